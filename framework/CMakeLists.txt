@@ -1,0 +1,21 @@
+pkg_check_modules(GRIDTUNE_CORE REQUIRED IMPORTED_TARGET glib-2.0>=2.72 jansson sqlite3 zlib)
+find_library(GRIDTUNE_CSV_LIBRARY csv REQUIRED)
+
+add_library(gridtune_dependencies INTERFACE)
+target_include_directories(gridtune_dependencies INTERFACE . ../include)
+target_compile_definitions(gridtune_dependencies INTERFACE GT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(gridtune_dependencies INTERFACE
+  PkgConfig::GRIDTUNE_CORE ${GRIDTUNE_CSV_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+
+set(layers base data space metric plan host run exec search report api)
+list(TRANSFORM layers APPEND /*.c)
+file(GLOB sources CONFIGURE_DEPENDS ${layers})
+add_library(gridtune_objects OBJECT ${sources})
+target_link_libraries(gridtune_objects PRIVATE gridtune_dependencies)
+
+# Everything that a search needs beside the library: the worker and the plugins.
+add_custom_target(gridtune_runtime)
+
+# The same code as a static library, for our own programs and the tests.
+add_library(gridtune_core STATIC $<TARGET_OBJECTS:gridtune_objects>)
+target_link_libraries(gridtune_core PUBLIC gridtune_dependencies)

@@ -1,0 +1,22 @@
+/* Numbers as text. Every entry point puts its thread in the C locale, so printf and strtod are
+ * safe to use throughout. */
+#ifndef GT_BASE_NUMBER_H
+#define GT_BASE_NUMBER_H
+
+#include <locale.h>
+#include <stdbool.h>
+
+typedef struct gt_number_text {
+    char text[32];
+} gt_number_text;
+
+/* Few digits, but enough to read back as the same number. */
+gt_number_text gt_number_format(double number);
+
+/* The whole of `text` as a finite decimal number: no hex, infinity, NaN or blanks. */
+bool gt_number_parse(const char *text, double *number);
+
+/* Puts this thread in the C locale, and returns the one to give back to uselocale. */
+locale_t gt_use_c_locale(void);
+
+#endif

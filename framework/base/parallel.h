@@ -1,0 +1,14 @@
+#ifndef GT_BASE_PARALLEL_H
+#define GT_BASE_PARALLEL_H
+
+#include <stddef.h>
+
+/* The cores that this process may run on. */
+size_t gt_n_cores(void);
+
+/* Runs `body` for each item below `count` on up to `lanes` threads, the caller's among them.
+ * Bodies that run at the same time have different lanes. */
+void gt_parallel(size_t lanes, size_t count, void (*body)(void *data, size_t item, size_t lane),
+                 void *data);
+
+#endif

@@ -1,0 +1,13 @@
+include(../framework/cmake/Plugins.cmake)
+
+add_library(plugin_common STATIC common/isa.c)
+target_include_directories(plugin_common PUBLIC . ../include ../framework)
+target_link_libraries(plugin_common PUBLIC m)
+
+# Shared code first, then each model. A model whose library is missing leaves itself out.
+file(GLOB shared CONFIGURE_DEPENDS common/*/CMakeLists.txt)
+file(GLOB models CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(script IN LISTS shared models)
+  cmake_path(GET script PARENT_PATH folder)
+  add_subdirectory("${folder}")
+endforeach()

@@ -1,0 +1,30 @@
+/* Writes a model's saved bytes in the form that gt_reader reads. */
+#ifndef PLUGINS_COMMON_PAYLOAD_H
+#define PLUGINS_COMMON_PAYLOAD_H
+
+#include "base/reader.h"
+
+#include <gridtune/plugin.h>
+
+static inline void payload_array(gridtune_call *call, const void *items, size_t count,
+                                 size_t size) {
+    static const char zeros[GT_ITEM_ALIGNMENT];
+    call->write(call, items, count * size);
+    call->write(call, zeros, gt_item_padding(count * size));
+}
+
+static inline void payload_count(gridtune_call *call, uint64_t count) {
+    call->write(call, &count, sizeof count);
+}
+
+static inline void payload_number(gridtune_call *call, double number) {
+    call->write(call, &number, sizeof number);
+}
+
+/* What `load` returns for bytes that `save` cannot have written. */
+static inline bool payload_damaged(gridtune_call *call) {
+    call->fail(call, "the saved model is damaged");
+    return false;
+}
+
+#endif

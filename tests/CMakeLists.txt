@@ -1,0 +1,55 @@
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+
+# Check's macros convert freely.
+add_compile_options(-Wno-conversion -Wno-sign-conversion -Wno-pedantic -Wno-format-nonliteral)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+
+add_library(test_support STATIC support/main.c support/support.c)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC gridtune_core PkgConfig::CHECK)
+target_compile_definitions(test_support PUBLIC
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  BUILD_DIR="${PROJECT_BINARY_DIR}"
+  CLI_PATH="${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}/gridtune")
+
+# gridtune_add_test_plugin(NAME SOURCE...) builds NAME.so in TEST_PLUGIN_DIR.
+function(gridtune_add_test_plugin name)
+  add_library(test_plugin_${name} MODULE ${ARGN})
+  target_link_libraries(test_plugin_${name} PRIVATE plugin_common)
+  set_target_properties(test_plugin_${name} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/models")
+endfunction()
+
+# gridtune_add_suites(FOLDER) makes a program of each FOLDER/test_NAME.c, as test_FOLDER_NAME, with
+# the folder's other sources. Its test is called FOLDER/NAME.
+function(gridtune_add_suites folder)
+  file(GLOB suites CONFIGURE_DEPENDS ${folder}/test_*.c)
+  file(GLOB helpers CONFIGURE_DEPENDS ${folder}/*.c)
+  list(REMOVE_ITEM helpers ${suites} "")
+  cmake_path(GET folder FILENAME group)
+  foreach(suite IN LISTS suites)
+    string(REGEX REPLACE ".*/test_(.*)\\.c$" "\\1" name "${suite}")
+    add_executable(test_${group}_${name} ${suite} ${helpers})
+    target_link_libraries(test_${group}_${name} PRIVATE test_support)
+    add_test(NAME ${group}/${name} COMMAND test_${group}_${name})
+  endforeach()
+endfunction()
+
+# Suites mirror framework/ and plugins/. A model that was not built is not tested.
+file(GLOB framework_folders CONFIGURE_DEPENDS framework/*)
+foreach(folder IN LISTS framework_folders)
+  gridtune_add_suites(${folder})
+endforeach()
+file(GLOB plugin_folders CONFIGURE_DEPENDS plugins/*)
+foreach(folder IN LISTS plugin_folders)
+  cmake_path(GET folder FILENAME model)
+  if(TARGET plugin_${model})
+    gridtune_add_suites(${folder})
+  endif()
+endforeach()
+
+# Folders that need more than a suite have a script of their own.
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS tests.cmake)
+foreach(script IN LISTS scripts)
+  include(${script})
+endforeach()

@@ -1,0 +1,56 @@
+#include "base/error.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/parallel.h"
+#include "base/random.h"
+#include "base/writer.h"
+#include "support/support.h"
+
+TEST(a_near_name_is_suggested_and_a_far_one_gets_the_list) {
+    const char *known[] = {"cost", "coef0", "gamma"};
+    ck_assert_str_eq(keep(gt_suggest("cots", known, 3), g_free), "; did you mean \"cost\"?");
+    ck_assert_str_eq(keep(gt_suggest("trees", known, 3), g_free),
+                     "; choose from cost, coef0, gamma");
+}
+
+TEST(numbers_print_short_and_read_back) {
+    ck_assert_str_eq(gt_number_format(0.1).text, "0.1");
+    ck_assert_str_eq(gt_number_format(0.1 + 0.2).text, "0.30000000000000004");
+    double number = 0;
+    ck_assert(gt_number_parse("-1.5e3", &number) && number == -1500);
+    const char *bad[] = {"", " 1", "0x10", "inf", "nan", "1e999", "1,5"};
+    for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
+        ck_assert_msg(!gt_number_parse(bad[i], &number), "%s", bad[i]);
+}
+
+TEST(the_generator_is_splitmix64) {
+    gt_random random = {0};
+    ck_assert_uint_eq(gt_random_next(&random), 0xe220a8397b1dcdafU);
+}
+
+TEST(what_is_written_reads_back_and_no_further) {
+    g_auto(gt_writer) writer = {0};
+    gt_write_text(&writer, "abc");
+    gt_write_number(&writer, 2.5);
+    gt_reader reader = {.next = writer.bytes, .left = writer.size};
+    ck_assert_str_eq(gt_read_text(&reader), "abc");
+    ck_assert(gt_read_number(&reader) == 2.5 && !reader.failed);
+    ck_assert(gt_read_count(&reader) == 0 && reader.failed);
+}
+
+TEST(an_impossible_allocation_is_an_error) {
+    g_autoptr(GError) error = NULL;
+    ck_assert_ptr_null(GT_NEW(double, SIZE_MAX / 2, &error));
+    ck_assert_int_eq(error->code, GRIDTUNE_NO_MEMORY);
+}
+
+static void count_visit(void *visits, size_t item, G_GNUC_UNUSED size_t lane) {
+    ((int *)visits)[item]++;
+}
+
+TEST(a_parallel_loop_visits_each_item_once) {
+    int visits[100] = {0};
+    gt_parallel(4, G_N_ELEMENTS(visits), count_visit, visits);
+    for (size_t i = 0; i < G_N_ELEMENTS(visits); i++)
+        ck_assert_int_eq(visits[i], 1);
+}
