@@ -3,7 +3,8 @@ find_library(GRIDTUNE_CSV_LIBRARY csv REQUIRED)
 
 add_library(gridtune_dependencies INTERFACE)
 target_include_directories(gridtune_dependencies INTERFACE . ../include)
-target_compile_definitions(gridtune_dependencies INTERFACE GT_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(gridtune_dependencies INTERFACE
+  GT_VERSION="${PROJECT_VERSION}" GT_BIN_TO_LIB="${GRIDTUNE_BIN_TO_LIB}")
 target_link_libraries(gridtune_dependencies INTERFACE
   PkgConfig::GRIDTUNE_CORE ${GRIDTUNE_CSV_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
 
@@ -19,3 +20,18 @@ add_custom_target(gridtune_runtime)
 # The same code as a static library, for our own programs and the tests.
 add_library(gridtune_core STATIC $<TARGET_OBJECTS:gridtune_objects>)
 target_link_libraries(gridtune_core PUBLIC gridtune_dependencies)
+
+add_library(gridtune SHARED $<TARGET_OBJECTS:gridtune_objects>)
+add_library(gridtune::gridtune ALIAS gridtune)
+target_link_libraries(gridtune PRIVATE $<BUILD_INTERFACE:gridtune_dependencies>)
+target_include_directories(gridtune INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(gridtune PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+add_dependencies(gridtune gridtune_runtime)
+
+file(GLOB programs CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(script IN LISTS programs)
+  cmake_path(GET script PARENT_PATH folder)
+  add_subdirectory("${folder}")
+endforeach()

@@ -1,0 +1,51 @@
+/* Turns a frame's rows into a plugin's: coding, imputation and scaling, all learned from the
+ * training rows alone. `flags` are the plugin's. */
+#ifndef GT_DATA_RECIPE_H
+#define GT_DATA_RECIPE_H
+
+#include "data/frame.h"
+
+#include <gridtune/plugin.h>
+
+/* Some of a frame's rows, in this order. A row may come more than once. */
+typedef struct gt_subset {
+    size_t n_rows;
+    const uint32_t *rows; /* NULL for the first n_rows */
+} gt_subset;
+
+static inline size_t gt_subset_row(gt_subset subset, size_t index) {
+    return subset.rows ? subset.rows[index] : index;
+}
+
+/* The size of all of a frame's rows once prepared. `n_columns` is the same in every split. */
+typedef struct gt_shape {
+    size_t n_columns;
+    size_t n_entries;
+    size_t bytes;
+} gt_shape;
+
+/* Refuses a frame that such a plugin cannot take within `memory`. Notes what will be done about
+ * missing values and rare levels. `model` is for messages. */
+bool gt_recipe_survey(const gt_frame *frame, const char *model, uint32_t flags, size_t memory,
+                      gt_shape *shape, gt_notes *notes, GError **error);
+
+typedef struct gt_recipe gt_recipe;
+
+gt_recipe *gt_recipe_learn(const gt_frame *frame, gt_subset train, uint32_t flags, bool scale,
+                           GError **error);
+const gridtune_layout *gt_recipe_layout(const gt_recipe *recipe);
+
+/* The rows, with `y` and `weights` where the frame has them. They may point into the frame. */
+gridtune_rows *gt_recipe_apply(const gt_recipe *recipe, const gt_frame *frame, gt_subset subset,
+                               GError **error);
+void gt_rows_free(gridtune_rows *rows);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gridtune_rows, gt_rows_free)
+
+/* Part of a model file. Reading checks everything against the design, and copies. */
+void gt_recipe_write(const gt_recipe *recipe, gt_writer *writer);
+gt_recipe *gt_recipe_read(gt_design *design, gt_reader *reader, GError **error);
+
+void gt_recipe_free(gt_recipe *recipe);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_recipe, gt_recipe_free)
+
+#endif

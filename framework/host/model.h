@@ -1,0 +1,41 @@
+/* A fitted model, with all that turns a table into its rows. */
+#ifndef GT_HOST_MODEL_H
+#define GT_HOST_MODEL_H
+
+#include "host/loader.h"
+#include "metric/metric.h"
+
+typedef struct gridtune_model gt_model;
+
+struct gridtune_model {
+    char *name; /* of the plugin */
+    char *version;
+    json_t *params; /* the active ones, by name */
+    gt_design *design;
+    gt_recipe *recipe;
+    size_t n_rows; /* that it was fitted on */
+    bool converged;
+    unsigned offers;    /* which of GT_WANT_MARGINS and GT_WANT_PROBABILITIES it can give */
+    double threshold;   /* NaN leaves the class to the model */
+    char *description;  /* the plugin's summary; may be NULL */
+    double *importance; /* for each prepared column; may be NULL */
+    /* Its error on its own training rows, as an object from metric to score; may be NULL. */
+    json_t *training;
+    gt_notes notes;
+};
+
+/* Predicts all rows of a frame under the model's design, on the response's fitted scale. A
+ * `threshold` that is not NaN overrides the model's. Free `predictions->numbers` with g_free. */
+bool gt_model_predict(const gt_model *model, const gt_frame *frame, unsigned wants,
+                      double threshold, gt_predictions *predictions, GError **error);
+
+/* Appends the back end's own format. */
+bool gt_model_export(const gt_model *model, gt_writer *output, GError **error);
+
+bool gt_model_save(const gt_model *model, const char *path, GError **error);
+gt_model *gt_model_load(const char *path, const gt_plugin_settings *plugins, GError **error);
+
+void gt_model_free(gt_model *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_model, gt_model_free)
+
+#endif

@@ -1,0 +1,72 @@
+/* Scores of predictions. */
+#ifndef GT_METRIC_METRIC_H
+#define GT_METRIC_METRIC_H
+
+#include "data/recipe.h"
+
+/* What predictions hold beside their values. */
+enum {
+    GT_WANT_MARGINS = 1, /* two classes only */
+    GT_WANT_PROBABILITIES = 2
+};
+
+/* One model's answers for some rows, as one run of numbers: the values, then any margins, then any
+ * probabilities. It is a view, and owns nothing. */
+typedef struct gt_predictions {
+    size_t n_rows;
+    size_t n_classes;
+    unsigned wants;
+    double *numbers;
+} gt_predictions;
+
+static inline size_t gt_predictions_count(gt_predictions predictions) {
+    return predictions.n_rows *
+           (1 + (predictions.wants & GT_WANT_MARGINS ? 1U : 0U) +
+            (predictions.wants & GT_WANT_PROBABILITIES ? predictions.n_classes : 0));
+}
+
+static inline gridtune_output gt_predictions_parts(gt_predictions predictions) {
+    bool margins = predictions.wants & GT_WANT_MARGINS;
+    double *rest = predictions.numbers + predictions.n_rows;
+    return (gridtune_output){.values = predictions.numbers,
+                             .margins = margins ? rest : NULL,
+                             .probabilities = predictions.wants & GT_WANT_PROBABILITIES
+                                                  ? rest + (margins ? predictions.n_rows : 0)
+                                                  : NULL};
+}
+
+typedef struct gt_metric {
+    const char *name;
+    const char *help;
+    gt_task task; /* GT_TASK_UNKNOWN for a caller's own */
+    bool higher_is_better;
+    bool uses_positive; /* with two classes, it depends on which is positive */
+    unsigned wants;     /* for this design; margins come from probabilities if a model has none */
+} gt_metric;
+
+/* The metrics of a run; the first selects. */
+typedef struct gt_metrics {
+    size_t count;
+    const gt_metric *const *items;
+    unsigned wants; /* of them all */
+} gt_metrics;
+
+/* The built-in metrics; NULL past the last. */
+const gt_metric *gt_metric_at(size_t index);
+
+/* Checks `names` ("auc,error"; may be NULL), and gives the task that they force, if any. `own` is
+ * a GArray of gridtune_metric, or NULL. */
+bool gt_metrics_task(const char *names, const GArray *own, gt_task *task, GError **error);
+gt_metrics *gt_metrics_new(const char *names, const GArray *own, const gt_design *design,
+                           GError **error);
+/* Every built-in metric that predictions with these parts can serve. */
+gt_metrics *gt_metrics_all(const gt_design *design, unsigned wants);
+
+/* Writes one score for each metric; NaN where one is not defined on these rows. */
+bool gt_metrics_score(const gt_metrics *metrics, const gt_frame *frame, gt_subset rows,
+                      gt_predictions predictions, double *scores, GError **error);
+
+void gt_metrics_free(gt_metrics *metrics);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_metrics, gt_metrics_free)
+
+#endif

@@ -1,0 +1,73 @@
+/* The candidates of one search and their scores. Nothing here depends on the order in which cells
+ * arrive. */
+#ifndef GT_SEARCH_BOARD_H
+#define GT_SEARCH_BOARD_H
+
+#include "data/splits.h"
+#include "metric/metric.h"
+#include "space/candidate.h"
+
+typedef enum gt_status {
+    GT_OK,
+    GT_FAILED,
+    GT_CRASHED,
+    GT_TIMEOUT,
+    GT_DROPPED, /* by racing */
+    GT_SKIPPED  /* some cells have not run; every trial starts so */
+} gt_status;
+
+const char *gt_status_name(gt_status status);
+
+/* One candidate of one model. */
+typedef struct gt_trial {
+    size_t index; /* on the board */
+    const gt_space *space;
+    const gridtune_value *values;
+    gt_status status;    /* GT_OK once every split has a score; a failure is its first split's */
+    char *reason;        /* of that failure */
+    size_t failed_split; /* where it was */
+    size_t n_failed;
+    size_t n_scored;
+    bool converged;
+    double *folds;  /* metrics by splits; NaN where there is no score */
+    double *scores; /* for each metric, over the splits scored so far */
+    double *se;
+} gt_trial;
+
+typedef struct gt_board {
+    const gt_frame *frame;
+    const gt_splits *splits;
+    const gt_metrics *metrics;
+    GPtrArray *trials;  /* of gt_trial, in the order proposed */
+    const bool *pooled; /* for each metric: computed over all splits' predictions together */
+} gt_board;
+
+/* Borrows its arguments. Remarks on any pooling. */
+gt_board *gt_board_new(const gt_frame *frame, const gt_splits *splits, const gt_metrics *metrics,
+                       gt_notes *notes, GError **error);
+
+/* The trial with these values, which is added, with a copy of them, if it is new. */
+gt_trial *gt_board_add(gt_board *board, const gt_space *space, const gridtune_value *values,
+                       GError **error);
+
+/* Whether the cell has been scored or has failed. */
+bool gt_board_has(const gt_board *board, const gt_trial *trial, size_t split);
+
+/* Scores one cell. It keeps a copy of the predictions while the board is within its cap on
+ * candidates by rows, or as long as pooling needs them. */
+bool gt_board_record(gt_board *board, gt_trial *trial, size_t split, gt_predictions predictions,
+                     bool converged, GError **error);
+void gt_board_fail(gt_board *board, gt_trial *trial, size_t split, gt_status status,
+                   const char *reason);
+
+/* A cell's predictions; `numbers` is NULL if they were not kept. */
+gt_predictions gt_board_held_out(const gt_board *board, const gt_trial *trial, size_t split);
+
+/* The best so far, in constant time: among trials with no failure and the most splits scored.
+ * NULL before any. */
+const gt_trial *gt_board_leader(const gt_board *board);
+
+void gt_board_free(gt_board *board);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_board, gt_board_free)
+
+#endif

@@ -1,0 +1,58 @@
+/* All that a search found. It owns what it points to. */
+#ifndef GT_SEARCH_RESULT_H
+#define GT_SEARCH_RESULT_H
+
+#include "host/card.h"
+#include "host/model.h"
+#include "search/verdict.h"
+
+/* One of the models searched. */
+typedef struct gt_entrant {
+    gt_source source;
+    gt_card *card;
+    gt_space *space;
+    gt_shape shape;
+} gt_entrant;
+
+typedef struct gridtune_result {
+    char *source; /* the data's name */
+    gt_frame *frame;
+    size_t n_rows; /* that the search used; the frame also holds validation and test rows */
+    gt_splits *splits;
+    gt_metrics *metrics;
+    gt_request *request;
+    gt_entrant *entrants;
+    size_t n_entrants;
+    gt_board *board;
+
+    /* NULL if none succeeded. After a cancel it may be short of some splits. */
+    const gt_trial *best;
+    char *best_params;
+    /* Its predictions for each split. Under the option "out" they hold margins for two classes,
+     * and probabilities if those cost no extra fits. NULL if they were not kept. */
+    gt_predictions *held_out;
+    gt_verdict verdict;
+    gt_model *model; /* may be NULL */
+
+    size_t n_test;       /* 0 without test rows */
+    double *test_scores; /* for each metric */
+    gt_board *outer;     /* nested cross-validation, as one trial on the outer splits; or NULL */
+    gt_splits *outer_splits;
+    GPtrArray *outer_params; /* each outer split's winner, as text */
+
+    gt_strategy strategy;
+    gt_selection select;
+    uint64_t seed;
+    size_t workers;
+    size_t n_run; /* cells */
+    size_t n_resumed;
+    double seconds;
+    bool cancelled;
+    bool out_of_time;
+    gt_notes notes;
+} gt_result;
+
+void gt_result_free(gt_result *result);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_result, gt_result_free)
+
+#endif

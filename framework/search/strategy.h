@@ -1,0 +1,21 @@
+/* Decides which candidates to try. Every strategy works through one call. */
+#ifndef GT_SEARCH_STRATEGY_H
+#define GT_SEARCH_STRATEGY_H
+
+#include "search/board.h"
+#include "search/options.h"
+
+typedef struct gt_evaluator gt_evaluator;
+struct gt_evaluator {
+    /* Runs the cells that trials of one model still lack on the splits below `n_splits`, and
+     * records them on the board. A cell that fails is no error. */
+    bool (*evaluate)(gt_evaluator *self, gt_trial *const *trials, size_t n_trials, size_t n_splits,
+                     GError **error);
+    bool stopped; /* time ran out, or the caller cancelled: propose no more */
+};
+
+/* Searches one model's space as the options say. */
+bool gt_strategy_run(gt_board *board, const gt_space *space, const gt_options *options,
+                     gt_evaluator *evaluator, gt_notes *notes, GError **error);
+
+#endif

@@ -1,0 +1,40 @@
+/* What one candidate's values mean. */
+#ifndef GT_SPACE_CANDIDATE_H
+#define GT_SPACE_CANDIDATE_H
+
+#include "space/space.h"
+
+bool gt_candidate_is_active(const gt_space *space, const gridtune_value *values, size_t parameter);
+/* After `shared_when`, for one of the plugin's own parameters. A word is never covered. */
+gridtune_sharing gt_candidate_sharing(const gt_space *space, const gridtune_value *values,
+                                      size_t parameter);
+/* A value's place along its axis: its number, or infinity if it means "unlimited". */
+double gt_value_position(const gt_schema *schema, size_t parameter, gridtune_value value);
+/* Negative if `a` is simpler than `b`, by the declared directions in schema order. */
+int gt_candidate_compare_simplicity(const gt_space *space, const gridtune_value *a,
+                                    const gridtune_value *b);
+
+typedef enum gt_weighting {
+    GT_WEIGHTS_NONE,
+    GT_WEIGHTS_INVERSE,
+    GT_WEIGHTS_GIVEN
+} gt_weighting;
+
+/* What a candidate asks of the host. */
+typedef struct gt_host_values {
+    bool scale;
+    gt_weighting weighting;
+    const double *class_weights; /* under GT_WEIGHTS_GIVEN; it lasts as long as the space */
+    double threshold;            /* NaN leaves the class to the model */
+} gt_host_values;
+
+gt_host_values gt_candidate_host_values(const gt_space *space, const gridtune_value *values);
+
+/* One value as it would be typed. */
+char *gt_value_format(const gt_schema *schema, size_t parameter, gridtune_value value);
+/* The active parameters that were searched or given: "cost=0.1 kernel=linear". */
+char *gt_candidate_format(const gt_space *space, const gridtune_value *values);
+/* Every active parameter by its main name, as a number, boolean or string. */
+json_t *gt_candidate_to_json(const gt_space *space, const gridtune_value *values);
+
+#endif

@@ -1,0 +1,38 @@
+/* A plugin's parameters, parsed and checked, followed by those that the host adds. */
+#ifndef GT_SPACE_SCHEMA_H
+#define GT_SPACE_SCHEMA_H
+
+#include "data/frame.h"
+
+#include <gridtune/plugin.h>
+
+#define GT_NONE SIZE_MAX
+
+typedef struct gt_schema {
+    const gridtune_plugin *table;
+    size_t n_own;        /* the plugin's parameters, which come first */
+    size_t n_parameters; /* with the host's */
+    const gridtune_parameter *parameters;
+    size_t scale; /* the places of the host's parameters, or GT_NONE */
+    size_t class_weights;
+    size_t threshold;
+} gt_schema;
+
+/* Borrows `table`, and calls none of its functions. */
+gt_schema *gt_schema_new(const gridtune_plugin *table, GError **error);
+
+/* By name or alias; GT_NONE if there is none. */
+size_t gt_schema_find(const gt_schema *schema, const char *name);
+
+/* Words in values last as long as the schema, or the space, that gave them. */
+gridtune_value gt_schema_default(const gt_schema *schema, size_t parameter, gt_task task, size_t p);
+/* A stored value as this schema has it, found by its word if it has one. False if it is illegal. */
+bool gt_schema_restore(const gt_schema *schema, size_t parameter, gridtune_value *value);
+
+/* Whether a plugin with these values gives probabilities. */
+bool gt_schema_has_probabilities(const gt_schema *schema, const gridtune_value *values);
+
+void gt_schema_free(gt_schema *schema);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_schema, gt_schema_free)
+
+#endif

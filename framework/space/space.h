@@ -1,0 +1,56 @@
+/* The values to try for one model, and the candidates that they give.
+ *
+ * A candidate is an array of schema->n_parameters values, with inactive ones at their defaults.
+ * Equal words are the same pointer and no number is NaN or -0, so equal candidates have equal
+ * bytes. */
+#ifndef GT_SPACE_SPACE_H
+#define GT_SPACE_SPACE_H
+
+#include "space/schema.h"
+
+/* What was typed: "cost=1,10 svm:gamma=2^-3:0", and the rows of a grid file. */
+typedef struct gt_request gt_request;
+
+/* Both may be NULL. Checks the syntax, and every name against the schemas of the models. */
+gt_request *gt_request_new(const char *values, const gt_table *grid_file,
+                           const gt_schema *const *schemas, size_t n_schemas, GError **error);
+/* The task that the models or the typed values force, if any; then `*reason` is what forces it,
+ * as "lm" or "family=poisson", and is borrowed. */
+gt_task gt_request_task(const gt_request *request, const char **reason);
+void gt_request_free(gt_request *request);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_request, gt_request_free)
+
+typedef struct gt_space_settings {
+    const gt_design *design; /* NULL without data: any task, and values in p stay words */
+    size_t p;
+    size_t levels;
+    bool as_given;
+    bool single; /* for one fit: refuses several values */
+} gt_space_settings;
+
+typedef struct gt_space {
+    const gt_schema *schema;
+    const gt_design *design;
+    bool default_grid; /* the plugin's own grid is searched around what was fixed */
+} gt_space;
+
+/* Checks every value. Remarks on parameters that no candidate uses. */
+gt_space *gt_space_new(const gt_schema *schema, const gt_request *request,
+                       const gt_space_settings *settings, gt_notes *notes, GError **error);
+
+/* The distinct candidates one after another, the first name varying fastest. Free with g_free. */
+gridtune_value *gt_space_expand(const gt_space *space, size_t *n_candidates, GError **error);
+
+/* The parameters that have several values, in the order typed; GT_NONE past the last. */
+size_t gt_space_searched(const gt_space *space, size_t index);
+/* Whether the user gave the parameter any value. */
+bool gt_space_is_given(const gt_space *space, size_t parameter);
+/* A parameter's values, in short: "0.1, 1, 10". */
+char *gt_space_describe(const gt_space *space, size_t parameter);
+/* Whether every candidate gives probabilities. If not, `*reason` names a value that does not. */
+bool gt_space_has_probabilities(const gt_space *space, char **reason);
+
+void gt_space_free(gt_space *space);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_space, gt_space_free)
+
+#endif
