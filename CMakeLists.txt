@@ -10,6 +10,7 @@ include(framework/cmake/Settings.cmake)
 
 add_subdirectory(framework)
 add_subdirectory(plugins)
+include(framework/cmake/Package.cmake)
 if(GRIDTUNE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

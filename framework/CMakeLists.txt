@@ -1,6 +1,12 @@
 pkg_check_modules(GRIDTUNE_CORE REQUIRED IMPORTED_TARGET glib-2.0>=2.72 jansson sqlite3 zlib)
 find_library(GRIDTUNE_CSV_LIBRARY csv REQUIRED)
 
+add_library(gridtune_headers INTERFACE)
+add_library(gridtune::headers ALIAS gridtune_headers)
+set_target_properties(gridtune_headers PROPERTIES EXPORT_NAME headers)
+target_include_directories(gridtune_headers INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
 add_library(gridtune_dependencies INTERFACE)
 target_include_directories(gridtune_dependencies INTERFACE . ../include)
 target_compile_definitions(gridtune_dependencies INTERFACE
@@ -14,6 +20,12 @@ file(GLOB sources CONFIGURE_DEPENDS ${layers})
 add_library(gridtune_objects OBJECT ${sources})
 target_link_libraries(gridtune_objects PRIVATE gridtune_dependencies)
 
+include(cmake/Embed.cmake)
+gridtune_embed(generated/plugin_template.h
+  template_script "${PROJECT_SOURCE_DIR}/examples/plugin/CMakeLists.txt"
+  template_source "${PROJECT_SOURCE_DIR}/examples/plugin/shepard.c")
+set_source_files_properties(api/kit.c PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")
+
 # Everything that a search needs beside the library: the worker and the plugins.
 add_custom_target(gridtune_runtime)
 
@@ -24,10 +36,9 @@ target_link_libraries(gridtune_core PUBLIC gridtune_dependencies)
 add_library(gridtune SHARED $<TARGET_OBJECTS:gridtune_objects>)
 add_library(gridtune::gridtune ALIAS gridtune)
 target_link_libraries(gridtune PRIVATE $<BUILD_INTERFACE:gridtune_dependencies>)
-target_include_directories(gridtune INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(gridtune INTERFACE gridtune_headers)
 set_target_properties(gridtune PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH "")
 add_dependencies(gridtune gridtune_runtime)
 
 file(GLOB programs CONFIGURE_DEPENDS */CMakeLists.txt)

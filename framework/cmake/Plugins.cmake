@@ -6,6 +6,7 @@ function(gridtune_add_plugin name)
     PREFIX ""
     OUTPUT_NAME ${name}
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${GRIDTUNE_PRIVATE_DIR}/plugins"
+    INSTALL_RPATH ""
     INSTALL_RPATH_USE_LINK_PATH ON)
   add_dependencies(gridtune_runtime plugin_${name})
   install(TARGETS plugin_${name} LIBRARY DESTINATION "${GRIDTUNE_PRIVATE_DIR}/plugins")
