@@ -1,0 +1,183 @@
+/* Hands a split's rows to LIBLINEAR. */
+#include "linear/model.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <linear.h>
+#include <math.h>
+#include <string.h>
+
+/* The Newton solvers raise cost * rows * value^2 to the third power, and loop for ever on an
+ * overflow. */
+#define LARGEST_CURVATURE 1e90
+
+/* A split's rows as LIBLINEAR takes them. Each ends with a place for the constant column, then a
+ * closing node. */
+typedef struct converted_rows {
+    struct feature_node **starts; /* one more than the rows */
+    double largest;               /* magnitude, of the entries and the response */
+} converted_rows;
+
+static size_t count_nonzeros(const gridtune_rows *rows, size_t n_columns) {
+    if (!rows->x)
+        return rows->starts[rows->n_rows] - rows->starts[0];
+    size_t count = 0;
+    for (size_t i = 0; i < rows->n_rows * n_columns; i++)
+        count += rows->x[i] != 0;
+    return count;
+}
+
+static const converted_rows *convert(gridtune_call *call, const gridtune_rows *rows) {
+    converted_rows *converted = call->memo(call, GRIDTUNE_SPLIT, sizeof *converted);
+    if (!converted || converted->starts)
+        return converted;
+    size_t n_columns = call->layout->n_columns;
+    size_t n_nodes = count_nonzeros(rows, n_columns) + 2 * rows->n_rows;
+    struct feature_node *node = call->allocate(call, GRIDTUNE_SPLIT, n_nodes, sizeof *node);
+    struct feature_node **starts =
+        call->allocate(call, GRIDTUNE_SPLIT, rows->n_rows + 1, sizeof *starts);
+    if (!node || !starts)
+        return NULL;
+    double largest = 1;
+    for (size_t i = 0; i < rows->n_rows; i++) {
+        linear_row row = linear_row_at(rows, n_columns, i);
+        starts[i] = node;
+        for (size_t e = 0; e < row.count; e++) {
+            double size = fabs(row.entries[e]);
+            *node = (struct feature_node){(int)linear_column(row, e) + 1, row.entries[e]};
+            node += size != 0;
+            largest = size > largest ? size : largest;
+        }
+        node[1].index = -1;
+        node += 2;
+        largest = fmax(largest, fabs(rows->y[i]));
+    }
+    starts[rows->n_rows] = node;
+    *converted = (converted_rows){.starts = starts, .largest = largest};
+    return converted;
+}
+
+static void set_constant_column(const struct problem *problem) {
+    struct feature_node constant = {problem->bias >= 0 ? problem->n : -1, problem->bias};
+    for (int i = 1; i <= problem->l; i++)
+        problem->x[i][-2] = constant;
+}
+
+/* Lists the classes that the rows have, since LIBLINEAR prints a warning about any other. */
+static bool set_class_weights(gridtune_call *call, const gridtune_rows *rows,
+                              struct parameter *parameter) {
+    size_t n_classes = call->layout->n_classes;
+    bool *listed = call->allocate(call, GRIDTUNE_CALL, n_classes, sizeof *listed);
+    parameter->weight_label = call->allocate(call, GRIDTUNE_CALL, n_classes, sizeof(int));
+    parameter->weight = call->allocate(call, GRIDTUNE_CALL, n_classes, sizeof(double));
+    if (!listed || !parameter->weight_label || !parameter->weight)
+        return false;
+    for (size_t i = 0; i < rows->n_rows; i++) {
+        int label = (int)rows->y[i];
+        if (listed[label])
+            continue;
+        listed[label] = true;
+        parameter->weight_label[parameter->nr_weight] = label;
+        parameter->weight[parameter->nr_weight++] = call->class_weights[label];
+    }
+    return true;
+}
+
+static struct parameter settings_of(const gridtune_call *call) {
+    const linear_solver *solver = linear_solver_of(call);
+    gridtune_value tolerance = call->values[LINEAR_TOLERANCE];
+    return (struct parameter) {
+        .solver_type = solver->type, .eps = tolerance.word ? solver->tolerance : tolerance.number,
+        .C = call->values[LINEAR_COST].number, .p = call->values[LINEAR_EPSILON].number,
+#if LIBLINEAR_VERSION >= 240
+        .regularize_bias = 1,
+#endif
+    };
+}
+
+/* LIBLINEAR tells of its iteration cap only in what it prints. */
+static _Thread_local bool reached_cap;
+
+static void watch_output(const char *text) {
+    /* Newer versions go on from a capped dual solver with a primal one. */
+    reached_cap |= strstr(text, "reaching max number of") && !strstr(text, "Switching to use");
+}
+
+/* Sets the threads of the OpenBLAS under LIBLINEAR, if that is its BLAS, and returns the old
+ * count. Long sums round differently on several threads. */
+static int swap_blas_threads(int count) {
+    int (*get)(void) = __extension__(int (*)(void)) dlsym(RTLD_DEFAULT, "openblas_get_num_threads");
+    void (*set)(int) = __extension__(void (*)(int)) dlsym(RTLD_DEFAULT, "openblas_set_num_threads");
+    int old = get && set ? get() : count;
+    if (old != count)
+        set(count);
+    return old;
+}
+
+static void free_trained(void *trained) {
+    struct model *model = trained;
+    free_and_destroy_model(&model);
+}
+
+/* The result lasts as long as the call's model. NULL after a failure. */
+static const struct model *run_solver(gridtune_call *call, const struct problem *problem,
+                                      const struct parameter *parameter) {
+    const char *refusal = check_parameter(problem, parameter);
+    if (refusal) {
+        call->fail(call, "LIBLINEAR refuses these values: %s", refusal);
+        return NULL;
+    }
+    reached_cap = false;
+    set_print_string_function(watch_output);
+    int threads = swap_blas_threads(1);
+    struct model *trained = train(problem, parameter);
+    swap_blas_threads(threads);
+    set_print_string_function(NULL);
+    if (reached_cap)
+        call->not_converged(call);
+    return call->defer(call, GRIDTUNE_MODEL, free_trained, trained) ? trained : NULL;
+}
+
+/* LIBLINEAR indexes its rows and its weights with int. */
+static bool check_size(gridtune_call *call, const gridtune_rows *rows) {
+    size_t n_columns = call->layout->n_columns;
+    size_t n_classes = call->layout->n_classes;
+    size_t most = INT_MAX / (n_classes > 2 ? n_classes : 2) - 1;
+    if (n_columns <= most && rows->n_rows <= most)
+        return true;
+    return call->fail(call, "LIBLINEAR takes at most %zu rows or columns here, not %zu by %zu",
+                      most, rows->n_rows, n_columns);
+}
+
+bool linear_fit(gridtune_call *call, const gridtune_rows *rows, void **result) {
+    const converted_rows *converted = check_size(call, rows) ? convert(call, rows) : NULL;
+    struct parameter parameter = settings_of(call);
+    if (!converted || (call->class_weights && !set_class_weights(call, rows, &parameter)))
+        return false;
+    double bias = call->values[LINEAR_BIAS].number;
+    double largest = fmax(converted->largest, bias);
+    if (fmax(parameter.C, 1) * (double)rows->n_rows * largest * largest > LARGEST_CURVATURE)
+        return call->fail(call, "a value as large as %g overflows at cost %g; use scale=true",
+                          largest, parameter.C);
+
+    struct problem problem = {.l = (int)rows->n_rows,
+                              .n = (int)call->layout->n_columns + (bias >= 0),
+                              .y = (double *)rows->y,
+                              .x = converted->starts,
+                              .bias = bias};
+    set_constant_column(&problem);
+    const struct model *trained = run_solver(call, &problem, &parameter);
+    if (!trained)
+        return false;
+
+    linear_model *model =
+        linear_model_new(call, call->layout->n_classes ? (size_t)trained->nr_class : 0);
+    if (!model)
+        return false;
+    model->labels = trained->label;
+    model->weights = trained->w;
+    model->rows = *rows;
+    *result = model;
+    return linear_is_finite(model) ||
+           call->fail(call, "the weights overflowed; use scale=true or a lower cost");
+}
