@@ -35,6 +35,10 @@ static inline gridtune_output gt_predictions_parts(gt_predictions predictions) {
                                                   : NULL};
 }
 
+/* Copies into the rows of `to` from `first_row` the parts that it has room for, which `from` must
+ * hold. */
+void gt_predictions_copy(gt_predictions to, size_t first_row, gt_predictions from);
+
 typedef struct gt_metric {
     const char *name;
     const char *help;
@@ -42,6 +46,8 @@ typedef struct gt_metric {
     bool higher_is_better;
     bool uses_positive; /* with two classes, it depends on which is positive */
     unsigned wants;     /* for this design; margins come from probabilities if a model has none */
+    const struct gt_formula *formula; /* NULL for a caller's own */
+    gridtune_metric own;
 } gt_metric;
 
 /* The metrics of a run; the first selects. */

@@ -5,7 +5,12 @@
 
 #include "data/splits.h"
 #include "metric/metric.h"
+#include "search/sample.h"
 #include "space/candidate.h"
+
+/* The cap: past either of these, a board lets go of its predictions. */
+#define GT_MOST_KEPT_TRIALS 10000
+#define GT_MOST_KEPT_NUMBERS 10000000
 
 typedef enum gt_status {
     GT_OK,
@@ -31,7 +36,7 @@ typedef struct gt_trial {
     bool converged;
     double *folds;  /* metrics by splits; NaN where there is no score */
     double *scores; /* for each metric, over the splits scored so far */
-    double *se;
+    double *se;     /* NaN where it is not known */
 } gt_trial;
 
 typedef struct gt_board {
@@ -40,13 +45,16 @@ typedef struct gt_board {
     const gt_metrics *metrics;
     GPtrArray *trials;  /* of gt_trial, in the order proposed */
     const bool *pooled; /* for each metric: computed over all splits' predictions together */
+    gt_sample sample;
 } gt_board;
 
-/* Borrows its arguments. Remarks on any pooling. */
+/* Borrows its arguments. Remarks on any pooling, unless `notes` is NULL. Refuses a selecting
+ * metric that the held-out rows do not define. */
 gt_board *gt_board_new(const gt_frame *frame, const gt_splits *splits, const gt_metrics *metrics,
                        gt_notes *notes, GError **error);
 
-/* The trial with these values, which is added, with a copy of them, if it is new. */
+/* The trial with these values, which is added, with a copy of them, if it is new. With a NULL
+ * `space` it has no values. */
 gt_trial *gt_board_add(gt_board *board, const gt_space *space, const gridtune_value *values,
                        GError **error);
 
@@ -54,7 +62,8 @@ gt_trial *gt_board_add(gt_board *board, const gt_space *space, const gridtune_va
 bool gt_board_has(const gt_board *board, const gt_trial *trial, size_t split);
 
 /* Scores one cell. It keeps a copy of the predictions while the board is within its cap on
- * candidates by rows, or as long as pooling needs them. */
+ * candidates by rows, or as long as pooling needs them. The cell fails if the selecting metric is
+ * not finite. A cell that the board has already is left as it is. */
 bool gt_board_record(gt_board *board, gt_trial *trial, size_t split, gt_predictions predictions,
                      bool converged, GError **error);
 void gt_board_fail(gt_board *board, gt_trial *trial, size_t split, gt_status status,
@@ -62,6 +71,17 @@ void gt_board_fail(gt_board *board, gt_trial *trial, size_t split, gt_status sta
 
 /* A cell's predictions; `numbers` is NULL if they were not kept. */
 gt_predictions gt_board_held_out(const gt_board *board, const gt_trial *trial, size_t split);
+
+/* All of a trial's predictions, likewise. */
+gt_answers gt_board_answers(const gt_trial *trial);
+bool gt_board_is_within_cap(const gt_board *board);
+
+/* A score of the selecting metric, with the sign that makes lower better; infinity for NaN. */
+double gt_board_loss(const gt_board *board, double score);
+/* Whether two scores are equal but for rounding. */
+bool gt_board_ties(const gt_board *board, double a, double b);
+/* Negative if `a` wins a tie: the simpler of one model's trials, or else the earlier. */
+int gt_trial_compare_ties(const gt_trial *a, const gt_trial *b);
 
 /* The best so far, in constant time: among trials with no failure and the most splits scored.
  * NULL before any. */

@@ -1,0 +1,141 @@
+/* Metrics of the predicted classes. A tally holds the margins and diagonal of their table. */
+#include "metric/tally.h"
+
+#include <math.h>
+
+enum {
+    ACTUAL,
+    PREDICTED,
+    CORRECT,
+    PER_CLASS
+};
+
+static bool add_labels(const gridtune_outcome *outcome, const gt_tallies *tallies,
+                       G_GNUC_UNUSED GError **error) {
+    for (size_t i = 0; i < outcome->n_rows; i++) {
+        double *tally = gt_tally_of(tallies, i);
+        double weight = tallies->scale * gt_outcome_weight(outcome, i);
+        size_t actual = (uint32_t)outcome->truth[i];
+        size_t predicted = (uint32_t)outcome->predicted[i];
+        tally[actual * PER_CLASS + ACTUAL] += weight;
+        tally[predicted * PER_CLASS + PREDICTED] += weight;
+        tally[actual * PER_CLASS + CORRECT] += weight * (actual == predicted);
+    }
+    return true;
+}
+
+/* Sums over the classes. */
+typedef struct agreement {
+    double weight;
+    double correct;
+    double chance; /* of actual times predicted */
+    double actual_squares;
+    double predicted_squares;
+    double predicted; /* equals `weight` but for rounding */
+} agreement;
+
+static agreement agreement_of(const double *tally, size_t n_classes) {
+    agreement sums = {0};
+    for (const double *of = tally; of < tally + n_classes * PER_CLASS; of += PER_CLASS) {
+        sums.weight += of[ACTUAL];
+        sums.predicted += of[PREDICTED];
+        sums.correct += of[CORRECT];
+        sums.chance += of[ACTUAL] * of[PREDICTED];
+        sums.actual_squares += of[ACTUAL] * of[ACTUAL];
+        sums.predicted_squares += of[PREDICTED] * of[PREDICTED];
+    }
+    return sums;
+}
+
+static double kappa(const double *tally, size_t n_classes, G_GNUC_UNUSED size_t positive) {
+    agreement sums = agreement_of(tally, n_classes);
+    double room = sums.weight * sums.predicted - sums.chance;
+    return room > 0 ? (sums.correct * sums.predicted - sums.chance) / room : NAN;
+}
+
+static double mcc(const double *tally, size_t n_classes, G_GNUC_UNUSED size_t positive) {
+    agreement sums = agreement_of(tally, n_classes);
+    double actual = sums.weight * sums.weight - sums.actual_squares;
+    double predicted = sums.predicted * sums.predicted - sums.predicted_squares;
+    if (!(actual > 0))
+        return NAN;
+    return predicted > 0 ? (sums.correct * sums.weight - sums.chance) / sqrt(actual * predicted)
+                         : 0;
+}
+
+static double balanced_accuracy(const double *tally, size_t n_classes,
+                                G_GNUC_UNUSED size_t positive) {
+    double sum = 0;
+    double n_present = 0;
+    for (const double *of = tally; of < tally + n_classes * PER_CLASS; of += PER_CLASS)
+        if (of[ACTUAL] > 0) {
+            sum += of[CORRECT] / of[ACTUAL];
+            n_present++;
+        }
+    return sum / n_present;
+}
+
+/* One class against the rest, of `weight` in all. NaN where the true classes leave it undefined. */
+typedef double class_rate(const double *of, double weight);
+
+static double class_precision(const double *of, G_GNUC_UNUSED double weight) {
+    if (of[PREDICTED] > 0)
+        return of[CORRECT] / of[PREDICTED];
+    return of[ACTUAL] > 0 ? 0 : NAN;
+}
+
+static double class_recall(const double *of, G_GNUC_UNUSED double weight) {
+    return of[ACTUAL] > 0 ? of[CORRECT] / of[ACTUAL] : NAN;
+}
+
+static double class_specificity(const double *of, double weight) {
+    double others = weight - of[ACTUAL];
+    return others > 0 ? fmax(0, others - (of[PREDICTED] - of[CORRECT])) / others : NAN;
+}
+
+static double class_f1(const double *of, G_GNUC_UNUSED double weight) {
+    return 2 * of[CORRECT] / (of[ACTUAL] + of[PREDICTED]);
+}
+
+/* The positive class's rate, or for more classes the mean over those that occur or are predicted,
+ * where an undefined rate counts as 0. */
+static double average(class_rate *rate, const double *tally, size_t n_classes, size_t positive) {
+    double weight = agreement_of(tally, n_classes).weight;
+    if (n_classes == 2)
+        return rate(tally + positive * PER_CLASS, weight);
+    double sum = 0;
+    double n_seen = 0;
+    for (const double *of = tally; of < tally + n_classes * PER_CLASS; of += PER_CLASS)
+        if (of[ACTUAL] > 0 || of[PREDICTED] > 0) {
+            sum += fmax(rate(of, weight), 0);
+            n_seen++;
+        }
+    return sum / n_seen;
+}
+
+static double precision(const double *tally, size_t n_classes, size_t positive) {
+    return average(class_precision, tally, n_classes, positive);
+}
+
+static double recall(const double *tally, size_t n_classes, size_t positive) {
+    return average(class_recall, tally, n_classes, positive);
+}
+
+static double specificity(const double *tally, size_t n_classes, size_t positive) {
+    return average(class_specificity, tally, n_classes, positive);
+}
+
+static double f1(const double *tally, size_t n_classes, size_t positive) {
+    return average(class_f1, tally, n_classes, positive);
+}
+
+#define OF_LABELS                                                                                  \
+    .width_per_class = PER_CLASS, .add = add_labels, .need = GT_NEEDS_CLASSES, .highest = 1
+
+const gt_formula gt_balanced_accuracy_formula = {OF_LABELS, .score = balanced_accuracy};
+const gt_formula gt_kappa_formula = {OF_LABELS, .score = kappa, .lowest = -1};
+const gt_formula gt_mcc_formula = {OF_LABELS, .score = mcc, .lowest = -1};
+const gt_formula gt_precision_formula = {OF_LABELS, .score = precision};
+const gt_formula gt_recall_formula = {OF_LABELS, .score = recall};
+const gt_formula gt_specificity_formula = {OF_LABELS, .score = specificity};
+const gt_formula gt_f1_formula = {OF_LABELS, .score = f1};

@@ -1,0 +1,231 @@
+/* The metrics by name, and a run's list of them. */
+#include "metric/tally.h"
+
+#define CLASSES .task = GT_CLASSIFICATION
+#define NUMBERS .task = GT_REGRESSION
+#define HIGHER .higher_is_better = true
+#define POSITIVE .uses_positive = true
+#define NAMED(word) .name = #word, .formula = &gt_##word##_formula
+
+static const gt_metric built_in[] = {
+    {NAMED(error), CLASSES, .help = "the share of rows given the wrong class"},
+    {NAMED(accuracy), CLASSES, HIGHER, .help = "the share of rows given the right class"},
+    {NAMED(balanced_accuracy), CLASSES, HIGHER, .help = "the mean of each class's recall"},
+    {NAMED(kappa), CLASSES, HIGHER, .help = "Cohen's kappa: agreement beyond chance"},
+    {NAMED(mcc), CLASSES, HIGHER, .help = "Matthews' correlation of true and predicted classes"},
+    {NAMED(precision), CLASSES, HIGHER, POSITIVE,
+     .help = "the share of predicted positives that are positive"},
+    {NAMED(recall), CLASSES, HIGHER, POSITIVE, .help = "the share of positives that are found"},
+    {NAMED(specificity), CLASSES, HIGHER, POSITIVE,
+     .help = "the share of negatives that are called negative"},
+    {NAMED(f1), CLASSES, HIGHER, POSITIVE, .help = "the harmonic mean of precision and recall"},
+    {NAMED(auc), CLASSES, HIGHER, POSITIVE, .wants = GT_WANT_MARGINS,
+     .help = "the area under the ROC curve"},
+    {NAMED(pr_auc), CLASSES, HIGHER, POSITIVE, .wants = GT_WANT_MARGINS,
+     .help = "the area under the precision-recall curve, as average precision"},
+    {NAMED(brier), CLASSES, .wants = GT_WANT_PROBABILITIES,
+     .help = "the mean squared error of the probabilities"},
+    {NAMED(cross_entropy), CLASSES, .wants = GT_WANT_PROBABILITIES,
+     .help = "the mean of -log of the true class's probability; also log_loss"},
+    {NAMED(cross_entropy_sum), CLASSES, .wants = GT_WANT_PROBABILITIES,
+     .help = "the total of -log of the true class's probability"},
+    {NAMED(rmse), NUMBERS, .help = "the root of the mean squared error"},
+    {NAMED(mse), NUMBERS, .help = "the mean squared error"},
+    {NAMED(mae), NUMBERS, .help = "the mean absolute error"},
+    {NAMED(r2), NUMBERS, HIGHER, .help = "the share of the response's variance that is explained"},
+};
+
+static const struct {
+    const char *alias;
+    const char *name;
+} aliases[] = {
+    {"log_loss", "cross_entropy"},   {"logloss", "cross_entropy"}, {"roc_auc", "auc"},
+    {"average_precision", "pr_auc"}, {"sensitivity", "recall"},    {"rsq", "r2"},
+};
+
+typedef struct metric_list {
+    gt_metrics public;
+    GPtrArray *items;
+} metric_list;
+
+const gt_metric *gt_metric_at(size_t index) {
+    return index < G_N_ELEMENTS(built_in) ? &built_in[index] : NULL;
+}
+
+static void fail_unknown(const char *name, const GArray *own, GError **error) {
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++)
+        g_ptr_array_add(known, (void *)built_in[i].name);
+    for (size_t i = 0; own && i < own->len; i++)
+        g_ptr_array_add(known, (void *)g_array_index(own, gridtune_metric, i).name);
+    g_autofree char *hint = gt_suggest(name, (const char *const *)known->pdata, known->len);
+    gt_set_error(error, GRIDTUNE_BAD_USAGE, "there is no metric \"%s\"%s", name,
+                 *hint ? hint : "; \"gridtune search --help\" lists them");
+}
+
+static gt_metric from_own(const gridtune_metric *own) {
+    return (gt_metric){.name = own->name,
+                       .help = "the caller's own",
+                       .higher_is_better = own->higher_is_better,
+                       .wants = own->needs_probabilities ? GT_WANT_PROBABILITIES : 0,
+                       .own = *own};
+}
+
+/* A caller's own comes before a built-in one of the same name. */
+static bool find(const char *name, const GArray *own, gt_metric *metric, GError **error) {
+    for (size_t i = 0; own && i < own->len; i++)
+        if (g_str_equal(name, g_array_index(own, gridtune_metric, i).name)) {
+            *metric = from_own(&g_array_index(own, gridtune_metric, i));
+            return true;
+        }
+    const char *main_name = name;
+    for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++)
+        if (g_ascii_strcasecmp(name, aliases[i].alias) == 0)
+            main_name = aliases[i].name;
+    for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++)
+        if (g_ascii_strcasecmp(main_name, built_in[i].name) == 0) {
+            *metric = built_in[i];
+            return true;
+        }
+    fail_unknown(name, own, error);
+    return false;
+}
+
+/* The metrics that were asked for, as an array of gt_metric, which may be empty. */
+static GArray *look_up(const char *names, const GArray *own, GError **error) {
+    g_autoptr(GArray) found = g_array_new(false, false, sizeof(gt_metric));
+    for (size_t i = 0; !names && own && i < own->len; i++) {
+        gt_metric metric = from_own(&g_array_index(own, gridtune_metric, i));
+        g_array_append_val(found, metric);
+    }
+    g_auto(GStrv) words = g_strsplit(names ? names : "", ",", -1);
+    for (char **word = words; *word; word++) {
+        gt_metric metric;
+        if (!find(g_strstrip(*word), own, &metric, error))
+            return NULL;
+        g_array_append_val(found, metric);
+    }
+    return g_steal_pointer(&found);
+}
+
+static gt_task task_of(const gt_metric *metric) {
+    return metric->wants ? GT_CLASSIFICATION : metric->task;
+}
+
+static const char *task_name(gt_task task) {
+    return task == GT_CLASSIFICATION ? "classification" : "regression";
+}
+
+bool gt_metrics_task(const char *names, const GArray *own, gt_task *task, GError **error) {
+    *task = GT_TASK_UNKNOWN;
+    g_autoptr(GArray) found = look_up(names, own, error);
+    const gt_metric *forcing = NULL;
+    for (size_t i = 0; found && i < found->len; i++) {
+        const gt_metric *metric = &g_array_index(found, gt_metric, i);
+        if (task_of(metric) == GT_TASK_UNKNOWN)
+            continue;
+        if (forcing && task_of(metric) != *task)
+            return GT_FAIL(error, GRIDTUNE_BAD_USAGE,
+                           "the metric %s is for %s, and %s is for %s; leave one of them out",
+                           forcing->name, task_name(*task), metric->name,
+                           task_name(task_of(metric)));
+        forcing = metric;
+        *task = task_of(metric);
+    }
+    return found != NULL;
+}
+
+static gt_metric for_design(gt_metric metric, const gt_design *design) {
+    bool two_classes = design->n_classes == 2;
+    metric.uses_positive &= two_classes;
+    if (metric.wants == GT_WANT_MARGINS && !two_classes)
+        metric.wants = GT_WANT_PROBABILITIES;
+    if (!metric.formula && metric.wants && two_classes)
+        metric.wants |= GT_WANT_MARGINS;
+    return metric;
+}
+
+static void free_item(void *item) {
+    g_free((char *)((gt_metric *)item)->name);
+    g_free(item);
+}
+
+static metric_list *list_new(void) {
+    metric_list *list = g_new0(metric_list, 1);
+    list->items = g_ptr_array_new_with_free_func(free_item);
+    return list;
+}
+
+static void list_add(metric_list *list, gt_metric metric) {
+    for (size_t i = 0; i < list->public.count; i++)
+        if (g_str_equal(list->public.items[i]->name, metric.name))
+            return;
+    metric.name = metric.own.name = g_strdup(metric.name);
+    g_ptr_array_add(list->items, g_memdup2(&metric, sizeof metric));
+    list->public.count = list->items->len;
+    list->public.items = (const gt_metric *const *)list->items->pdata;
+    list->public.wants |= metric.wants;
+}
+
+gt_metrics *gt_metrics_new(const char *names, const GArray *own, const gt_design *design,
+                           GError **error) {
+    if (names ? !*names : !(own && own->len))
+        names = design->task == GT_CLASSIFICATION ? "error" : "rmse";
+    g_autoptr(GArray) found = look_up(names, own, error);
+    if (!found)
+        return NULL;
+    metric_list *list = list_new();
+    for (size_t i = 0; i < found->len; i++) {
+        const gt_metric *metric = &g_array_index(found, gt_metric, i);
+        if (task_of(metric) != GT_TASK_UNKNOWN && task_of(metric) != design->task) {
+            gt_set_error(error, GRIDTUNE_BAD_INPUT,
+                         "the metric %s is for %s, and predicting %s is a %s; choose another "
+                         "metric, or set --task",
+                         metric->name, task_name(task_of(metric)), design->response,
+                         task_name(design->task));
+            gt_metrics_free(&list->public);
+            return NULL;
+        }
+        list_add(list, for_design(*metric, design));
+    }
+    return &list->public;
+}
+
+gt_metrics *gt_metrics_all(const gt_design *design, unsigned wants) {
+    if (wants & GT_WANT_PROBABILITIES)
+        wants |= GT_WANT_MARGINS;
+    metric_list *list = list_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++) {
+        gt_metric metric = for_design(built_in[i], design);
+        if (metric.task == design->task && !(metric.wants & ~wants))
+            list_add(list, metric);
+    }
+    return &list->public;
+}
+
+bool gt_metrics_score(const gt_metrics *metrics, const gt_frame *frame, gt_subset rows,
+                      gt_predictions predictions, double *scores, GError **error) {
+    g_autofree gridtune_outcome *outcome = gt_outcome_new(frame, rows, predictions, error);
+    for (size_t i = 0; outcome && i < metrics->count; i++)
+        if (!gt_metric_score(metrics->items[i], outcome, &scores[i], error))
+            return false;
+    return outcome != NULL;
+}
+
+void gt_metrics_free(gt_metrics *metrics) {
+    if (metrics)
+        g_ptr_array_unref(((metric_list *)metrics)->items);
+    g_free(metrics);
+}
+
+void gt_predictions_copy(gt_predictions to, size_t first_row, gt_predictions from) {
+    gridtune_output target = gt_predictions_parts(to);
+    gridtune_output source = gt_predictions_parts(from);
+    size_t bytes = from.n_rows * sizeof(double);
+    memmove(target.values + first_row, source.values, bytes);
+    if (target.margins && source.margins)
+        memmove(target.margins + first_row, source.margins, bytes);
+    if (target.probabilities && source.probabilities)
+        memmove(target.probabilities + first_row * to.n_classes, source.probabilities,
+                bytes * to.n_classes);
+}

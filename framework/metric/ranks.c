@@ -1,0 +1,152 @@
+/* Areas under curves. An area is no sum over rows, so its tally holds its expansion to first order:
+ * each row has a part, and the area is the mean part of the class's rows plus that of the others.
+ * For the ROC curve these are DeLong's placement values. */
+#include "metric/ranks.h"
+
+#include "base/memory.h"
+
+enum {
+    OTHERS = 0, /* each is a weight, followed by the weighted parts */
+    MEMBERS = 2,
+    PER_CLASS = 4
+};
+
+bool gt_ranking_init(gt_ranking *ranking, size_t n_rows, GError **error) {
+    return (ranking->rows = gt_reallocate(NULL, 2 * n_rows + 1, sizeof(gt_ranked), error)) &&
+           (ranking->steps = gt_reallocate(NULL, n_rows + 1, sizeof(gt_step), error));
+}
+
+void gt_ranking_clear(gt_ranking *ranking) {
+    g_free(ranking->rows);
+    g_free(ranking->steps);
+}
+
+static double likeness(const gridtune_outcome *outcome, size_t row, size_t label) {
+    if (outcome->margins)
+        return label ? outcome->margins[row] : -outcome->margins[row];
+    return outcome->probabilities[row * outcome->n_classes + label];
+}
+
+void gt_ranking_fill(gt_ranking *ranking, const gridtune_outcome *outcome, size_t label) {
+    size_t n = outcome->n_rows;
+    gt_ranked *rows = ranking->rows;
+    for (size_t i = 0; i < n; i++)
+        rows[i] = (gt_ranked){gt_order_key(-likeness(outcome, i, label)), i};
+    gt_order(rows, n);
+    gt_step step = ranking->steps[0] = (gt_step){0};
+    size_t n_steps = 0;
+    for (size_t i = 0; i < n; i++) {
+        double weight = gt_outcome_weight(outcome, rows[i].row);
+        double found = weight * (outcome->truth[rows[i].row] == (double)label);
+        step.end = i + 1;
+        step.found += found;
+        step.alarms += weight - found;
+        n_steps += i == 0 || rows[i].key != rows[i - 1].key;
+        ranking->steps[n_steps] = step;
+    }
+    ranking->n_steps = n_steps;
+}
+
+/* Returns the area and, if `with_parts`, gives each step the parts of another row and of a member.
+ * There are both members and others. */
+typedef double area_function(gt_step *steps, size_t n_steps, bool with_parts);
+
+static double roc_area(gt_step *steps, size_t n_steps, bool with_parts) {
+    double members = steps[n_steps].found;
+    double others = steps[n_steps].alarms;
+    double pairs = 0;
+    for (size_t i = 1; i <= n_steps; i++)
+        pairs += (steps[i].alarms - steps[i - 1].alarms) * (steps[i].found + steps[i - 1].found);
+    double area = pairs / (2 * members * others);
+    for (size_t i = 1; with_parts && i <= n_steps; i++) {
+        steps[i].part[0] = (steps[i].found + steps[i - 1].found) * (0.5 / members) - area;
+        steps[i].part[1] = 1 - (steps[i].alarms + steps[i - 1].alarms) * (0.5 / others);
+    }
+    return area;
+}
+
+/* A row changes the precision at its own step and at every later one. */
+static double average_precision(gt_step *steps, size_t n_steps, bool with_parts) {
+    double members = steps[n_steps].found;
+    double others = steps[n_steps].alarms;
+    double sum = 0;
+    double gain = 0;
+    double loss = 0;
+    for (size_t i = n_steps; i > 0; i--) {
+        double called = steps[i].found + steps[i].alarms;
+        double precision = steps[i].found / called;
+        double found = steps[i].found - steps[i - 1].found;
+        sum += found * precision;
+        if (with_parts) {
+            gain += found / called * (1 - precision);
+            loss += found / called * precision;
+            steps[i].part[0] = -loss * (others / members);
+            steps[i].part[1] = precision + gain;
+        }
+    }
+    return sum / members;
+}
+
+static void add_class(area_function *area_of, gt_ranking *ranking, const gridtune_outcome *outcome,
+                      size_t label, const gt_tallies *tallies) {
+    gt_ranking_fill(ranking, outcome, label);
+    const gt_step *all = &ranking->steps[ranking->n_steps];
+    if (!(all->found > 0 && all->alarms > 0))
+        return;
+    double area = area_of(ranking->steps, ranking->n_steps, tallies->blocks != NULL);
+    if (!tallies->blocks) {
+        double *tally = tallies->sums + label * PER_CLASS;
+        tally[OTHERS] += tallies->scale;
+        tally[MEMBERS] += tallies->scale;
+        tally[MEMBERS + 1] += tallies->scale * area;
+        return;
+    }
+    const gt_step *step = ranking->steps;
+    for (size_t i = 0; i < outcome->n_rows; i++) {
+        step += i == step->end;
+        size_t row = ranking->rows[i].row;
+        size_t is_member = outcome->truth[row] == (double)label;
+        double *sums = gt_tally_of(tallies, row) + label * PER_CLASS + is_member * MEMBERS;
+        double weight = tallies->scale * gt_outcome_weight(outcome, row);
+        sums[0] += weight;
+        sums[1] += weight * step->part[is_member];
+    }
+}
+
+static bool add_areas(area_function *area_of, const gridtune_outcome *outcome,
+                      const gt_tallies *tallies, GError **error) {
+    g_auto(gt_ranking) ranking = {0};
+    if (!gt_ranking_init(&ranking, outcome->n_rows, error))
+        return false;
+    for (size_t label = 0; label < outcome->n_classes; label++)
+        if (outcome->n_classes != 2 || label == outcome->positive)
+            add_class(area_of, &ranking, outcome, label, tallies);
+    return true;
+}
+
+static bool add_roc(const gridtune_outcome *outcome, const gt_tallies *tallies, GError **error) {
+    return add_areas(roc_area, outcome, tallies, error);
+}
+
+static bool add_precisions(const gridtune_outcome *outcome, const gt_tallies *tallies,
+                           GError **error) {
+    return add_areas(average_precision, outcome, tallies, error);
+}
+
+/* Over the classes that were ranked and have rows on both sides. */
+static double mean_area(const double *tally, size_t n_classes, G_GNUC_UNUSED size_t positive) {
+    double sum = 0;
+    double n_areas = 0;
+    for (const double *of = tally; of < tally + n_classes * PER_CLASS; of += PER_CLASS)
+        if (of[MEMBERS] > 0 && of[OTHERS] > 0) {
+            sum += of[MEMBERS + 1] / of[MEMBERS] + of[OTHERS + 1] / of[OTHERS];
+            n_areas++;
+        }
+    return n_areas > 0 ? sum / n_areas : NAN;
+}
+
+#define OF_RANKS                                                                                   \
+    .width_per_class = PER_CLASS, .score = mean_area, .need = GT_NEEDS_CLASSES, .highest = 1
+
+const gt_formula gt_auc_formula = {OF_RANKS, .add = add_roc};
+const gt_formula gt_pr_auc_formula = {OF_RANKS, .add = add_precisions};

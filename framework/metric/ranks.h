@@ -1,0 +1,28 @@
+/* Rows in order of how much a model takes them for one class. */
+#ifndef GT_METRIC_RANKS_H
+#define GT_METRIC_RANKS_H
+
+#include "metric/order.h"
+#include "metric/tally.h"
+
+/* A run of rows that the model cannot tell apart. */
+typedef struct gt_step {
+    size_t end;     /* in `rows` */
+    double found;   /* the weight of the class's rows, up to the end of the run */
+    double alarms;  /* and that of the others */
+    double part[2]; /* free for the caller */
+} gt_step;
+
+typedef struct gt_ranking {
+    gt_ranked *rows; /* the most like the class first */
+    gt_step *steps;  /* from 1 to n_steps; step 0 is empty */
+    size_t n_steps;
+} gt_ranking;
+
+bool gt_ranking_init(gt_ranking *ranking, size_t n_rows, GError **error);
+/* By margins if there are any, and otherwise by probabilities. */
+void gt_ranking_fill(gt_ranking *ranking, const gridtune_outcome *outcome, size_t label);
+void gt_ranking_clear(gt_ranking *ranking);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_ranking, gt_ranking_clear)
+
+#endif

@@ -1,0 +1,152 @@
+#include "metric/tally.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+gridtune_outcome gt_outcome_of(const gt_design *design, const double *truth, const double *weights,
+                               gt_predictions predictions) {
+    gridtune_output parts = gt_predictions_parts(predictions);
+    return (gridtune_outcome){.n_rows = predictions.n_rows,
+                              .n_classes = design->n_classes,
+                              .positive = design->positive,
+                              .truth = truth,
+                              .weights = weights,
+                              .predicted = parts.values,
+                              .probabilities = parts.probabilities,
+                              .margins = parts.margins};
+}
+
+gridtune_outcome *gt_outcome_new(const gt_frame *frame, gt_subset rows, gt_predictions predictions,
+                                 GError **error) {
+    gridtune_outcome *outcome =
+        gt_allocate(1, sizeof *outcome + 2 * rows.n_rows * sizeof(double), error);
+    if (!outcome)
+        return NULL;
+    double *truth = (double *)(outcome + 1);
+    double *weights = frame->weights ? truth + rows.n_rows : NULL;
+    for (size_t i = 0; i < rows.n_rows; i++) {
+        truth[i] = frame->y[gt_subset_row(rows, i)];
+        if (weights)
+            weights[i] = frame->weights[gt_subset_row(rows, i)];
+    }
+    *outcome = gt_outcome_of(frame->design, truth, weights, predictions);
+    return outcome;
+}
+
+static bool check_parts(const gt_metric *metric, const gridtune_outcome *outcome, GError **error) {
+    bool margins_serve = metric->wants == GT_WANT_MARGINS && outcome->margins;
+    if (!metric->wants || outcome->probabilities || margins_serve)
+        return true;
+    return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
+                   "%s needs probabilities, which this model does not give; choose another metric",
+                   metric->name);
+}
+
+/* ---- A caller's own metric ---- */
+
+/* It sees what it asked for, whatever else the run happens to hold. */
+static gridtune_outcome as_asked(const gt_metric *metric, gridtune_outcome outcome) {
+    if (!metric->wants) {
+        outcome.probabilities = NULL;
+        outcome.margins = NULL;
+    }
+    return outcome;
+}
+
+/* Copies to `*room` the rows of one array that are outside a block, and moves `*room` past them. */
+static const double *copy_outside(const double *array, size_t width, size_t n_rows,
+                                  const uint8_t *blocks, size_t block, double **room) {
+    if (!array)
+        return NULL;
+    double *copy = *room;
+    double *next = copy;
+    for (size_t i = 0; i < n_rows; i++) {
+        for (size_t j = 0; j < width; j++)
+            next[j] = array[i * width + j];
+        next += blocks[i] != block ? width : 0;
+    }
+    *room += n_rows * width;
+    return copy;
+}
+
+static double score_without(const gt_metric *metric, gridtune_outcome rest, const uint8_t *blocks,
+                            size_t block, size_t n_inside, double *room) {
+    size_t n = rest.n_rows;
+    rest.n_rows -= n_inside;
+    rest.truth = copy_outside(rest.truth, 1, n, blocks, block, &room);
+    rest.weights = copy_outside(rest.weights, 1, n, blocks, block, &room);
+    rest.predicted = copy_outside(rest.predicted, 1, n, blocks, block, &room);
+    rest.margins = copy_outside(rest.margins, 1, n, blocks, block, &room);
+    rest.probabilities = copy_outside(rest.probabilities, rest.n_classes, n, blocks, block, &room);
+    return metric->own.score(&rest, metric->own.user);
+}
+
+typedef struct block_effect {
+    size_t n_rows;
+    double weight;
+    double pull; /* how far it moves the score, times the weight of the other rows */
+} block_effect;
+
+/* Nothing is known of the metric, so the jackknife makes a mean of it: each block gets the value
+ * that its rows would need to move a mean as they move the score. */
+static bool tally_own(const gt_metric *metric, gridtune_outcome outcome, const gt_tallies *tallies,
+                      GError **error) {
+    size_t row_width = 4 + (outcome.probabilities ? outcome.n_classes : 0);
+    g_autofree block_effect *effects = GT_NEW(block_effect, tallies->n_blocks, error);
+    g_autofree double *room = effects ? GT_NEW(double, row_width *outcome.n_rows, error) : NULL;
+    if (!room)
+        return false;
+    double weight = 0;
+    for (size_t i = 0; i < outcome.n_rows; i++) {
+        block_effect *effect = &effects[tallies->blocks ? tallies->blocks[i] : 0];
+        effect->n_rows++;
+        effect->weight += gt_outcome_weight(&outcome, i);
+        weight += gt_outcome_weight(&outcome, i);
+    }
+    double score = metric->own.score(&outcome, metric->own.user);
+    double pull = 0;
+    for (size_t block = 0; tallies->blocks && block < tallies->n_blocks; block++) {
+        block_effect *effect = &effects[block];
+        if (effect->n_rows == 0 || effect->n_rows == outcome.n_rows)
+            continue;
+        double rest = score_without(metric, outcome, tallies->blocks, block, effect->n_rows, room);
+        effect->pull = isfinite(rest) ? (score - rest) * (weight - effect->weight) : 0;
+        pull += effect->pull;
+    }
+    for (size_t block = 0; block < tallies->n_blocks; block++) {
+        double *tally = tallies->sums + block * tallies->width;
+        tally[0] += tallies->scale * effects[block].weight;
+        tally[1] += tallies->scale *
+                    (effects[block].weight * (score - pull / weight) + effects[block].pull);
+    }
+    return true;
+}
+
+/* ---- Any metric ---- */
+
+bool gt_metric_tally(const gt_metric *metric, const gridtune_outcome *outcome,
+                     const gt_tallies *tallies, GError **error) {
+    if (!check_parts(metric, outcome, error))
+        return false;
+    return metric->formula ? metric->formula->add(outcome, tallies, error)
+                           : tally_own(metric, as_asked(metric, *outcome), tallies, error);
+}
+
+bool gt_metric_score(const gt_metric *metric, const gridtune_outcome *outcome, double *score,
+                     GError **error) {
+    if (!check_parts(metric, outcome, error))
+        return false;
+    if (!metric->formula) {
+        gridtune_outcome asked = as_asked(metric, *outcome);
+        *score = metric->own.score(&asked, metric->own.user);
+        return true;
+    }
+    gt_tallies tallies = {
+        .n_blocks = 1, .width = gt_metric_width(metric, outcome->n_classes), .scale = 1};
+    g_autofree double *sums = tallies.sums = GT_NEW(double, tallies.width, error);
+    if (!sums || !metric->formula->add(outcome, &tallies, error))
+        return false;
+    *score = metric->formula->score(sums, outcome->n_classes, outcome->positive);
+    return true;
+}

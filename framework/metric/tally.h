@@ -1,0 +1,78 @@
+/* Every metric in two steps: rows add up to a short vector, the tally, and the score follows from
+ * that. Tallies of blocks of rows can be added and scaled, so resampling needs no second look at
+ * the rows. */
+#ifndef GT_METRIC_TALLY_H
+#define GT_METRIC_TALLY_H
+
+#include "metric/metric.h"
+
+/* What a set of rows needs for a metric to mean the same on it as on many. */
+typedef enum gt_need {
+    GT_NEEDS_NOTHING,
+    GT_NEEDS_ROWS,   /* more than one */
+    GT_NEEDS_SPREAD, /* in the response */
+    GT_NEEDS_CLASSES /* all of them */
+} gt_need;
+
+/* Where rows are tallied: each in that of its block, with its weight times `scale`. */
+typedef struct gt_tallies {
+    size_t n_blocks;
+    size_t width;
+    const uint8_t *blocks; /* of each row; NULL if there is one block */
+    double scale;
+    double *sums; /* n_blocks by width */
+} gt_tallies;
+
+static inline double *gt_tally_of(const gt_tallies *tallies, size_t row) {
+    return tallies->sums + (tallies->blocks ? tallies->blocks[row] * tallies->width : 0);
+}
+
+static inline double gt_outcome_weight(const gridtune_outcome *outcome, size_t row) {
+    return outcome->weights ? outcome->weights[row] : 1;
+}
+
+typedef struct gt_formula {
+    size_t width;
+    size_t width_per_class;
+    bool (*add)(const gridtune_outcome *outcome, const gt_tallies *tallies, GError **error);
+    double (*score)(const double *tally, size_t n_classes, size_t positive);
+    gt_need need;
+    bool is_total; /* it grows with the rows */
+    double lowest;
+    double highest;
+} gt_formula;
+
+extern const gt_formula gt_error_formula, gt_accuracy_formula, gt_balanced_accuracy_formula,
+    gt_kappa_formula, gt_mcc_formula, gt_precision_formula, gt_recall_formula,
+    gt_specificity_formula, gt_f1_formula, gt_auc_formula, gt_pr_auc_formula, gt_brier_formula,
+    gt_cross_entropy_formula, gt_cross_entropy_sum_formula, gt_rmse_formula, gt_mse_formula,
+    gt_mae_formula, gt_r2_formula, gt_own_formula;
+
+/* The metric's formula; for a caller's own, one that stands in for it. */
+static inline const gt_formula *gt_metric_formula(const gt_metric *metric) {
+    return metric->formula ? metric->formula : &gt_own_formula;
+}
+
+static inline size_t gt_metric_width(const gt_metric *metric, size_t n_classes) {
+    const gt_formula *formula = gt_metric_formula(metric);
+    return formula->width + formula->width_per_class * n_classes;
+}
+
+/* Adds rows to the tallies. The sum of all blocks gives the rows' score. Any other sum of blocks
+ * gives its rows' score too, but only to first order for a ranking metric or a caller's own. */
+bool gt_metric_tally(const gt_metric *metric, const gridtune_outcome *outcome,
+                     const gt_tallies *tallies, GError **error);
+
+/* NaN where the metric is not defined. */
+bool gt_metric_score(const gt_metric *metric, const gridtune_outcome *outcome, double *score,
+                     GError **error);
+
+/* Borrows the arrays, of which `weights` may be NULL. */
+gridtune_outcome gt_outcome_of(const gt_design *design, const double *truth, const double *weights,
+                               gt_predictions predictions);
+
+/* An outcome with its own copy of the rows' responses and weights. Free it with g_free. */
+gridtune_outcome *gt_outcome_new(const gt_frame *frame, gt_subset rows, gt_predictions predictions,
+                                 GError **error);
+
+#endif
