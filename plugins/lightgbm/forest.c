@@ -1,0 +1,257 @@
+/* The text is lines of NAME=VALUES: a header, then a block for each tree, always in one order. */
+#include "lightgbm/forest.h"
+
+#include "common/payload.h"
+#include "lightgbm/c_locale.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define TREE_MARK "\nTree="
+
+typedef struct scanner {
+    const char *next;
+    const char *end; /* of the header or of the present tree */
+    bool failed;     /* reads then give zero */
+} scanner;
+
+/* Room for the whole forest, used up tree by tree. */
+typedef struct storage {
+    lightgbm_split *splits;
+    double *leaves;
+    uint32_t *words;
+    size_t n_leaves; /* left */
+    size_t n_words;  /* left */
+} storage;
+
+/* Moves past the next `mark`, if this part of the text has one. */
+static bool find(scanner *in, const char *mark) {
+    size_t length = strlen(mark);
+    const char *found = memmem(in->next, (size_t)(in->end - in->next), mark, length);
+    if (found)
+        in->next = found + length;
+    return found != NULL;
+}
+
+static void expect(scanner *in, const char *mark) {
+    in->failed |= !find(in, mark);
+}
+
+static bool advance(scanner *in, const char *after) {
+    in->failed |= after == in->next || after > in->end;
+    if (!in->failed)
+        in->next = after;
+    return !in->failed;
+}
+
+static double read_number(scanner *in) {
+    char *after = NULL;
+    double number = strtod(in->next, &after);
+    in->failed |= isnan(number);
+    return advance(in, after) ? number : 0;
+}
+
+static int64_t read_between(scanner *in, int64_t lowest, int64_t highest) {
+    char *after = NULL;
+    int64_t number = strtoll(in->next, &after, 10);
+    in->failed |= number < lowest || number > highest;
+    return advance(in, after) ? number : 0;
+}
+
+static size_t read_below(scanner *in, size_t limit) {
+    return (size_t)read_between(in, 0, (int64_t)limit - 1);
+}
+
+/* The part of the text from `start` to the next tree. */
+static scanner part_from(const char *start) {
+    const char *end = strstr(start, TREE_MARK);
+    return (scanner){.next = start, .end = end ? end : start + strlen(start)};
+}
+
+/* Moves to the next tree, if there is one. */
+static bool next_tree(scanner *in) {
+    if (in->failed || !*in->end)
+        return false;
+    *in = part_from(in->end + 1);
+    return true;
+}
+
+static bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+static lightgbm_link link_of(const char *objective) {
+    if (starts_with(objective, "binary"))
+        return LINK_LOGISTIC;
+    if (starts_with(objective, "multiclass"))
+        return LINK_SOFTMAX;
+    bool positive = starts_with(objective, "poisson") || starts_with(objective, "gamma") ||
+                    starts_with(objective, "tweedie");
+    return positive ? LINK_EXP : LINK_IDENTITY;
+}
+
+static void read_header(scanner *in, const gridtune_layout *layout, lightgbm_forest *forest) {
+    size_t n_classes = layout->n_classes;
+    forest->n_scores = n_classes > 2 ? n_classes : 1;
+    expect(in, "\nnum_tree_per_iteration=");
+    read_between(in, (int64_t)forest->n_scores, (int64_t)forest->n_scores);
+    expect(in, "\nobjective=");
+    forest->link = link_of(in->next);
+    in->failed |= (forest->link == LINK_LOGISTIC) != (n_classes == 2) ||
+                  (forest->link == LINK_SOFTMAX) != (n_classes > 2) || n_classes == 1;
+    forest->averaged = find(in, "\naverage_output\n");
+}
+
+/* Counts the trees, and the room that they need. No count can pass the length of its text. */
+static size_t measure(scanner *in, storage *room) {
+    size_t n_trees = 0;
+    for (; next_tree(in); n_trees++) {
+        expect(in, "\nnum_leaves=");
+        room->n_leaves += (size_t)read_between(in, 1, in->end - in->next);
+        expect(in, "\nnum_cat=");
+        size_t n_sets = (size_t)read_between(in, 0, in->end - in->next);
+        if (!n_sets)
+            continue;
+        expect(in, "\ncat_boundaries=");
+        size_t n_words = 0;
+        for (size_t i = 0; i <= n_sets && !in->failed; i++)
+            n_words = (size_t)read_between(in, 0, in->end - in->next);
+        room->n_words += n_sets + 1 + n_words;
+    }
+    return n_trees;
+}
+
+static void read_columns(scanner *in, size_t n_columns, lightgbm_forest *forest,
+                         lightgbm_split *splits, size_t n_splits) {
+    expect(in, "\nsplit_feature=");
+    for (size_t i = 0; i < n_splits; i++) {
+        size_t column = read_below(in, n_columns);
+        if (in->failed)
+            return;
+        if (!forest->slots[column]) {
+            forest->columns[forest->n_slots] = (uint32_t)column;
+            forest->slots[column] = (uint32_t)++forest->n_slots;
+        }
+        splits[i].slot = forest->slots[column] - 1;
+    }
+    expect(in, "\nsplit_gain=");
+    for (size_t i = 0; i < n_splits; i++)
+        forest->gains[splits[i].slot] += read_number(in);
+}
+
+/* A child comes after its parent, so that every walk ends at a leaf. */
+static void read_children(scanner *in, lightgbm_split *splits, size_t n_splits, size_t side) {
+    expect(in, side ? "\nright_child=" : "\nleft_child=");
+    for (size_t i = 0; i < n_splits; i++) {
+        int64_t child = read_between(in, -(int64_t)n_splits - 1, (int64_t)n_splits - 1);
+        in->failed |= child >= 0 && (size_t)child <= i;
+        splits[i].children[side] = (int32_t)child;
+    }
+}
+
+/* A categorical split's threshold is the number of its set. Returns the sets' words. */
+static const uint32_t *read_sets(scanner *in, size_t n_sets, storage *room, lightgbm_split *splits,
+                                 size_t n_splits) {
+    uint32_t *bounds = room->words;
+    if (n_sets) {
+        size_t most = room->n_words - n_sets - 1;
+        expect(in, "\ncat_boundaries=");
+        for (size_t i = 0; i <= n_sets; i++)
+            bounds[i] = (uint32_t)read_between(in, i ? bounds[i - 1] : 0, (int64_t)most);
+        expect(in, "\ncat_threshold=");
+        for (size_t i = 0; i < bounds[n_sets]; i++)
+            bounds[n_sets + 1 + i] = (uint32_t)read_between(in, 0, UINT32_MAX);
+        room->words += n_sets + 1 + bounds[n_sets];
+        room->n_words = most - bounds[n_sets];
+    }
+    for (size_t i = 0; i < n_splits; i++) {
+        double set = splits[i].threshold;
+        if (!(splits[i].kind & SPLIT_CATEGORICAL))
+            continue;
+        in->failed |= set < 0 || set >= (double)n_sets;
+        if (in->failed)
+            break;
+        splits[i].first_word = bounds[(size_t)set];
+        splits[i].n_words = bounds[(size_t)set + 1] - bounds[(size_t)set];
+    }
+    return bounds + (n_sets ? n_sets + 1 : 0);
+}
+
+static lightgbm_tree read_tree(scanner *in, size_t n_columns, lightgbm_forest *forest,
+                               storage *room) {
+    expect(in, "\nnum_leaves=");
+    size_t n_leaves = (size_t)read_between(in, 1, (int64_t)room->n_leaves);
+    expect(in, "\nnum_cat=");
+    size_t n_sets = read_below(in, room->n_words ? room->n_words : 1);
+    if (in->failed)
+        return (lightgbm_tree){0};
+    lightgbm_split *splits = room->splits;
+    double *leaves = room->leaves;
+    size_t n_splits = n_leaves - 1;
+    room->splits += n_splits;
+    room->leaves += n_leaves;
+    room->n_leaves -= n_leaves;
+
+    read_columns(in, n_columns, forest, splits, n_splits);
+    expect(in, "\nthreshold=");
+    for (size_t i = 0; i < n_splits; i++)
+        splits[i].threshold = read_number(in);
+    expect(in, "\ndecision_type=");
+    for (size_t i = 0; i < n_splits; i++)
+        splits[i].kind = (uint32_t)read_below(in, SPLIT_KINDS);
+    read_children(in, splits, n_splits, 0);
+    read_children(in, splits, n_splits, 1);
+    expect(in, "\nleaf_value=");
+    for (size_t i = 0; i < n_leaves; i++) {
+        leaves[i] = read_number(in);
+        in->failed |= !isfinite(leaves[i]);
+    }
+    return (lightgbm_tree){.n_splits = n_splits,
+                           .splits = splits,
+                           .leaves = leaves,
+                           .sets = read_sets(in, n_sets, room, splits, n_splits)};
+}
+
+static void *take(gridtune_call *call, size_t count, size_t size) {
+    return call->allocate(call, GRIDTUNE_MODEL, count + 1, size);
+}
+
+static bool read_forest(gridtune_call *call, lightgbm_forest *forest) {
+    size_t n_columns = call->layout->n_columns;
+    scanner in = part_from(forest->text);
+    read_header(&in, call->layout, forest);
+    scanner ahead = in;
+    storage room = {0};
+    size_t n_trees = measure(&ahead, &room);
+    if (ahead.failed || !n_trees || n_trees % forest->n_scores || !find(&ahead, "\nend of trees"))
+        return payload_damaged(call);
+
+    size_t most_slots = room.n_leaves < n_columns ? room.n_leaves : n_columns;
+    lightgbm_tree *trees = take(call, n_trees, sizeof *trees);
+    room.splits = take(call, room.n_leaves - n_trees, sizeof *room.splits);
+    room.leaves = take(call, room.n_leaves, sizeof *room.leaves);
+    room.words = take(call, room.n_words, sizeof *room.words);
+    forest->slots = take(call, n_columns, sizeof *forest->slots);
+    forest->columns = take(call, most_slots, sizeof *forest->columns);
+    forest->gains = take(call, most_slots, sizeof *forest->gains);
+    if (!trees || !room.splits || !room.leaves || !room.words || !forest->slots ||
+        !forest->columns || !forest->gains)
+        return false;
+    for (size_t t = 0; next_tree(&in); t++)
+        trees[t] = read_tree(&in, n_columns, forest, &room);
+    forest->trees = trees;
+    forest->n_rounds = n_trees / forest->n_scores;
+    return !in.failed || payload_damaged(call);
+}
+
+lightgbm_forest *lightgbm_read_forest(gridtune_call *call, const char *text) {
+    lightgbm_forest *forest = call->allocate(call, GRIDTUNE_MODEL, 1, sizeof *forest);
+    if (!forest)
+        return NULL;
+    forest->text = text;
+    locale_t callers = lightgbm_enter_c_locale();
+    bool read = read_forest(call, forest);
+    lightgbm_leave_c_locale(callers);
+    return read ? forest : NULL;
+}

@@ -1,0 +1,52 @@
+/* Gradient-boosted trees. LightGBM grows them; the model is its text, as a lightgbm_forest. */
+#ifndef PLUGINS_LIGHTGBM_LIGHTGBM_H
+#define PLUGINS_LIGHTGBM_LIGHTGBM_H
+
+#include <gridtune/plugin.h>
+
+/* Places in the schema, whose names are LightGBM's. */
+enum {
+    BOOSTING,
+    OBJECTIVE,
+    NUM_ITERATIONS,
+    LEARNING_RATE,
+    NUM_LEAVES,
+    MAX_DEPTH,
+    MIN_DATA_IN_LEAF,
+    MIN_SUM_HESSIAN_IN_LEAF,
+    MIN_GAIN_TO_SPLIT,
+    LAMBDA_L1,
+    LAMBDA_L2,
+    MAX_DELTA_STEP,
+    PATH_SMOOTH,
+    BAGGING_FRACTION,
+    BAGGING_FREQ,
+    FEATURE_FRACTION,
+    FEATURE_FRACTION_BYNODE,
+    EXTRA_TREES,
+    DROP_RATE,
+    MAX_DROP,
+    SKIP_DROP,
+    TOP_RATE,
+    OTHER_RATE,
+    ALPHA,
+    TWEEDIE_VARIANCE_POWER,
+    MIN_DATA_PER_GROUP,
+    CAT_SMOOTH,
+    CAT_L2,
+    MAX_CAT_THRESHOLD,
+    MAX_CAT_TO_ONEHOT,
+    MAX_BIN,
+    MIN_DATA_IN_BIN,
+    ZERO_AS_MISSING,
+    SEED,
+    LIGHTGBM_N_PARAMETERS
+};
+
+bool lightgbm_fit(gridtune_call *call, const gridtune_rows *rows, void **model);
+bool lightgbm_predict(gridtune_call *call, const void *model, const gridtune_rows *rows,
+                      const gridtune_output *output);
+
+extern const gridtune_parameter lightgbm_parameters[LIGHTGBM_N_PARAMETERS + 1];
+
+#endif

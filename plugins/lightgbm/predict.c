@@ -1,0 +1,172 @@
+/* Walks the trees by LightGBM's rules and adds them in its order, which gives its bits. */
+#include "lightgbm/forest.h"
+#include "lightgbm/lightgbm.h"
+
+#include <math.h>
+#include <string.h>
+
+/* LightGBM reads a value up to this size as zero. */
+#define ZERO_SIZE 1e-35F
+#define WORD_BITS 32
+/* Rows that go through a tree together. */
+#define BLOCK_ROWS 64
+
+/* The sums over a model's first rounds, from which a candidate with more rounds goes on. */
+typedef struct partial_sums {
+    size_t n_rounds;
+    double *scores; /* rows by n_scores */
+} partial_sums;
+
+typedef struct walk {
+    const lightgbm_forest *forest;
+    const gridtune_rows *rows;
+    size_t n_columns;
+    size_t first_tree;
+    size_t end_tree;
+    size_t block_size; /* numbers in one lane's part of `blocks` */
+    double *blocks;
+    double *scores;
+} walk;
+
+static double flushed(double value) {
+    return fabs(value) <= ZERO_SIZE ? 0 : value;
+}
+
+/* Copies the columns that the forest uses into their slots. */
+static void gather(const walk *job, size_t row, double *slots) {
+    const lightgbm_forest *forest = job->forest;
+    const gridtune_rows *rows = job->rows;
+    if (rows->x) {
+        for (size_t s = 0; s < forest->n_slots; s++)
+            slots[s] = flushed(rows->x[row * job->n_columns + forest->columns[s]]);
+        return;
+    }
+    memset(slots, 0, forest->n_slots * sizeof *slots);
+    for (size_t e = rows->starts[row]; e < rows->starts[row + 1]; e++) {
+        uint32_t slot = forest->slots[rows->columns[e]];
+        if (slot)
+            slots[slot - 1] = flushed(rows->entries[e]);
+    }
+}
+
+static bool goes_left(const lightgbm_tree *tree, const lightgbm_split *split, double value) {
+    if (split->kind & SPLIT_CATEGORICAL) {
+        if (!(value >= 0 && value < (double)split->n_words * WORD_BITS))
+            return false;
+        size_t level = (size_t)value;
+        return tree->sets[split->first_word + level / WORD_BITS] >> level % WORD_BITS & 1;
+    }
+    if (isnan(value) && !(split->kind & SPLIT_NAN_IS_MISSING))
+        value = 0;
+    if (isnan(value) || (split->kind & SPLIT_ZERO_IS_MISSING && value == 0))
+        return split->kind & SPLIT_MISSING_GOES_LEFT;
+    return value <= split->threshold;
+}
+
+/* The rows that are still on their way take one step each in turn. No step waits for the one
+ * before it, and none branches on where its row goes. */
+static void find_leaves(const lightgbm_tree *tree, const double *block, size_t n_slots,
+                        size_t n_rows, int32_t *nodes) {
+    uint8_t moving[BLOCK_ROWS];
+    for (size_t i = 0; i < n_rows; i++) {
+        moving[i] = (uint8_t)i;
+        nodes[i] = tree->n_splits ? 0 : ~0;
+    }
+    for (size_t n_moving = tree->n_splits ? n_rows : 0; n_moving;) {
+        size_t n_left = 0;
+        for (size_t m = 0; m < n_moving; m++) {
+            uint8_t i = moving[m];
+            const lightgbm_split *split = &tree->splits[nodes[i]];
+            nodes[i] = split->children[!goes_left(tree, split, block[i * n_slots + split->slot])];
+            moving[n_left] = i;
+            n_left += nodes[i] >= 0;
+        }
+        n_moving = n_left;
+    }
+}
+
+static void walk_block(void *data, size_t item, size_t lane) {
+    const walk *job = data;
+    const lightgbm_forest *forest = job->forest;
+    size_t first = item * BLOCK_ROWS;
+    size_t n_rows = job->rows->n_rows - first < BLOCK_ROWS ? job->rows->n_rows - first : BLOCK_ROWS;
+    double *block = job->blocks + lane * job->block_size;
+    for (size_t i = 0; i < n_rows; i++)
+        gather(job, first + i, block + i * forest->n_slots);
+    int32_t nodes[BLOCK_ROWS];
+    for (size_t t = job->first_tree, k = 0; t < job->end_tree; t++) {
+        const lightgbm_tree *tree = &forest->trees[t];
+        find_leaves(tree, block, forest->n_slots, n_rows, nodes);
+        for (size_t i = 0; i < n_rows; i++)
+            job->scores[(first + i) * forest->n_scores + k] += tree->leaves[~nodes[i]];
+        k = k + 1 < forest->n_scores ? k + 1 : 0;
+    }
+}
+
+/* Rows by n_scores. NULL after a failure. */
+static const double *sum_rounds(gridtune_call *call, const lightgbm_forest *forest,
+                                const gridtune_rows *rows, size_t n_rounds) {
+    partial_sums *sums = call->memo(call, GRIDTUNE_MODEL, sizeof *sums);
+    size_t row_size = forest->n_scores * sizeof *sums->scores;
+    if (sums && !sums->scores)
+        sums->scores = call->allocate(call, GRIDTUNE_MODEL, rows->n_rows, row_size);
+    if (!sums || !sums->scores)
+        return NULL;
+    if (sums->n_rounds > n_rounds) {
+        memset(sums->scores, 0, rows->n_rows * row_size);
+        sums->n_rounds = 0;
+    }
+    size_t block_rows = rows->n_rows < BLOCK_ROWS ? rows->n_rows : BLOCK_ROWS;
+    walk job = {.forest = forest,
+                .rows = rows,
+                .n_columns = call->layout->n_columns,
+                .first_tree = sums->n_rounds * forest->n_scores,
+                .end_tree = n_rounds * forest->n_scores,
+                .block_size = block_rows * forest->n_slots + 1,
+                .scores = sums->scores};
+    job.blocks = call->allocate(call, GRIDTUNE_CALL, call->lanes * job.block_size, sizeof(double));
+    if (!job.blocks)
+        return NULL;
+    call->parallel(call, (rows->n_rows + BLOCK_ROWS - 1) / BLOCK_ROWS, walk_block, &job);
+    sums->n_rounds = n_rounds;
+    return sums->scores;
+}
+
+static void softmax(const double *scores, double divisor, size_t n_classes, double *probabilities) {
+    double highest = -INFINITY;
+    for (size_t k = 0; k < n_classes; k++)
+        highest = fmax(highest, scores[k] / divisor);
+    double total = 0;
+    for (size_t k = 0; k < n_classes; k++)
+        total += probabilities[k] = exp(scores[k] / divisor - highest);
+    for (size_t k = 0; k < n_classes; k++)
+        probabilities[k] /= total;
+}
+
+static size_t rounds_wanted(const gridtune_call *call, const lightgbm_forest *forest) {
+    size_t n_updates = (size_t)call->values[NUM_ITERATIONS].number;
+    return n_updates < forest->n_updates ? forest->rounds_after[n_updates - 1] : forest->n_rounds;
+}
+
+bool lightgbm_predict(gridtune_call *call, const void *model, const gridtune_rows *rows,
+                      const gridtune_output *output) {
+    const lightgbm_forest *forest = model;
+    size_t n_rounds = rounds_wanted(call, forest);
+    const double *scores = sum_rounds(call, forest, rows, n_rounds);
+    if (!scores)
+        return false;
+    size_t n_classes = call->layout->n_classes;
+    double divisor = forest->averaged ? (double)n_rounds : 1;
+    for (size_t i = 0; i < rows->n_rows; i++, scores += forest->n_scores) {
+        double score = scores[0] / divisor;
+        if (forest->link == LINK_SOFTMAX) {
+            softmax(scores, divisor, n_classes, output->probabilities + i * n_classes);
+        } else if (forest->link == LINK_LOGISTIC) {
+            output->probabilities[2 * i] = 1 / (1 + exp(score));
+            output->probabilities[2 * i + 1] = 1 / (1 + exp(-score));
+        } else {
+            output->values[i] = forest->link == LINK_EXP ? exp(score) : score;
+        }
+    }
+    return true;
+}
