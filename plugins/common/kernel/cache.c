@@ -1,0 +1,185 @@
+#include "common/kernel/cache.h"
+
+/* With fewer columns, measuring again is as quick as reading a measure from memory. */
+#define DEAR_COLUMNS 40
+
+/* Rows that are measured and then turned into values while they are in the processor's cache. */
+#define FILL_ROWS 8
+
+/* The least work, in multiplications, that repays starting threads. */
+#define PARALLEL_WORK 2e7
+
+/* What it costs to apply the kernel to an entry and store it, in multiplications. */
+#define ENTRY_WORK 40
+
+/* ---- Rings ---- */
+
+static void ring_clear(kernel_ring *ring) {
+    ring->turn += ring->capacity;
+    ring->head = ring->earliest = ring->turn;
+}
+
+static bool ring_create(gridtune_call *call, gridtune_scope scope, size_t n_pieces, size_t reserve,
+                        size_t capacity, kernel_ring *ring) {
+    *ring = (kernel_ring){.capacity = capacity, .reserve = reserve};
+    ring_clear(ring);
+    return (ring->places = call->allocate(call, scope, n_pieces, sizeof *ring->places)) &&
+           (ring->bytes = call->allocate(call, scope, capacity, 1));
+}
+
+/* Gives up the pieces that the coming batch might overwrite. */
+static void ring_begin_batch(kernel_ring *ring) {
+    ring->earliest = kernel_most(ring->earliest, ring->head + ring->reserve - ring->capacity);
+}
+
+static void *ring_find(const kernel_ring *ring, size_t piece) {
+    size_t place = ring->places[piece];
+    if (place < ring->earliest)
+        return NULL;
+    return ring->bytes + (place + (place < ring->turn ? ring->capacity : 0) - ring->turn);
+}
+
+static void *ring_add(kernel_ring *ring, size_t piece, size_t size) {
+    if (ring->head + size > ring->turn + ring->capacity)
+        ring->head = ring->turn += ring->capacity;
+    ring->places[piece] = ring->head;
+    ring->head += size;
+    return ring_find(ring, piece);
+}
+
+/* ---- The cache ---- */
+
+bool kernel_cache_create(gridtune_call *call, gridtune_scope scope, const kernel_cache_plan *plan,
+                         kernel_cache *cache) {
+    const kernel_rows *source = plan->source;
+    size_t n_rows = source->rows.n_rows;
+    *cache = (kernel_cache){.n_rows = n_rows};
+
+    /* Sizes allow for doubles. Pages that floats never reach cost nothing. */
+    size_t n_pieces = n_rows * plan->n_slots;
+    size_t reserve = (kernel_least(n_rows, KERNEL_BATCH) + 1) * plan->widest * sizeof(double);
+    size_t whole = n_rows * plan->total_width * sizeof(double) + 2 * reserve;
+    size_t wanted = plan->one_pass ? 2 * reserve : whole;
+    size_t tables = (1 + KERNEL_N_PRECISIONS) * n_pieces * sizeof(size_t);
+    size_t memory = plan->memory - kernel_least(plan->memory, tables);
+    bool dear = !source->dense || source->n_columns >= DEAR_COLUMNS;
+    if (plan->many_kernels && dear && memory >= (wanted + whole) / 2) {
+        size_t share = kernel_most(kernel_least(whole, memory - kernel_least(wanted, memory / 2)),
+                                   2 * reserve);
+        memory -= kernel_least(memory, share);
+        if (!ring_create(call, scope, KERNEL_N_PRECISIONS * n_pieces, reserve, share,
+                         &cache->measures))
+            return false;
+    }
+    size_t capacity = kernel_most(kernel_least(wanted, memory), 2 * reserve);
+    return ring_create(call, scope, n_pieces, reserve, capacity, &cache->values) &&
+           kernel_batch_create(call, scope, source, &cache->batch);
+}
+
+void kernel_cache_use(kernel_cache *cache, const kernel_function *kernel) {
+    if (kernel_measure_of(kernel->kind) != kernel_measure_of(cache->kernel.kind))
+        ring_clear(&cache->measures);
+    if (!kernel_equal(kernel, &cache->kernel))
+        ring_clear(&cache->values);
+    cache->kernel = *kernel;
+}
+
+void kernel_cache_clear(kernel_cache *cache) {
+    ring_clear(&cache->measures);
+    ring_clear(&cache->values);
+}
+
+/* The missing pieces of one fetch. */
+typedef struct filling {
+    const kernel_cache *cache;
+    const kernel_panel *panel;
+    void *of_batch[KERNEL_BATCH]; /* where the values of the rows to be measured go */
+    size_t n_measured;            /* the other rows, whose measures are known */
+    const void *measures[KERNEL_BATCH];
+    void *of_measured[KERNEL_BATCH];
+} filling;
+
+static void fill_tile(void *data, size_t tile, size_t lane) {
+    (void)lane;
+    const filling *work = data;
+    const kernel_function *kernel = &work->cache->kernel;
+    const kernel_batch *batch = &work->cache->batch;
+    const kernel_routines *routines = kernel_routines_for(kernel->precision);
+    size_t from = tile * work->panel->tile;
+    size_t width = kernel_tile_end(work->panel, tile) - from;
+    size_t offset = from * kernel_entry_size(kernel->precision);
+    for (size_t first = 0; first < batch->count; first += FILL_ROWS) {
+        size_t count = kernel_least(FILL_ROWS, batch->count - first);
+        kernel_panel_measure(work->panel, tile, kernel_measure_of(kernel->kind), batch, first,
+                             count);
+        for (size_t r = first; r < first + count; r++)
+            routines->apply(kernel, (char *)batch->out[r] + offset, width,
+                            (char *)work->of_batch[r] + offset);
+    }
+    for (size_t r = 0; r < work->n_measured; r++)
+        routines->apply(kernel, (const char *)work->measures[r] + offset, width,
+                        (char *)work->of_measured[r] + offset);
+}
+
+static void fill(kernel_cache *cache, filling *work) {
+    kernel_batch *batch = &cache->batch;
+    kernel_batch_prepare(batch, cache->kernel.precision);
+    size_t n_tiles = kernel_panel_n_tiles(work->panel);
+    size_t per_entry = ENTRY_WORK + (batch->source->dense ? batch->source->n_columns : ENTRY_WORK);
+    size_t effort = (batch->count * per_entry + work->n_measured * ENTRY_WORK) * work->panel->width;
+    if (cache->call && (double)effort >= PARALLEL_WORK)
+        cache->call->parallel(cache->call, n_tiles, fill_tile, work);
+    else
+        for (size_t tile = 0; tile < n_tiles; tile++)
+            fill_tile(work, tile, 0);
+}
+
+/* Makes room for a missing piece, and notes how to fill it. */
+static void *order_piece(kernel_cache *cache, size_t piece, uint32_t row, filling *work) {
+    kernel_precision precision = cache->kernel.precision;
+    size_t size = work->panel->width * kernel_entry_size(precision);
+    void *values = ring_add(&cache->values, piece, size);
+    void *measures = values;
+    if (cache->measures.bytes && cache->kernel.kind != KERNEL_LINEAR) {
+        size_t measured = piece * KERNEL_N_PRECISIONS + precision;
+        if ((measures = ring_find(&cache->measures, measured))) {
+            work->measures[work->n_measured] = measures;
+            return work->of_measured[work->n_measured++] = values;
+        }
+        measures = ring_add(&cache->measures, measured, size);
+    }
+    kernel_batch *batch = &cache->batch;
+    batch->rows[batch->count] = row;
+    batch->out[batch->count] = measures;
+    return work->of_batch[batch->count++] = values;
+}
+
+void kernel_cache_fetch(kernel_cache *cache, size_t slot, const kernel_panel *panel,
+                        const uint32_t *rows, size_t count, const void **pieces) {
+    filling work; /* Clearing it would cost more than most fetches do. */
+    work.cache = cache;
+    work.panel = panel;
+    work.n_measured = cache->batch.count = 0;
+    ring_begin_batch(&cache->values);
+    ring_begin_batch(&cache->measures);
+    for (size_t r = 0; r < count; r++) {
+        size_t piece = slot * cache->n_rows + rows[r];
+        pieces[r] = ring_find(&cache->values, piece);
+        if (!pieces[r])
+            pieces[r] = order_piece(cache, piece, rows[r], &work);
+    }
+    if (cache->batch.count + work.n_measured > 0)
+        fill(cache, &work);
+}
+
+void kernel_cache_accumulate(kernel_cache *cache, size_t slot, const kernel_panel *panel,
+                             const uint32_t *rows, const double *factors, size_t count,
+                             double *sums) {
+    const kernel_routines *routines = kernel_routines_for(cache->kernel.precision);
+    for (size_t first = 0; first < count; first += KERNEL_BATCH) {
+        const void *pieces[KERNEL_BATCH];
+        size_t n_pieces = kernel_least(KERNEL_BATCH, count - first);
+        kernel_cache_fetch(cache, slot, panel, rows + first, n_pieces, pieces);
+        routines->accumulate(pieces, factors + first, n_pieces, 0, panel->width, sums);
+    }
+}

@@ -1,0 +1,174 @@
+#include "common/kernel/routines.h"
+
+#include "common/kernel/vector.h"
+
+#include <string.h>
+
+/* Packed rows lie in bands, column after column. One step of `measure` holds the sums of BLOCK_ROWS
+ * rows against a band in registers. */
+#define BAND_VECTORS 2
+#define BAND ((size_t)BAND_VECTORS * LANES)
+#define BLOCK_ROWS (ISA_VECTOR_BYTES == 64 ? 8 : 4)
+
+/* SLEEF's header declares these with each platform's own spelling of `vec`. */
+#if ISA_VECTOR_BYTES == 64
+#define SLEEF(name) BY_PRECISION(Sleef_##name##f16_u10avx512f, Sleef_##name##d8_u10avx512f)
+#elif ISA_VECTOR_BYTES == 32
+#define SLEEF(name) BY_PRECISION(Sleef_##name##f8_u10avx2, Sleef_##name##d4_u10avx2)
+#else
+#define SLEEF(name) BY_PRECISION(Sleef_##name##f4_u10, Sleef_##name##d2_u10)
+#endif
+vec SLEEF(exp)(vec);
+vec SLEEF(tanh)(vec);
+
+/* Lower exponents would lead to subnormal numbers, which are slow and too small to matter. */
+#define LOWEST_EXPONENT BY_PRECISION(-60.0F, -600.0)
+
+static void pack(kernel_row row, size_t n_columns, size_t place, void *packed) {
+    real *lane = (real *)packed + place / BAND * BAND * n_columns + place % BAND;
+    for (size_t e = 0; e < row.count; e++)
+        lane[kernel_row_column(row, e) * BAND] = (real)row.entries[e];
+}
+
+static void spread(kernel_row row, size_t n_columns, void *entries) {
+    real *out = entries;
+    if (row.columns)
+        memset(out, 0, n_columns * sizeof *out);
+    for (size_t e = 0; e < row.count; e++)
+        out[kernel_row_column(row, e)] = (real)row.entries[e];
+}
+
+/* A dot product is not fused, which gives it libsvm's bits. A distance is summed from differences,
+ * so that close rows lose no digits. */
+ALWAYS_INLINE vec add_term(kernel_measure measure, vec a, vec b, vec sum) {
+    if (measure == KERNEL_DOT)
+        return sum + a * b;
+    vec difference = a - b;
+    return vec_fma(difference, difference, sum);
+}
+
+ALWAYS_INLINE void measure_block(kernel_measure measure, const real *rows, size_t count,
+                                 size_t n_columns, const real *packed, size_t from, size_t to,
+                                 void *const *out) {
+    for (size_t place = from; place < to; place += BAND) {
+        const vec *band = (const vec *)(packed + place * n_columns);
+        vec sums[BLOCK_ROWS][BAND_VECTORS] = {0};
+        for (size_t c = 0; c < n_columns; c++, band += BAND_VECTORS)
+            for (size_t r = 0; r < count; r++)
+                for (size_t v = 0; v < BAND_VECTORS; v++)
+                    sums[r][v] =
+                        add_term(measure, vec_of(rows[r * n_columns + c]), band[v], sums[r][v]);
+        for (size_t r = 0; r < count; r++)
+            for (size_t v = 0; v < BAND_VECTORS; v++)
+                ((vec *)((real *)out[r] + place))[v] = sums[r][v];
+    }
+}
+
+ALWAYS_INLINE void measure_rows(kernel_measure measure, const real *rows, size_t count,
+                                size_t n_columns, const real *packed, size_t from, size_t to,
+                                void *const *out) {
+    size_t r = 0;
+    for (; r + BLOCK_ROWS <= count; r += BLOCK_ROWS)
+        measure_block(measure, rows + r * n_columns, BLOCK_ROWS, n_columns, packed, from, to,
+                      out + r);
+    for (; r + 3 <= count; r += 3)
+        measure_block(measure, rows + r * n_columns, 3, n_columns, packed, from, to, out + r);
+    for (; r < count; r++)
+        measure_block(measure, rows + r * n_columns, 1, n_columns, packed, from, to, out + r);
+}
+
+static void measure_any(kernel_measure measure, const void *rows, size_t count, size_t n_columns,
+                        const void *packed, size_t from, size_t to, void *const *out) {
+    if (measure == KERNEL_DOT)
+        measure_rows(KERNEL_DOT, rows, count, n_columns, packed, from, to, out);
+    else
+        measure_rows(KERNEL_SQUARED_DISTANCE, rows, count, n_columns, packed, from, to, out);
+}
+
+static void narrow(const double *values, size_t width, void *out) {
+    for (size_t j = 0; j < width; j++)
+        ((real *)out)[j] = (real)values[j];
+}
+
+ALWAYS_INLINE vec power(vec base, unsigned exponent) {
+    vec product = vec_of(1);
+    for (; exponent > 0; exponent /= 2, base *= base)
+        if (exponent % 2)
+            product *= base;
+    return product;
+}
+
+ALWAYS_INLINE vec decay(vec exponent) {
+    return SLEEF(exp)(vec_max(exponent, vec_of(LOWEST_EXPONENT)));
+}
+
+static void apply(const kernel_function *kernel, const void *measures, size_t width, void *values) {
+    const vec *in = measures;
+    vec *out = values;
+    const size_t count = width / LANES;
+    const real gamma = (real)kernel->gamma;
+    const real coef0 = (real)kernel->coef0;
+    const unsigned degree = kernel->degree;
+    switch (kernel->kind) {
+    case KERNEL_POLYNOMIAL:
+        for (size_t v = 0; v < count; v++)
+            out[v] = power(gamma * in[v] + coef0, degree);
+        break;
+    case KERNEL_RADIAL:
+        for (size_t v = 0; v < count; v++)
+            out[v] = decay(-gamma * in[v]);
+        break;
+    case KERNEL_LAPLACE:
+        for (size_t v = 0; v < count; v++)
+            out[v] = decay(-gamma * vec_sqrt(in[v]));
+        break;
+    case KERNEL_SIGMOID:
+        for (size_t v = 0; v < count; v++)
+            out[v] = SLEEF(tanh)(gamma * in[v] + coef0);
+        break;
+    default:
+        if (in != out)
+            memcpy(out, in, width * sizeof(real));
+    }
+}
+
+ALWAYS_INLINE void accumulate_block(const void *const *rows, const double *factors, size_t count,
+                                    size_t from, size_t to, double *sums) {
+    const real *row[8];
+    wide factor[8];
+    for (size_t r = 0; r < count; r++) {
+        row[r] = rows[r];
+        factor[r] = factors[r] - (wide){0};
+    }
+    for (size_t j = from; j < to; j += (size_t)2 * WIDE_LANES) {
+        wide *sum = (wide *)(sums + j);
+        wide low = sum[0];
+        wide high = sum[1];
+        for (size_t r = 0; r < count; r++) {
+            low = wide_fma(factor[r], wide_from(row[r] + j), low);
+            high = wide_fma(factor[r], wide_from(row[r] + j + WIDE_LANES), high);
+        }
+        sum[0] = low;
+        sum[1] = high;
+    }
+}
+
+static void accumulate(const void *const *rows, const double *factors, size_t count, size_t from,
+                       size_t to, double *sums) {
+    size_t r = 0;
+    for (; r + 8 <= count; r += 8)
+        accumulate_block(rows + r, factors + r, 8, from, to, sums);
+    for (; r + 3 <= count; r += 3)
+        accumulate_block(rows + r, factors + r, 3, from, to, sums);
+    for (; r < count; r++)
+        accumulate_block(rows + r, factors + r, 1, from, to, sums);
+}
+
+const kernel_routines REAL_NAME(kernel_routines) = {
+    .pack = pack,
+    .spread = spread,
+    .measure = measure_any,
+    .narrow = narrow,
+    .apply = apply,
+    .accumulate = accumulate,
+};

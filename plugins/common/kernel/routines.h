@@ -1,0 +1,40 @@
+/* The inner loops of the kernel code. `void *` stands for aligned floats or doubles, and a width is
+ * a multiple of KERNEL_STRIDE. */
+#ifndef PLUGINS_COMMON_KERNEL_ROUTINES_H
+#define PLUGINS_COMMON_KERNEL_ROUTINES_H
+
+#include "common/isa.h"
+#include "common/kernel/kernel.h"
+
+#define KERNEL_STRIDE 32
+
+static inline size_t kernel_padded(size_t count) {
+    return (count + KERNEL_STRIDE - 1) / KERNEL_STRIDE * KERNEL_STRIDE;
+}
+
+typedef struct kernel_routines {
+    /* Stores a row at a place of a zeroed array of n_columns * width entries. The array from a
+     * place that is a multiple of KERNEL_STRIDE starts at entry n_columns * place. */
+    void (*pack)(kernel_row row, size_t n_columns, size_t place, void *packed);
+    /* Writes a row as n_columns entries. */
+    void (*spread)(kernel_row row, size_t n_columns, void *entries);
+    /* Measures `count` spread rows against packed ones, into out[r][from] to out[r][to - 1]. */
+    void (*measure)(kernel_measure measure, const void *spread, size_t count, size_t n_columns,
+                    const void *packed, size_t from, size_t to, void *const *out);
+    void (*narrow)(const double *values, size_t width, void *out);
+    /* Turns measures into the kernel's values. The arrays may be the same. */
+    void (*apply)(const kernel_function *kernel, const void *measures, size_t width, void *values);
+    /* sums[j] += factors[r] * rows[r][j] for each r in turn, in double, for j from `from`. */
+    void (*accumulate)(const void *const *rows, const double *factors, size_t count, size_t from,
+                       size_t to, double *sums);
+} kernel_routines;
+
+ISA_DECLARE(kernel_routines, kernel_routines_float);
+ISA_DECLARE(kernel_routines, kernel_routines_double);
+
+static inline const kernel_routines *kernel_routines_for(kernel_precision precision) {
+    return precision == KERNEL_FLOAT ? ISA_SELECT(kernel_routines_float)
+                                     : ISA_SELECT(kernel_routines_double);
+}
+
+#endif

@@ -1,0 +1,93 @@
+/* The vector type of a source that is built for each instruction set and for each precision.
+ * REAL_BYTES is 4 or 8. */
+#ifndef PLUGINS_COMMON_KERNEL_VECTOR_H
+#define PLUGINS_COMMON_KERNEL_VECTOR_H
+
+#include "common/isa.h"
+
+#include <math.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#if REAL_BYTES == 4
+typedef float real;
+typedef int32_t real_bits;
+#define BY_PRECISION(single, twice) single
+#else
+typedef double real;
+typedef int64_t real_bits;
+#define BY_PRECISION(single, twice) twice
+#endif
+
+/* The name of this build's table of routines. */
+#define REAL_NAME(name) ISA_NAME(BY_PRECISION(name##_float, name##_double))
+
+#define LANES (ISA_VECTOR_BYTES / REAL_BYTES)
+#define WIDE_LANES (ISA_VECTOR_BYTES / 8)
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+typedef real vec __attribute__((vector_size(ISA_VECTOR_BYTES), may_alias));
+typedef real_bits vec_bits __attribute__((vector_size(ISA_VECTOR_BYTES), may_alias));
+/* Doubles, whatever the precision. */
+typedef double wide __attribute__((vector_size(ISA_VECTOR_BYTES), may_alias));
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#if ISA_VECTOR_BYTES == 64
+#define X86(name) _mm512_##name
+#elif ISA_VECTOR_BYTES == 32
+#define X86(name) _mm256_##name
+#else
+#define X86(name) _mm_##name
+#endif
+#define X86_REAL(name) BY_PRECISION(X86(name##_ps), X86(name##_pd))
+#define NATIVE(x86, arm) X86_REAL(x86)
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#define NATIVE(x86, arm) BY_PRECISION(arm##q_f32, arm##q_f64)
+#else
+#error "The kernel code needs x86-64 or 64-bit Arm."
+#endif
+
+ALWAYS_INLINE vec vec_of(real value) {
+    return value - (vec){0};
+}
+
+ALWAYS_INLINE vec vec_max(vec a, vec b) {
+    return NATIVE(max, vmax)(a, b);
+}
+
+ALWAYS_INLINE vec vec_min(vec a, vec b) {
+    return NATIVE(min, vmin)(a, b);
+}
+
+ALWAYS_INLINE vec vec_sqrt(vec a) {
+    return NATIVE(sqrt, vsqrt)(a);
+}
+
+/* a * b + c, rounded once where the instruction set can. */
+#if defined(__aarch64__)
+#define vec_fma(a, b, c) NATIVE(, vfma)(c, a, b)
+#define wide_fma(a, b, c) vfmaq_f64(c, a, b)
+#elif defined(__FMA__)
+#define vec_fma(a, b, c) X86_REAL(fmadd)(a, b, c)
+#define wide_fma(a, b, c) X86(fmadd_pd)(a, b, c)
+#else
+#define vec_fma(a, b, c) ((a) * (b) + (c))
+#define wide_fma(a, b, c) ((a) * (b) + (c))
+#endif
+
+/* WIDE_LANES aligned values, as doubles. */
+ALWAYS_INLINE wide wide_from(const real *values) {
+#if REAL_BYTES == 4 && ISA_VECTOR_BYTES == 64
+    return _mm512_cvtps_pd(_mm256_load_ps(values));
+#elif REAL_BYTES == 4 && ISA_VECTOR_BYTES == 32
+    return _mm256_cvtps_pd(_mm_load_ps(values));
+#elif REAL_BYTES == 4
+    return (wide){values[0], values[1]};
+#else
+    return *(const wide *)values;
+#endif
+}
+
+#endif

@@ -1,0 +1,2 @@
+add_library(plugin_machine STATIC classes.c coupling.c predict.c saved.c schema.c text.c)
+target_link_libraries(plugin_machine PUBLIC plugin_kernel)

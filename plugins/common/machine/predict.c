@@ -1,0 +1,183 @@
+/* Rows are predicted a panel at a time. Each row has a vector lane to itself and sums its terms in
+ * the model's order, so its neighbours cannot change it. */
+#include "common/kernel/cache.h"
+#include "common/machine/machine.h"
+
+#include <math.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#define PANEL_ROWS 512
+
+/* Pairwise probabilities stay this far from 0 and 1, as in LIBSVM. */
+#define LEAST_PROBABILITY 1e-7
+
+/* What one thread predicts with. */
+typedef struct station {
+    kernel_cache cache;
+    double *decisions; /* for each decision, the panel's width */
+    uint32_t *votes;   /* for each class, the panel's width */
+    double *pairwise;  /* k * k, then machine_couple's work, then its k results */
+} station;
+
+/* What lasts from one candidate to the next. */
+typedef struct scoring {
+    kernel_rows basis;
+    size_t n_panels;
+    kernel_panel *panels[KERNEL_N_PRECISIONS];
+    bool keeps_panels; /* each has a slot of its own in the caches */
+    size_t n_stations;
+    station *stations;
+} scoring;
+
+typedef struct prediction {
+    const machine *model;
+    const scoring *shared;
+    const gridtune_output *output;
+    size_t n_known; /* the classes of the run, which a split may lack */
+    atomic_size_t next_panel;
+} prediction;
+
+static bool create_station(gridtune_call *call, const machine *model, const kernel_cache_plan *plan,
+                           station *made) {
+    size_t k = model->n_classes;
+    return kernel_cache_create(call, GRIDTUNE_SPLIT, plan, &made->cache) &&
+           (made->decisions = call->allocate(call, GRIDTUNE_SPLIT, machine_n_decisions(k),
+                                             plan->widest * sizeof(double))) &&
+           (made->votes =
+                call->allocate(call, GRIDTUNE_SPLIT, k, plan->widest * sizeof(uint32_t))) &&
+           (made->pairwise = call->allocate(call, GRIDTUNE_SPLIT, 2 * k * (k + 1), sizeof(double)));
+}
+
+static bool create_scoring(gridtune_call *call, const machine *model, size_t n_rows,
+                           scoring *shared) {
+    double memory = MACHINE_PREDICT_SHARE * (double)call->memory;
+    shared->basis = model->basis;
+    shared->n_panels = (n_rows + PANEL_ROWS - 1) / PANEL_ROWS;
+    shared->keeps_panels =
+        model->searching && (double)model->basis.rows.n_rows * (double)n_rows <= memory;
+    shared->n_stations = shared->keeps_panels ? 1 : kernel_least(call->lanes, shared->n_panels);
+    size_t widest = kernel_padded(kernel_least(n_rows, PANEL_ROWS));
+    kernel_cache_plan plan = {.source = &shared->basis,
+                              .n_slots = shared->keeps_panels ? shared->n_panels : 1,
+                              .widest = widest,
+                              .total_width = shared->keeps_panels ? kernel_padded(n_rows) : widest,
+                              .memory = (size_t)memory / shared->n_stations,
+                              .many_kernels = shared->keeps_panels,
+                              .one_pass = !shared->keeps_panels && model->n_classes <= 2};
+    shared->stations = call->allocate(call, GRIDTUNE_SPLIT, shared->n_stations, sizeof(station));
+    for (size_t s = 0; shared->stations && s < shared->n_stations; s++)
+        if (!create_station(call, model, &plan, &shared->stations[s]))
+            return false;
+    return shared->stations != NULL;
+}
+
+static bool create_panels(gridtune_call *call, const gridtune_rows *rows,
+                          kernel_precision precision, scoring *shared) {
+    kernel_rows source = kernel_rows_like(&shared->basis, rows);
+    kernel_panel *panels = call->allocate(call, GRIDTUNE_SPLIT, shared->n_panels, sizeof *panels);
+    for (size_t p = 0; panels && p < shared->n_panels; p++)
+        if (!kernel_panel_create(call, GRIDTUNE_SPLIT, &source, NULL, p * PANEL_ROWS,
+                                 kernel_least(PANEL_ROWS, rows->n_rows - p * PANEL_ROWS), precision,
+                                 &panels[p]))
+            return false;
+    shared->panels[precision] = panels;
+    return panels != NULL;
+}
+
+static void decide(const machine *model, size_t slot, const kernel_panel *panel, station *at) {
+    for (size_t d = 0; d < machine_n_decisions(model->n_classes); d++) {
+        const machine_decision *decision = &model->decisions[d];
+        double *sums = at->decisions + d * panel->width;
+        for (size_t j = 0; j < panel->width; j++)
+            sums[j] = -decision->offset;
+        kernel_cache_accumulate(&at->cache, slot, panel, decision->vectors, decision->coefficients,
+                                decision->n_terms, sums);
+    }
+}
+
+/* A decision of 0 votes for the later class, and a tied vote goes to the earlier one. */
+static void vote(const machine *model, const kernel_panel *panel, station *at, double *labels) {
+    size_t width = panel->width;
+    memset(at->votes, 0, model->n_classes * width * sizeof *at->votes);
+    const double *decisions = at->decisions;
+    for (size_t a = 0; a < model->n_classes; a++)
+        for (size_t b = a + 1; b < model->n_classes; b++, decisions += width)
+            for (size_t j = 0; j < width; j++) {
+                at->votes[a * width + j] += decisions[j] > 0;
+                at->votes[b * width + j] += !(decisions[j] > 0);
+            }
+    for (size_t j = 0; j < panel->count; j++) {
+        size_t best = 0;
+        for (size_t a = 1; a < model->n_classes; a++)
+            best = at->votes[a * width + j] > at->votes[best * width + j] ? a : best;
+        labels[j] = model->classes[best];
+    }
+}
+
+/* `decisions` holds one row's, `width` apart. */
+static void find_probabilities(const machine *model, const double *decisions, size_t width,
+                               double *pairwise, double *probabilities) {
+    size_t k = model->n_classes;
+    const machine_decision *decision = model->decisions;
+    for (size_t a = 0; a < k; a++)
+        for (size_t b = a + 1; b < k; b++, decision++, decisions += width) {
+            double p = 1 / (1 + exp(decision->slope * *decisions + decision->intercept));
+            pairwise[a * k + b] = fmin(fmax(p, LEAST_PROBABILITY), 1 - LEAST_PROBABILITY);
+            pairwise[b * k + a] = 1 - pairwise[a * k + b];
+        }
+    double *work = pairwise + k * k;
+    double *coupled = work + k * (k + 1);
+    machine_couple(k, pairwise, work, coupled);
+    for (size_t a = 0; a < k; a++)
+        probabilities[model->classes[a]] = coupled[a];
+}
+
+static void report(const prediction *work, size_t first, const kernel_panel *panel, station *at) {
+    const machine *model = work->model;
+    const gridtune_output *output = work->output;
+    if (output->values && model->n_classes == 0)
+        memcpy(output->values + first, at->decisions, panel->count * sizeof(double));
+    else if (output->values)
+        vote(model, panel, at, output->values + first);
+    for (size_t j = 0; output->margins && work->n_known == 2 && j < panel->count; j++) {
+        double for_first = model->n_classes == 2 ? at->decisions[j] : 1;
+        output->margins[first + j] = model->classes[0] == 1 ? for_first : -for_first;
+    }
+    for (size_t j = 0; output->probabilities && j < panel->count; j++)
+        find_probabilities(model, at->decisions + j, panel->width, at->pairwise,
+                           output->probabilities + (first + j) * work->n_known);
+}
+
+static void run_station(void *data, size_t item, size_t lane) {
+    (void)lane;
+    prediction *work = data;
+    const scoring *shared = work->shared;
+    station *at = &shared->stations[item];
+    kernel_cache_use(&at->cache, &work->model->kernel);
+    for (size_t p = work->next_panel++; p < shared->n_panels; p = work->next_panel++) {
+        const kernel_panel *panel = &shared->panels[work->model->kernel.precision][p];
+        if (!shared->keeps_panels)
+            kernel_cache_clear(&at->cache);
+        decide(work->model, shared->keeps_panels ? p : 0, panel, at);
+        report(work, p * PANEL_ROWS, panel, at);
+    }
+}
+
+bool machine_predict(gridtune_call *call, const void *fitted, const gridtune_rows *rows,
+                     const gridtune_output *output) {
+    const machine *model = fitted;
+    if (output->probabilities && !model->calibrated)
+        return call->fail(call, "this model was fitted without probabilities");
+    if (rows->n_rows == 0)
+        return true;
+    scoring *shared = call->memo(call, GRIDTUNE_SPLIT, sizeof *shared);
+    kernel_precision precision = model->kernel.precision;
+    if (!shared || (!shared->stations && !create_scoring(call, model, rows->n_rows, shared)) ||
+        (!shared->panels[precision] && !create_panels(call, rows, precision, shared)))
+        return false;
+    prediction work = {
+        .model = model, .shared = shared, .output = output, .n_known = call->layout->n_classes};
+    call->parallel(call, shared->n_stations, run_station, &work);
+    return true;
+}

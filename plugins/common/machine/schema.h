@@ -1,0 +1,72 @@
+/* The parameters and citations that svm and ksvm have in common. */
+#ifndef PLUGINS_COMMON_MACHINE_SCHEMA_H
+#define PLUGINS_COMMON_MACHINE_SCHEMA_H
+
+#include "common/kernel/kernel.h"
+
+/* Both schemas begin with these. */
+enum {
+    MACHINE_TYPE,
+    MACHINE_KERNEL,
+    MACHINE_COST,
+    MACHINE_GAMMA,
+    MACHINE_DEGREE,
+    MACHINE_COEF0,
+    MACHINE_EPSILON,
+    MACHINE_TOLERANCE,
+    MACHINE_N_PARAMETERS
+};
+
+/* Each of these is the start of a parameter's initialiser. */
+
+#define MACHINE_KERNEL_FIELDS                                                                      \
+    .name = "kernel", .help = "how two rows are compared", .type = GRIDTUNE_CHOICE,                \
+    .initial = "radial", .sharing = GRIDTUNE_KEY
+
+/* In the order of kernel_kind. */
+#define MACHINE_KERNELS                                                                            \
+    "linear|vanilladot,polynomial|poly|polydot,radial|rbf|rbfdot,sigmoid|tanh|tanhdot"
+
+#define MACHINE_COST_FIELDS                                                                        \
+    .name = "cost", .help = "the price of a row on the wrong side of the margin",                  \
+    .type = GRIDTUNE_REAL, .range = "(0..inf)", .initial = "1", .grid = "2^-2:8:2",                \
+    .aliases = "C", .simpler = GRIDTUNE_LOWER
+
+#define MACHINE_GAMMA_FIELDS                                                                       \
+    .name = "gamma", .help = "the kernel's multiplier of the distance or dot product",             \
+    .type = GRIDTUNE_REAL, .range = "(0..inf)", .initial = "1/p",                                  \
+    .grid = "0.015625/p,0.0625/p,0.25/p,1/p,4/p", .aliases = "sigma", .simpler = GRIDTUNE_LOWER,   \
+    .sharing = GRIDTUNE_KEY
+
+#define MACHINE_DEGREE_FIELDS                                                                      \
+    .name = "degree", .help = "the power of the polynomial kernel", .type = GRIDTUNE_INTEGER,      \
+    .range = "1..1000", .initial = "3", .grid = "2,3", .active = "kernel=polynomial",              \
+    .simpler = GRIDTUNE_LOWER, .sharing = GRIDTUNE_KEY
+
+#define MACHINE_COEF0_FIELDS                                                                       \
+    .name = "coef0", .help = "what the kernel adds to gamma times the dot product",                \
+    .type = GRIDTUNE_REAL, .initial = "0", .aliases = "offset",                                    \
+    .active = "kernel=polynomial|sigmoid", .sharing = GRIDTUNE_KEY
+
+#define MACHINE_EPSILON_FIELDS                                                                     \
+    .name = "epsilon",                                                                             \
+    .help = "errors up to this size are free; in standard deviations if scaled",                   \
+    .type = GRIDTUNE_REAL, .range = "0..inf", .initial = "0.1", .active = "type=eps-regression",   \
+    .simpler = GRIDTUNE_HIGHER
+
+#define MACHINE_TOLERANCE_FIELDS                                                                   \
+    .name = "tolerance", .help = "how far the optimality conditions may be missed",                \
+    .type = GRIDTUNE_REAL, .range = "(0..inf)", .initial = "0.001", .aliases = "tol"
+
+#define MACHINE_C_CLASSIFICATION "C-classification|C-svc|c_svc"
+#define MACHINE_EPS_REGRESSION "eps-regression|eps-svr|epsilon_svr"
+
+#define MACHINE_METHOD_CITATION                                                                    \
+    .role = "method", .authors = "Corinna Cortes and Vladimir Vapnik",                             \
+    .title = "Support-vector networks", .journal = "Machine Learning", .year = "1995",             \
+    .volume = "20", .pages = "273--297", .doi = "10.1007/BF00994018"
+
+/* The kernel that the call's values name, in double. */
+kernel_function machine_kernel(const gridtune_call *call);
+
+#endif
