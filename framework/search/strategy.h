@@ -14,6 +14,10 @@ struct gt_evaluator {
     bool stopped; /* time ran out, or the caller cancelled: propose no more */
 };
 
+/* Refuses, before any fit, a search that cannot run: too many candidates, or options that do not
+ * go together. */
+bool gt_strategy_check(const gt_space *space, const gt_options *options, GError **error);
+
 /* Searches one model's space as the options say. */
 bool gt_strategy_run(gt_board *board, const gt_space *space, const gt_options *options,
                      gt_evaluator *evaluator, gt_notes *notes, GError **error);

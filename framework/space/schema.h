@@ -24,9 +24,11 @@ gt_schema *gt_schema_new(const gridtune_plugin *table, GError **error);
 /* By name or alias; GT_NONE if there is none. */
 size_t gt_schema_find(const gt_schema *schema, const char *name);
 
-/* Words in values last as long as the schema, or the space, that gave them. */
+/* Words in values last as long as the schema, or the space, that gave them. With `p` 0, a default
+ * in p is a word. */
 gridtune_value gt_schema_default(const gt_schema *schema, size_t parameter, gt_task task, size_t p);
-/* A stored value as this schema has it, found by its word if it has one. False if it is illegal. */
+/* A stored value as this schema has it, found by its word if it has one. False if it is illegal.
+ * Weights given for each class keep the word that they came with. */
 bool gt_schema_restore(const gt_schema *schema, size_t parameter, gridtune_value *value);
 
 /* Whether a plugin with these values gives probabilities. */

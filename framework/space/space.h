@@ -41,7 +41,15 @@ gt_space *gt_space_new(const gt_schema *schema, const gt_request *request,
 /* The distinct candidates one after another, the first name varying fastest. Free with g_free. */
 gridtune_value *gt_space_expand(const gt_space *space, size_t *n_candidates, GError **error);
 
-/* The parameters that have several values, in the order typed; GT_NONE past the last. */
+/* How many candidates that gives, counting the repeated rows of a grid file. Past the limit on
+ * candidates it is only a lower bound. */
+double gt_space_size(const gt_space *space);
+/* Refuses a grid that is too large to expand. */
+bool gt_space_check_size(const gt_space *space, GError **error);
+
+/* The parameters that were given or are searched, in the order typed; GT_NONE past the last. */
+size_t gt_space_named(const gt_space *space, size_t index);
+/* The parameters that have several values and that some candidate uses, likewise. */
 size_t gt_space_searched(const gt_space *space, size_t index);
 /* Whether the user gave the parameter any value. */
 bool gt_space_is_given(const gt_space *space, size_t parameter);

@@ -1,0 +1,277 @@
+#include "space/axis.h"
+
+#include "base/number.h"
+#include "base/random.h"
+#include "space/weights.h"
+
+#include <math.h>
+#include <string.h>
+
+#define BAD(error, ...) GT_FAIL(error, GRIDTUNE_BAD_INPUT, __VA_ARGS__)
+
+enum {
+    CUT_DIGITS = 12, /* drops the rounding noise from the points of an interval */
+    SOME_P = 100     /* stands in for an unknown p, to check an item's form */
+};
+
+typedef struct reader {
+    gt_axis *axis;
+    const gt_reading *reading;
+    size_t parameter;
+    const gridtune_parameter *declared;
+    const gt_rule *rule;
+    gt_bounds bounds;
+    bool own; /* the text is the plugin's */
+} reader;
+
+static bool read_list(reader self, const char *text, GError **error);
+
+static size_t room_left(const reader *self) {
+    return GT_MOST_CANDIDATES - MIN(self->axis->values->len, GT_MOST_CANDIDATES);
+}
+
+static void add_listed(gt_axis *axis, gridtune_value value) {
+    g_array_append_val(axis->values, value);
+    if (axis->listed)
+        g_array_append_val(axis->listed, value);
+}
+
+/* Makes a number legal if it came from p or from the plugin, and refuses any other. */
+static bool settle(const reader *self, bool in_p, double *number, GError **error) {
+    bool whole = self->declared->type == GRIDTUNE_INTEGER;
+    if (whole && in_p)
+        *number = gt_round_down(*number);
+    *number += 0.0; /* -0 becomes 0 */
+    if (*number == self->rule->unlimited && !in_p)
+        return true;
+    if (whole && *number != floor(*number))
+        return BAD(error, "%s is not a whole number", gt_number_format(*number).text);
+    if ((whole && in_p) || (self->own && self->reading->p > 0))
+        *number = CLAMP(*number, self->bounds.low, self->bounds.high);
+    if (gt_bounds_hold(self->bounds, *number))
+        return true;
+    g_autofree char *legal = gt_bounds_describe(self->bounds);
+    return BAD(error, "%s is out of range; it must be %s", gt_number_format(*number).text, legal);
+}
+
+static bool read_numbers(const reader *self, const char *item, GError **error) {
+    g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(double));
+    if (!gt_syntax_numbers(item, self->reading->p, room_left(self), numbers, error))
+        return false;
+    bool in_p = gt_syntax_uses_p(item);
+    for (size_t i = 0; i < numbers->len; i++) {
+        gridtune_value value = {.number = g_array_index(numbers, double, i)};
+        if (!settle(self, in_p, &value.number, error))
+            return false;
+        add_listed(self->axis, value);
+    }
+    return true;
+}
+
+static double cut_point(gt_interval interval, size_t level, size_t levels, bool whole) {
+    double share = levels > 1 ? (double)level / (double)(levels - 1) : 0.5;
+    double point = gt_interval_at(interval, share);
+    if (whole)
+        return round(point) + 0.0;
+    if (!interval.log && fabs(point) < (interval.high - interval.low) * 1e-14 && share > 0 &&
+        share < 1)
+        return 0;
+    double rounded = share > 0 && share < 1 ? gt_round_digits(point, CUT_DIGITS) : point;
+    return CLAMP(rounded, interval.low, interval.high);
+}
+
+static bool read_interval(const reader *self, const char *item, GError **error) {
+    gt_axis *axis = self->axis;
+    gt_interval interval;
+    bool in_p = gt_syntax_uses_p(item);
+    if (!gt_syntax_interval(item, self->reading->p, &interval, error) ||
+        !settle(self, in_p, &interval.low, error) || !settle(self, in_p, &interval.high, error))
+        return false;
+    size_t levels = MAX(self->reading->levels, 1);
+    if (levels > room_left(self))
+        return BAD(error, "\"%s\" goes past the limit of %zu values; lower --levels", item,
+                   GT_MOST_CANDIDATES);
+    if (!axis->intervals) {
+        axis->intervals = g_array_new(FALSE, FALSE, sizeof(gt_interval));
+        axis->listed = g_array_copy(axis->values);
+    }
+    g_array_append_val(axis->intervals, interval);
+    bool whole = self->declared->type == GRIDTUNE_INTEGER;
+    for (size_t level = 0; level < levels; level++) {
+        gridtune_value value = {.number = cut_point(interval, level, levels, whole)};
+        if (!settle(self, false, &value.number, error))
+            return false;
+        g_array_append_val(axis->values, value);
+    }
+    return true;
+}
+
+/* Without data an item in p cannot be worked out, so it is kept as a word. */
+static bool read_in_unknown_p(const reader *self, const char *item, GError **error) {
+    g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(double));
+    gt_interval interval;
+    if (gt_syntax_is_interval(item)
+            ? !gt_syntax_interval(item, SOME_P, &interval, error)
+            : !gt_syntax_numbers(item, SOME_P, room_left(self), numbers, error))
+        return false;
+    add_listed(self->axis,
+               (gridtune_value){.word = g_string_chunk_insert_const(self->reading->words, item)});
+    return true;
+}
+
+static bool read_numeric(const reader *self, const char *item, GError **error) {
+    double number = 0;
+    bool is_interval = gt_syntax_is_interval(item);
+    self->axis->several |= is_interval || strchr(item, ':');
+    if (self->rule->words->len > 0 && g_ascii_isalpha(*item) && !is_interval &&
+        !strchr(item, ':') && !gt_syntax_amount(item, SOME_P, &number)) {
+        g_autofree char *hint = gt_rule_suggest(self->rule, UINT64_MAX, item);
+        return BAD(error, "\"%s\" is neither a number nor one of its words%s", item, hint);
+    }
+    if (self->reading->p == 0 && gt_syntax_uses_p(item))
+        return read_in_unknown_p(self, item, error);
+    return is_interval ? read_interval(self, item, error) : read_numbers(self, item, error);
+}
+
+static bool read_word(const reader *self, size_t place, GError **error) {
+    gt_task task = self->reading->task;
+    const char *word = gt_rule_word(self->rule, place);
+    if (!(self->rule->choices[task] & gt_choice_bit(place))) {
+        g_autofree char *hint = gt_rule_suggest(self->rule, self->rule->choices[task], "");
+        return BAD(error, "\"%s\" is not for %s%s", word, gt_task_word(task), hint);
+    }
+    add_listed(self->axis,
+               (gridtune_value){
+                   .number = gt_parameter_is_numeric(self->declared) ? 0 : (double)place,
+                   .word = self->declared->type == GRIDTUNE_BOOLEAN ? NULL : word,
+               });
+    return true;
+}
+
+static bool read_default_grid(reader self, GError **error) {
+    gridtune_override texts = self.rule->texts[self.reading->task];
+    self.own = true;
+    self.axis->several = true;
+    return read_list(self, texts.grid ? texts.grid : texts.initial, error);
+}
+
+static bool read_item(const reader *self, const char *item, GError **error) {
+    if (!*item)
+        return BAD(error, "a value is missing; remove any spare comma, or give one");
+    size_t place = gt_rule_find(self->rule, item);
+    if (place != GT_NONE)
+        return read_word(self, place, error);
+    if (!self->own && g_ascii_strcasecmp(item, "default") == 0)
+        return read_default_grid(*self, error);
+    if (gt_parameter_is_numeric(self->declared))
+        return read_numeric(self, item, error);
+    bool takes_weights = self->parameter == self->reading->schema->class_weights;
+    if (takes_weights && strchr(item, ':')) {
+        gridtune_value value;
+        if (!gt_weights_read(self->reading, item, &value, error))
+            return false;
+        add_listed(self->axis, value);
+        return true;
+    }
+    if (takes_weights)
+        return BAD(error, "\"%s\" is not a choice; write none, inverse, or weights as yes:3/no:1",
+                   item);
+    g_autofree char *hint =
+        gt_rule_suggest(self->rule, self->rule->choices[self->reading->task], item);
+    return BAD(error, "\"%s\" is not a choice%s", item, hint);
+}
+
+static bool read_list(reader self, const char *text, GError **error) {
+    g_autofree char *copy = g_strdup(text);
+    for (char *rest = copy; rest;) {
+        char *item = strsep(&rest, ",");
+        if (!read_item(&self, g_strstrip(item), error))
+            return false;
+    }
+    self.axis->several |= self.axis->values->len > 1;
+    return true;
+}
+
+static reader reader_for(gt_axis *axis, const gt_reading *reading, size_t parameter, bool own) {
+    if (!axis->values)
+        axis->values = g_array_new(FALSE, FALSE, sizeof(gridtune_value));
+    reader self = {.axis = axis,
+                   .reading = reading,
+                   .parameter = parameter,
+                   .declared = &reading->schema->parameters[parameter],
+                   .rule = gt_schema_rule(reading->schema, parameter),
+                   .own = own};
+    if (gt_parameter_is_numeric(self.declared))
+        self.bounds = gt_schema_bounds(reading->schema, parameter, reading->task, reading->p);
+    return self;
+}
+
+bool gt_axis_read(gt_axis *axis, const gt_reading *reading, size_t parameter, const char *text,
+                  GError **error) {
+    return read_list(reader_for(axis, reading, parameter, false), text, error);
+}
+
+bool gt_axis_read_own(gt_axis *axis, const gt_reading *reading, size_t parameter, const char *text,
+                      GError **error) {
+    return read_list(reader_for(axis, reading, parameter, true), text, error);
+}
+
+/* ---- Merging ---- */
+
+/* A candidate as a key of a hash table, whose functions get no other data. */
+typedef struct key {
+    const gridtune_value *values;
+    size_t width;
+} key;
+
+static guint hash_key(const void *item) {
+    const key *self = item;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < self->width; i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, &self->values[i].number, sizeof bits);
+        hash = gt_random_derive(hash, bits ^ (uintptr_t)self->values[i].word);
+    }
+    return (guint)hash;
+}
+
+static gboolean equal_keys(const void *first, const void *second) {
+    const key *a = first;
+    const key *b = second;
+    for (size_t i = 0; i < a->width; i++)
+        if (a->values[i].number != b->values[i].number || a->values[i].word != b->values[i].word)
+            return FALSE;
+    return TRUE;
+}
+
+size_t gt_values_merge(gridtune_value *candidates, size_t count, size_t width) {
+    g_autofree key *keys = g_new(key, count);
+    g_autoptr(GHashTable) seen = g_hash_table_new(hash_key, equal_keys);
+    size_t n_kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        gridtune_value *place = candidates + n_kept * width;
+        memmove(place, candidates + i * width, width * sizeof *place);
+        keys[n_kept] = (key){.values = place, .width = width};
+        if (!g_hash_table_contains(seen, &keys[n_kept]))
+            g_hash_table_add(seen, &keys[n_kept++]);
+    }
+    return n_kept;
+}
+
+static void merge_array(GArray *values) {
+    if (values && values->len > 1)
+        g_array_set_size(values, (guint)gt_values_merge(&g_array_index(values, gridtune_value, 0),
+                                                        values->len, 1));
+}
+
+void gt_axis_merge(gt_axis *axis) {
+    merge_array(axis->values);
+    merge_array(axis->listed);
+}
+
+void gt_axis_clear(gt_axis *axis) {
+    g_clear_pointer(&axis->values, g_array_unref);
+    g_clear_pointer(&axis->listed, g_array_unref);
+    g_clear_pointer(&axis->intervals, g_array_unref);
+    axis->several = false;
+}

@@ -1,0 +1,46 @@
+/* The values of one parameter, read from text and checked against its rule. */
+#ifndef GT_SPACE_AXIS_H
+#define GT_SPACE_AXIS_H
+
+#include "space/rule.h"
+#include "space/syntax.h"
+
+/* What reading depends on. */
+typedef struct gt_reading {
+    const gt_schema *schema;
+    const gt_design *design; /* may be NULL */
+    gt_task task;
+    size_t p;            /* 0 if unknown: then an item in p is a word */
+    size_t levels;       /* the points that an interval is cut into */
+    GStringChunk *words; /* keeps the words that the schema does not have */
+    GHashTable *weights; /* from such a word of `class.weights` to its weights; may be NULL */
+} gt_reading;
+
+/* Start with `{0}`. */
+typedef struct gt_axis {
+    GArray *values;    /* of gridtune_value: those listed, and the points of the intervals */
+    GArray *listed;    /* of gridtune_value; NULL unless there are intervals */
+    GArray *intervals; /* of gt_interval; NULL if there are none */
+    bool several;      /* the text asks for a search, even if its values turn out equal */
+} gt_axis;
+
+/* Adds the items of `text`. */
+bool gt_axis_read(gt_axis *axis, const gt_reading *reading, size_t parameter, const char *text,
+                  GError **error);
+/* Adds the plugin's own text. Its numbers are brought within a range that depends on p. */
+bool gt_axis_read_own(gt_axis *axis, const gt_reading *reading, size_t parameter, const char *text,
+                      GError **error);
+/* Keeps the first of equal values. */
+void gt_axis_merge(gt_axis *axis);
+
+static inline gridtune_value gt_axis_value(const gt_axis *axis, size_t index) {
+    return g_array_index(axis->values, gridtune_value, index);
+}
+
+void gt_axis_clear(gt_axis *axis);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_axis, gt_axis_clear)
+
+/* Moves the first of each set of equal candidates to the front, in order, and counts them. */
+size_t gt_values_merge(gridtune_value *candidates, size_t count, size_t width);
+
+#endif

@@ -1,0 +1,116 @@
+#include "space/candidate.h"
+
+#include "base/number.h"
+#include "space/inside.h"
+#include "space/weights.h"
+
+#include <math.h>
+
+bool gt_candidate_is_active(const gt_space *space, const gridtune_value *values, size_t parameter) {
+    if (parameter == space->schema->threshold && !gt_space_admits(space, parameter))
+        return false;
+    return gt_condition_holds(&gt_schema_rule(space->schema, parameter)->active,
+                              gt_space_inside(space)->reading.task, values);
+}
+
+gridtune_sharing gt_candidate_sharing(const gt_space *space, const gridtune_value *values,
+                                      size_t parameter) {
+    gridtune_sharing sharing = space->schema->parameters[parameter].sharing;
+    if (values[parameter].word && sharing != GRIDTUNE_KEY)
+        return GRIDTUNE_REFIT;
+    return gt_condition_holds(&gt_schema_rule(space->schema, parameter)->shared,
+                              gt_space_inside(space)->reading.task, values)
+               ? sharing
+               : GRIDTUNE_REFIT;
+}
+
+double gt_value_position(const gt_schema *schema, size_t parameter, gridtune_value value) {
+    return !value.word && value.number == gt_schema_rule(schema, parameter)->unlimited
+               ? INFINITY
+               : value.number;
+}
+
+/* An inactive parameter is simplest, and a number is simpler than a word that stands for one. */
+static int complexity_class(const gt_space *space, const gridtune_value *values, size_t parameter) {
+    if (!gt_candidate_is_active(space, values, parameter))
+        return 0;
+    return values[parameter].word && gt_parameter_is_numeric(&space->schema->parameters[parameter])
+               ? 2
+               : 1;
+}
+
+int gt_candidate_compare_simplicity(const gt_space *space, const gridtune_value *a,
+                                    const gridtune_value *b) {
+    const gt_schema *schema = space->schema;
+    for (size_t i = 0; i < schema->n_own; i++) {
+        gridtune_simpler simpler = schema->parameters[i].simpler;
+        if (simpler == GRIDTUNE_NEITHER)
+            continue;
+        int order = complexity_class(space, a, i) - complexity_class(space, b, i);
+        if (order != 0)
+            return order;
+        double x = gt_value_position(schema, i, a[i]);
+        double y = gt_value_position(schema, i, b[i]);
+        if (x != y)
+            return (x < y) == (simpler == GRIDTUNE_LOWER) ? -1 : 1;
+    }
+    return 0;
+}
+
+gt_host_values gt_candidate_host_values(const gt_space *space, const gridtune_value *values) {
+    const gt_schema *schema = space->schema;
+    gt_host_values host = {.scale = schema->scale != GT_NONE && values[schema->scale].number != 0,
+                           .threshold = NAN};
+    if (schema->threshold != GT_NONE && !values[schema->threshold].word)
+        host.threshold = values[schema->threshold].number;
+    if (schema->class_weights == GT_NONE)
+        return host;
+    gridtune_value weights = values[schema->class_weights];
+    G_STATIC_ASSERT(GT_WEIGHTS_GIVEN == GT_GIVEN_WEIGHTS);
+    host.weighting = (gt_weighting)weights.number;
+    host.class_weights = g_hash_table_lookup(gt_space_inside(space)->reading.weights, weights.word);
+    return host;
+}
+
+char *gt_value_format(const gt_schema *schema, size_t parameter, gridtune_value value) {
+    if (value.word)
+        return g_strdup(value.word);
+    if (schema->parameters[parameter].type == GRIDTUNE_BOOLEAN)
+        return g_strdup(value.number != 0 ? "true" : "false");
+    gt_number_text number = gt_number_format(value.number);
+    return g_strdup(number.text);
+}
+
+char *gt_candidate_format(const gt_space *space, const gridtune_value *values) {
+    GString *text = g_string_new(NULL);
+    size_t parameter = 0;
+    for (size_t i = 0; (parameter = gt_space_named(space, i)) != GT_NONE; i++) {
+        if (!gt_candidate_is_active(space, values, parameter))
+            continue;
+        g_autofree char *value = gt_value_format(space->schema, parameter, values[parameter]);
+        g_string_append_printf(text, "%s%s=%s", text->len ? " " : "",
+                               space->schema->parameters[parameter].name, value);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static json_t *value_to_json(gridtune_type type, gridtune_value value) {
+    if (value.word)
+        return json_string(value.word);
+    if (type == GRIDTUNE_BOOLEAN)
+        return json_boolean(value.number != 0);
+    return type == GRIDTUNE_INTEGER && fabs(value.number) <= 0x1p53
+               ? json_integer((json_int_t)value.number)
+               : json_real(value.number);
+}
+
+json_t *gt_candidate_to_json(const gt_space *space, const gridtune_value *values) {
+    json_t *object = json_object();
+    for (size_t i = 0; i < space->schema->n_parameters; i++) {
+        const gridtune_parameter *declared = &space->schema->parameters[i];
+        if (gt_candidate_is_active(space, values, i))
+            json_object_set_new_nocheck(object, declared->name,
+                                        value_to_json(declared->type, values[i]));
+    }
+    return object;
+}

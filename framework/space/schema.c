@@ -1,0 +1,261 @@
+#include "space/schema.h"
+
+#include "space/axis.h"
+#include "space/weights.h"
+
+#include <math.h>
+#include <string.h>
+
+#define BAD(error, ...) GT_FAIL(error, GRIDTUNE_BAD_PLUGIN, __VA_ARGS__)
+
+enum {
+    MOST_PARAMETERS = 1000
+};
+
+typedef struct whole_schema {
+    gt_schema head;
+    gridtune_parameter *parameters;
+    gt_rule *rules;
+    gt_condition probabilities;
+    char *threshold_active;
+} whole_schema;
+
+static const gridtune_parameter scale_parameter = {
+    .name = "scale",
+    .help = "standardise numeric columns, by the training rows' mean and standard deviation",
+    .type = GRIDTUNE_BOOLEAN,
+    .initial = "true",
+    .sharing = GRIDTUNE_KEY,
+};
+
+static const gridtune_parameter class_weights_parameter = {
+    .name = "class.weights",
+    .help = "weigh classes in the fit: by the inverse of their sizes, or as in yes:3/no:1",
+    .type = GRIDTUNE_CHOICE,
+    .range = "none,inverse|balanced",
+    .initial = "none",
+    .active = "task=classification",
+};
+
+static const gridtune_parameter threshold_parameter = {
+    .name = "threshold",
+    .help = "two classes: the probability from which the positive class is predicted",
+    .type = GRIDTUNE_REAL,
+    .range = "0..1",
+    .initial = "auto",
+    .words = "auto",
+};
+
+const gt_rule *gt_schema_rule(const gt_schema *schema, size_t parameter) {
+    return &((const whole_schema *)schema)->rules[parameter];
+}
+
+const gt_condition *gt_schema_probabilities(const gt_schema *schema) {
+    return &((const whole_schema *)schema)->probabilities;
+}
+
+bool gt_schema_serves(const gt_schema *schema, gt_task task) {
+    return task == GT_TASK_UNKNOWN ||
+           schema->table->flags &
+               (task == GT_CLASSIFICATION ? GRIDTUNE_CLASSIFIES : GRIDTUNE_REGRESSES);
+}
+
+static bool is_called(const gt_schema *schema, size_t parameter, const char *name) {
+    char **aliases = gt_schema_rule(schema, parameter)->aliases;
+    return strcmp(schema->parameters[parameter].name, name) == 0 ||
+           (aliases && g_strv_contains((const char *const *)aliases, name));
+}
+
+size_t gt_schema_find(const gt_schema *schema, const char *name) {
+    for (size_t i = 0; i < schema->n_parameters; i++)
+        if (is_called(schema, i, name))
+            return i;
+    return GT_NONE;
+}
+
+/* ---- Checking ---- */
+
+static bool check_name(const gt_schema *schema, size_t parameter, const char *name,
+                       GError **error) {
+    bool plain = g_ascii_isalpha(*name);
+    for (const char *next = name; *next; next++)
+        plain &= g_ascii_isalnum(*next) || strchr("._-", *next);
+    if (!plain)
+        return BAD(error,
+                   "the name \"%s\" must be a letter, then letters, digits, \".\", \"_\" or \"-\"",
+                   name);
+    if (strcmp(name, "task") == 0)
+        return BAD(error, "conditions use the name \"task\"; choose another");
+    for (size_t i = 0; i < schema->n_parameters; i++)
+        if (i != parameter && is_called(schema, i, name))
+            return BAD(error, "the name \"%s\" is taken by %s; choose another", name,
+                       i < schema->n_own ? "another parameter"
+                                         : "a parameter that the host adds for the plugin's flags");
+    return true;
+}
+
+static bool check_names(const gt_schema *schema, size_t parameter, GError **error) {
+    for (char **alias = gt_schema_rule(schema, parameter)->aliases; *alias; alias++)
+        if (!check_name(schema, parameter, *alias, error))
+            return false;
+    return check_name(schema, parameter, schema->parameters[parameter].name, error);
+}
+
+static bool check_values(const gt_schema *schema, size_t parameter, gt_task task, GError **error) {
+    g_autoptr(GStringChunk) words = g_string_chunk_new(32);
+    gt_reading reading = {.schema = schema, .task = task, .levels = 2, .words = words};
+    gridtune_override texts = gt_schema_rule(schema, parameter)->texts[task];
+    g_auto(gt_axis) axis = {0};
+    g_autoptr(GError) cause = NULL;
+    if (!gt_axis_read_own(&axis, &reading, parameter, texts.initial, &cause))
+        return BAD(error, "the default: %s", cause->message);
+    if (axis.several)
+        return BAD(error, "the default \"%s\" must be one value", texts.initial);
+    if (texts.grid && !gt_axis_read_own(&axis, &reading, parameter, texts.grid, &cause))
+        return BAD(error, "the default grid: %s", cause->message);
+    return true;
+}
+
+static bool parse_parameter(whole_schema *self, size_t parameter, GError **error) {
+    const gt_schema *schema = &self->head;
+    const gridtune_parameter *declared = &self->parameters[parameter];
+    gt_rule *rule = &self->rules[parameter];
+    if (!gt_rule_init(rule, declared, error) || !check_names(schema, parameter, error) ||
+        !gt_condition_parse(&rule->active, declared->active, schema, parameter, error) ||
+        !gt_condition_parse(&rule->shared, declared->shared_when, schema, parameter, error))
+        return false;
+    for (size_t i = 0; i < rule->active.n_clauses; i++)
+        self->rules[rule->active.clauses[i].parameter].controls = true;
+    for (gt_task task = GT_TASK_UNKNOWN; task <= GT_REGRESSION; task++)
+        if (gt_schema_serves(schema, task) && !check_values(schema, parameter, task, error))
+            return false;
+    return true;
+}
+
+static bool parse_parameters(whole_schema *self, size_t first, size_t end, GError **error) {
+    for (size_t i = first; i < end; i++) {
+        if (!parse_parameter(self, i, error)) {
+            g_prefix_error(error, "parameter \"%s\": ", self->parameters[i].name);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* ---- Building ---- */
+
+static size_t add_parameter(whole_schema *self, bool wanted, const gridtune_parameter *parameter) {
+    if (!wanted)
+        return GT_NONE;
+    self->parameters[self->head.n_parameters] = *parameter;
+    return self->head.n_parameters++;
+}
+
+static void add_host_parameters(whole_schema *self) {
+    gt_schema *schema = &self->head;
+    uint32_t flags = schema->table->flags;
+    bool classifies = flags & GRIDTUNE_CLASSIFIES;
+    const char *when = schema->table->probabilities_when;
+    gridtune_parameter threshold = threshold_parameter;
+    self->threshold_active = g_strjoin(" ", "task=classification", when, NULL);
+    threshold.active = self->threshold_active;
+
+    schema->scale = add_parameter(self, flags & GRIDTUNE_SCALE, &scale_parameter);
+    schema->class_weights =
+        add_parameter(self, classifies && flags & (GRIDTUNE_WEIGHTS | GRIDTUNE_CLASS_WEIGHTS),
+                      &class_weights_parameter);
+    schema->threshold =
+        add_parameter(self, classifies && flags & GRIDTUNE_PROBABILITIES, &threshold);
+}
+
+static bool build(whole_schema *self, GError **error) {
+    gt_schema *schema = &self->head;
+    const gridtune_plugin *table = schema->table;
+    if (!(table->flags & (GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES)))
+        return BAD(error, "its flags need GRIDTUNE_CLASSIFIES, GRIDTUNE_REGRESSES or both");
+    while (table->parameters && table->parameters[schema->n_own].name)
+        if (++schema->n_own > MOST_PARAMETERS)
+            return BAD(error, "it has more than %d parameters; end the list with {0}",
+                       MOST_PARAMETERS);
+    size_t room = schema->n_own + 3;
+    schema->parameters = self->parameters = g_new0(gridtune_parameter, room);
+    self->rules = g_new0(gt_rule, room);
+    for (size_t i = 0; i < schema->n_own; i++)
+        add_parameter(self, true, &table->parameters[i]);
+    add_host_parameters(self);
+    return parse_parameters(self, 0, schema->n_own, error) &&
+           gt_condition_parse(&self->probabilities, table->probabilities_when, schema,
+                              schema->n_own, error) &&
+           parse_parameters(self, schema->n_own, schema->n_parameters, error);
+}
+
+gt_schema *gt_schema_new(const gridtune_plugin *table, GError **error) {
+    whole_schema *self = g_new0(whole_schema, 1);
+    self->head.table = table;
+    if (build(self, error))
+        return &self->head;
+    g_prefix_error(error, "plugin \"%s\": ", table->name ? table->name : "");
+    gt_schema_free(&self->head);
+    return NULL;
+}
+
+void gt_schema_free(gt_schema *schema) {
+    whole_schema *self = (whole_schema *)schema;
+    if (!self)
+        return;
+    for (size_t i = 0; i < schema->n_parameters; i++)
+        gt_rule_clear(&self->rules[i]);
+    g_free(self->rules);
+    g_free(self->parameters);
+    g_free(self->probabilities.clauses);
+    g_free(self->threshold_active);
+    g_free(self);
+}
+
+/* ---- Values ---- */
+
+gridtune_value gt_schema_default(const gt_schema *schema, size_t parameter, gt_task task,
+                                 size_t p) {
+    const gt_rule *rule = gt_schema_rule(schema, parameter);
+    g_autoptr(GStringChunk) words = g_string_chunk_new(32);
+    gt_reading reading = {.schema = schema, .task = task, .p = p, .words = words};
+    g_auto(gt_axis) axis = {0};
+    const char *text = rule->texts[task].initial;
+    if (!gt_axis_read_own(&axis, &reading, parameter, text, NULL))
+        return (gridtune_value){0};
+    gridtune_value value = gt_axis_value(&axis, 0);
+    if (value.word && gt_rule_find(rule, value.word) == GT_NONE)
+        value.word = text;
+    return value;
+}
+
+bool gt_schema_restore(const gt_schema *schema, size_t parameter, gridtune_value *value) {
+    const gridtune_parameter *declared = &schema->parameters[parameter];
+    const gt_rule *rule = gt_schema_rule(schema, parameter);
+    bool numeric = gt_parameter_is_numeric(declared);
+    if (value->word && parameter == schema->class_weights && strchr(value->word, ':')) {
+        value->number = GT_GIVEN_WEIGHTS;
+        return true;
+    }
+    double number = value->number + 0.0;
+    if (numeric && !value->word) {
+        value->number = number;
+        return number == rule->unlimited ||
+               ((declared->type == GRIDTUNE_REAL || number == floor(number)) &&
+                gt_bounds_hold(gt_schema_bounds(schema, parameter, GT_TASK_UNKNOWN, 0), number));
+    }
+    bool is_place = number >= 0 && number < rule->words->len && number == floor(number);
+    size_t place = value->word ? gt_rule_find(rule, value->word)
+                   : is_place  ? (size_t)number
+                               : GT_NONE;
+    if (place == GT_NONE)
+        return false;
+    value->number = numeric ? 0 : (double)place;
+    value->word = declared->type == GRIDTUNE_BOOLEAN ? NULL : gt_rule_word(rule, place);
+    return true;
+}
+
+bool gt_schema_has_probabilities(const gt_schema *schema, const gridtune_value *values) {
+    return schema->table->flags & GRIDTUNE_PROBABILITIES &&
+           gt_condition_holds(gt_schema_probabilities(schema), GT_CLASSIFICATION, values);
+}

@@ -1,0 +1,341 @@
+#include "space/space.h"
+
+#include "base/memory.h"
+#include "space/candidate.h"
+#include "space/inside.h"
+#include "space/request.h"
+
+#define BAD(error, ...) GT_FAIL(error, GRIDTUNE_BAD_INPUT, __VA_ARGS__)
+
+enum {
+    DEFAULT_LEVELS = 5,
+    MOST_DESCRIBED = 8
+};
+
+bool gt_space_admits(const gt_space *space, size_t parameter) {
+    gt_task task = gt_space_inside(space)->reading.task;
+    if (parameter == space->schema->threshold && space->design && space->design->n_classes != 2)
+        return false;
+    return gt_schema_rule(space->schema, parameter)->active.tasks & gt_choice_bit(task);
+}
+
+/* ---- Reading ---- */
+
+static void mark_given(gt_inside *self, size_t parameter) {
+    if (!self->dimensions[parameter].given)
+        g_array_append_val(self->named, parameter);
+    self->dimensions[parameter].given = true;
+}
+
+static bool read_own(gt_inside *self, size_t parameter, const char *text, gt_axis *axis,
+                     GError **error) {
+    if (gt_axis_read_own(axis, &self->reading, parameter, text, error))
+        return true;
+    const gt_schema *schema = self->head.schema;
+    g_prefix_error(error, "%s: %s: ", schema->table->name, schema->parameters[parameter].name);
+    return false;
+}
+
+static bool read_defaults(gt_inside *self, GError **error) {
+    for (size_t i = 0; i < self->head.schema->n_parameters; i++) {
+        const char *text = gt_schema_rule(self->head.schema, i)->texts[self->reading.task].initial;
+        g_auto(gt_axis) axis = {0};
+        if (!read_own(self, i, text, &axis, error))
+            return false;
+        self->dimensions[i] = (gt_dimension){.blank = gt_axis_value(&axis, 0), .column = GT_NONE};
+    }
+    return true;
+}
+
+static bool read_typed(gt_inside *self, const gt_wishes *wishes, GError **error) {
+    for (size_t i = 0; i < wishes->typed->len; i++) {
+        const gt_assignment *typed = &g_array_index(wishes->typed, gt_assignment, i);
+        mark_given(self, typed->parameter);
+        if (!gt_wishes_read(wishes, typed, &self->reading, &self->dimensions[typed->parameter].axis,
+                            error))
+            return false;
+    }
+    return true;
+}
+
+static void append_value(gt_axis *axis, gridtune_value value) {
+    if (!axis->values)
+        axis->values = g_array_new(FALSE, FALSE, sizeof value);
+    g_array_append_val(axis->values, value);
+}
+
+static bool read_rows(gt_inside *self, const gt_wishes *wishes, GError **error) {
+    if (wishes->columns->len == 0)
+        return true;
+    self->n_columns = wishes->columns->len;
+    self->n_rows = wishes->cells->len / self->n_columns;
+    self->rows = GT_NEW(gridtune_value, wishes->cells->len, error);
+    for (size_t i = 0; self->rows && i < wishes->cells->len; i++) {
+        const gt_assignment *cell = &g_array_index(wishes->cells, gt_assignment, i);
+        gt_dimension *dimension = &self->dimensions[cell->parameter];
+        g_auto(gt_axis) axis = {0};
+        if (cell->text && !gt_wishes_read(wishes, cell, &self->reading, &axis, error))
+            return false;
+        self->rows[i] = cell->text ? gt_axis_value(&axis, 0) : dimension->blank;
+        dimension->column = i % self->n_columns;
+        if (cell->text) {
+            append_value(&dimension->axis, self->rows[i]);
+            mark_given(self, cell->parameter);
+        } else {
+            append_value(&dimension->axis, dimension->blank);
+        }
+    }
+    return self->rows;
+}
+
+/* Gives every other parameter its default grid, or its default. */
+static bool read_rest(gt_inside *self, GError **error) {
+    for (size_t i = 0; i < self->head.schema->n_parameters; i++) {
+        gt_dimension *dimension = &self->dimensions[i];
+        const char *grid = gt_schema_rule(self->head.schema, i)->texts[self->reading.task].grid;
+        if (!dimension->axis.values && self->head.default_grid && grid) {
+            if (!read_own(self, i, grid, &dimension->axis, error))
+                return false;
+            g_array_append_val(self->named, i);
+        }
+        if (!dimension->axis.values)
+            append_value(&dimension->axis, dimension->blank);
+        gt_axis_merge(&dimension->axis);
+    }
+    return true;
+}
+
+static bool asks_for_search(const gt_inside *self) {
+    for (size_t i = 0; i < self->head.schema->n_parameters; i++)
+        if (self->dimensions[i].axis.several)
+            return true;
+    return self->n_columns > 0;
+}
+
+/* ---- Which parameters the candidates use ---- */
+
+/* Whether some, or with `all` every, combination of the reachable choices meets the condition. */
+static bool can_hold(const gt_condition *condition, const gt_choices *reachable, bool all) {
+    for (size_t i = 0; i < condition->n_clauses; i++) {
+        gt_clause clause = condition->clauses[i];
+        gt_choices choices = reachable[clause.parameter];
+        if (all ? choices & ~clause.allowed : !(choices & clause.allowed))
+            return false;
+    }
+    return true;
+}
+
+/* For each choice or boolean, the values that candidates from one row of the grid file have. */
+static void find_reachable(const gt_inside *self, size_t row, gt_choices *reachable) {
+    const gt_schema *schema = self->head.schema;
+    for (size_t i = 0; i < schema->n_parameters; i++) {
+        reachable[i] = 0;
+        if (gt_parameter_is_numeric(&schema->parameters[i]))
+            continue;
+        const gt_condition *active = &gt_schema_rule(schema, i)->active;
+        bool admitted = gt_space_admits(&self->head, i);
+        size_t count = 0;
+        const gridtune_value *values = gt_inside_values(self, row, i, &count);
+        if (admitted && can_hold(active, reachable, false))
+            for (size_t j = 0; j < count; j++)
+                reachable[i] |= gt_choice_bit((size_t)values[j].number);
+        if (!admitted || !can_hold(active, reachable, true))
+            reachable[i] |= gt_choice_bit((size_t)self->dimensions[i].blank.number);
+    }
+}
+
+static void mark_used(gt_inside *self) {
+    const gt_schema *schema = self->head.schema;
+    g_autofree gt_choices *reachable = g_new0(gt_choices, schema->n_parameters + 1);
+    for (size_t row = 0; row < self->n_rows; row++) {
+        find_reachable(self, row, reachable);
+        for (size_t i = 0; i < schema->n_parameters; i++)
+            self->dimensions[i].used |=
+                gt_space_admits(&self->head, i) &&
+                can_hold(&gt_schema_rule(schema, i)->active, reachable, false);
+    }
+}
+
+static bool report_unused(const gt_inside *self, size_t parameter, gt_notes *notes,
+                          GError **error) {
+    const gt_schema *schema = self->head.schema;
+    const char *model = schema->table->name;
+    const gridtune_parameter *declared = &schema->parameters[parameter];
+    if (parameter >= schema->n_own && !gt_space_admits(&self->head, parameter)) {
+        if (self->reading.task == GT_REGRESSION)
+            return BAD(error,
+                       "%s: %s is for classification, and this is a regression; leave it out, or "
+                       "give --task classification",
+                       model, declared->name);
+        return BAD(error, "%s: %s is for two classes, and there are %zu; leave it out", model,
+                   declared->name, self->head.design->n_classes);
+    }
+    if (notes)
+        gt_remark(notes, "inactive", "%s: %s is left out, since it has an effect only with %s.",
+                  model, declared->name, declared->active);
+    return true;
+}
+
+/* Keeps in `named` the given and the used, and lists the searched. */
+static bool list_parameters(gt_inside *self, bool single, gt_notes *notes, GError **error) {
+    const gt_schema *schema = self->head.schema;
+    guint n_kept = 0;
+    for (size_t i = 0; i < self->named->len; i++) {
+        size_t parameter = g_array_index(self->named, size_t, i);
+        const gt_dimension *dimension = &self->dimensions[parameter];
+        bool several = dimension->axis.values->len > 1 || dimension->axis.intervals;
+        if (several && single)
+            return BAD(error, "%s: %s has several values; give one for a fit, or run a search",
+                       schema->table->name, schema->parameters[parameter].name);
+        if (dimension->given && !dimension->used && !report_unused(self, parameter, notes, error))
+            return false;
+        if (dimension->given || dimension->used)
+            g_array_index(self->named, size_t, n_kept++) = parameter;
+        if (several && dimension->used)
+            g_array_append_val(self->searched, parameter);
+    }
+    g_array_set_size(self->named, n_kept);
+    return true;
+}
+
+/* ---- The space ---- */
+
+static gt_inside *inside_new(const gt_schema *schema, const gt_request *request,
+                             const gt_space_settings *settings) {
+    const gt_design *design = settings->design;
+    gt_task forced = request ? gt_request_task(request, NULL) : GT_TASK_UNKNOWN;
+    gt_inside *self = g_new(gt_inside, 1);
+    *self = (gt_inside){
+        .head = {.schema = schema, .design = design},
+        .reading = {.schema = schema,
+                    .design = design,
+                    .task = design ? design->task : forced,
+                    .p = design ? MAX(settings->p, 1) : 0,
+                    .levels = settings->levels ? settings->levels : DEFAULT_LEVELS,
+                    .words = g_string_chunk_new(64),
+                    .weights = g_hash_table_new_full(NULL, NULL, NULL, g_free)},
+        .dimensions = g_new0(gt_dimension, schema->n_parameters + 1),
+        .named = g_array_new(FALSE, FALSE, sizeof(size_t)),
+        .searched = g_array_new(FALSE, FALSE, sizeof(size_t)),
+        .n_rows = 1,
+    };
+    return self;
+}
+
+gt_space *gt_space_new(const gt_schema *schema, const gt_request *request,
+                       const gt_space_settings *settings, gt_notes *notes, GError **error) {
+    gt_inside *self = inside_new(schema, request, settings);
+    g_autoptr(gt_space) space = &self->head;
+    gt_task task = self->reading.task;
+    if (!gt_schema_serves(schema, task)) {
+        gt_set_error(error, GRIDTUNE_BAD_INPUT,
+                     "%s does not do %s; choose another model, or give --task", schema->table->name,
+                     gt_task_word(task));
+        return NULL;
+    }
+    const gt_wishes *wishes = gt_request_wishes(request, schema);
+    if (!read_defaults(self, error) ||
+        (wishes && (!read_rows(self, wishes, error) || !read_typed(self, wishes, error))))
+        return NULL;
+    space->default_grid = !settings->as_given && !settings->single && !asks_for_search(self);
+    if (!read_rest(self, error))
+        return NULL;
+    mark_used(self);
+    return list_parameters(self, settings->single, notes, error) ? g_steal_pointer(&space) : NULL;
+}
+
+void gt_space_free(gt_space *space) {
+    gt_inside *self = (gt_inside *)space;
+    if (!self)
+        return;
+    for (size_t i = 0; i < space->schema->n_parameters; i++)
+        gt_axis_clear(&self->dimensions[i].axis);
+    g_free(self->dimensions);
+    g_string_chunk_free(self->reading.words);
+    g_hash_table_unref(self->reading.weights);
+    g_array_unref(self->named);
+    g_array_unref(self->searched);
+    g_free(self->rows);
+    g_free(self);
+}
+
+static size_t parameter_at(const GArray *parameters, size_t index) {
+    return index < parameters->len ? g_array_index(parameters, size_t, index) : GT_NONE;
+}
+
+size_t gt_space_named(const gt_space *space, size_t index) {
+    return parameter_at(gt_space_inside(space)->named, index);
+}
+
+size_t gt_space_searched(const gt_space *space, size_t index) {
+    return parameter_at(gt_space_inside(space)->searched, index);
+}
+
+bool gt_space_is_given(const gt_space *space, size_t parameter) {
+    return gt_space_inside(space)->dimensions[parameter].given;
+}
+
+static void append_item(GString *text, const gt_space *space, size_t parameter,
+                        gridtune_value value) {
+    bool is_real = space->schema->parameters[parameter].type == GRIDTUNE_REAL;
+    value.number = is_real ? gt_round_digits(value.number, 7) : value.number;
+    g_autofree char *item = gt_value_format(space->schema, parameter, value);
+    g_string_append(text, item);
+}
+
+char *gt_space_describe(const gt_space *space, size_t parameter) {
+    const gt_axis *axis = &gt_space_inside(space)->dimensions[parameter].axis;
+    const GArray *listed = axis->intervals ? axis->listed : axis->values;
+    bool cut = listed->len > MOST_DESCRIBED;
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < listed->len; i++) {
+        g_string_append(text, i ? ", " : "");
+        if (cut && i == 3) {
+            g_string_append(text, "..., ");
+            i = listed->len - 1;
+        }
+        append_item(text, space, parameter, g_array_index(listed, gridtune_value, i));
+    }
+    if (cut)
+        g_string_append_printf(text, " (%u values)", listed->len);
+    for (size_t i = 0; axis->intervals && i < axis->intervals->len; i++) {
+        gt_interval interval = g_array_index(axis->intervals, gt_interval, i);
+        g_string_append(text, text->len ? ", " : "");
+        append_item(text, space, parameter, (gridtune_value){.number = interval.low});
+        g_string_append(text, "..");
+        append_item(text, space, parameter, (gridtune_value){.number = interval.high});
+        g_string_append(text, interval.log ? ":log" : "");
+    }
+    return g_string_free(text, FALSE);
+}
+
+/* A reachable value that fails the condition, as "solver=svm"; NULL if there is none. */
+static char *find_breach(const gt_schema *schema, const gt_condition *condition,
+                         const gt_choices *reachable) {
+    for (size_t i = 0; i < condition->n_clauses; i++) {
+        gt_clause clause = condition->clauses[i];
+        gt_choices outside = reachable[clause.parameter] & ~clause.allowed;
+        if (outside)
+            return g_strdup_printf("%s=%s", schema->parameters[clause.parameter].name,
+                                   gt_rule_word(gt_schema_rule(schema, clause.parameter),
+                                                (size_t)__builtin_ctzll(outside)));
+    }
+    return NULL;
+}
+
+bool gt_space_has_probabilities(const gt_space *space, char **reason) {
+    const gt_inside *self = gt_space_inside(space);
+    const gt_schema *schema = space->schema;
+    g_autofree gt_choices *reachable = g_new0(gt_choices, schema->n_parameters + 1);
+    g_autofree char *breach =
+        schema->table->flags & GRIDTUNE_PROBABILITIES ? NULL : g_strdup(schema->table->name);
+    for (size_t row = 0; !breach && row < self->n_rows; row++) {
+        find_reachable(self, row, reachable);
+        breach = find_breach(schema, gt_schema_probabilities(schema), reachable);
+    }
+    if (!breach)
+        return true;
+    if (reason)
+        *reason = g_steal_pointer(&breach);
+    return false;
+}

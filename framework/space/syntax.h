@@ -1,0 +1,39 @@
+/* The numeric items of the value syntax, apart from any parameter. Throughout, `p` is the number
+ * of prepared columns. */
+#ifndef GT_SPACE_SYNTAX_H
+#define GT_SPACE_SYNTAX_H
+
+#include "base/error.h"
+
+/* The most values that one parameter may be given, and the most candidates of one model. */
+#define GT_MOST_CANDIDATES ((size_t)1000000)
+
+typedef struct gt_interval {
+    double low;
+    double high;
+    bool log;
+} gt_interval;
+
+/* Whether the item, if it is well formed, depends on p. */
+bool gt_syntax_uses_p(const char *item);
+bool gt_syntax_is_interval(const char *item);
+
+/* One finite number: "0.5", "2^-3", "0.5*sqrt(p)". */
+bool gt_syntax_amount(const char *text, size_t p, double *number);
+
+/* Appends the doubles of a number, a range or a range of powers; refuses more than `room`. */
+bool gt_syntax_numbers(const char *item, size_t p, size_t room, GArray *numbers, GError **error);
+
+/* "0.1..0.9", "1e-3..1e3:log", or "2^-5..15" for an interval of exponents. */
+bool gt_syntax_interval(const char *item, size_t p, gt_interval *interval, GError **error);
+
+/* The point that lies `share` of the way along an interval, on its scale. */
+double gt_interval_at(gt_interval interval, double share);
+
+/* `number` to so many significant digits. */
+double gt_round_digits(double number, int digits);
+
+/* Rounds down, but not a number that only rounding errors keep from being whole. */
+double gt_round_down(double number);
+
+#endif
