@@ -18,9 +18,10 @@ typedef struct gt_inside {
     gt_space head;
     gt_reading reading;
     gt_dimension *dimensions; /* in schema order */
-    GArray *named;            /* of size_t: see gt_space_named */
-    GArray *searched;         /* of size_t: see gt_space_searched */
-    size_t n_rows;            /* of the grid file; 1 without one */
+    size_t n_dimensions;
+    GArray *named;    /* of size_t: see gt_space_named */
+    GArray *searched; /* of size_t: see gt_space_searched */
+    size_t n_rows;    /* of the grid file; 1 without one */
     size_t n_columns;
     gridtune_value *rows;
 } gt_inside;

@@ -215,6 +215,7 @@ static gt_inside *inside_new(const gt_schema *schema, const gt_request *request,
                     .words = g_string_chunk_new(64),
                     .weights = g_hash_table_new_full(NULL, NULL, NULL, g_free)},
         .dimensions = g_new0(gt_dimension, schema->n_parameters + 1),
+        .n_dimensions = schema->n_parameters,
         .named = g_array_new(FALSE, FALSE, sizeof(size_t)),
         .searched = g_array_new(FALSE, FALSE, sizeof(size_t)),
         .n_rows = 1,
@@ -248,7 +249,7 @@ void gt_space_free(gt_space *space) {
     gt_inside *self = (gt_inside *)space;
     if (!self)
         return;
-    for (size_t i = 0; i < space->schema->n_parameters; i++)
+    for (size_t i = 0; i < self->n_dimensions; i++)
         gt_axis_clear(&self->dimensions[i].axis);
     g_free(self->dimensions);
     g_string_chunk_free(self->reading.words);

@@ -97,6 +97,9 @@ double gt_space_beyond(const gt_space *space, size_t parameter, double edge, int
         next = shorten(next, fabs(next - edge));
 
     gt_bounds bounds = bounds_of(space, parameter);
+    /* A value that means "unlimited" is not the lowest, though it may be written so. */
+    bounds.low += bounds.low == gt_schema_rule(space->schema, parameter)->unlimited &&
+                  space->schema->parameters[parameter].type == GRIDTUNE_INTEGER;
     double limit = side > 0 ? bounds.high : bounds.low;
     if (!gt_bounds_hold(bounds, next))
         next = gt_bounds_hold(bounds, limit) ? limit
