@@ -265,7 +265,8 @@ static bool deal_groups(const splitter *self, size_t draw, uint32_t *parts, GErr
     g_autofree uint32_t *places = GT_NEW(uint32_t, self->n_rows, error);
     g_autofree size_t *starts = places ? GT_NEW(size_t, self->n_units + 1, error) : NULL;
     g_autofree size_t *sizes = starts ? GT_NEW(size_t, self->n_folds + strata, error) : NULL;
-    g_autofree double *filled = sizes ? GT_NEW(double, self->n_folds *strata, error) : NULL;
+    g_autofree double *filled =
+        sizes ? gt_allocate(self->n_folds, strata * sizeof *filled, error) : NULL;
     if (!filled)
         return false;
     size_t *stratum_sizes = sizes + self->n_folds;

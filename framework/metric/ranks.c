@@ -1,14 +1,14 @@
 /* Areas under curves. An area is no sum over rows, so its tally holds its expansion to first order:
- * each row has a part, and the area is the mean part of the class's rows plus that of the others.
- * For the ROC curve these are DeLong's placement values. */
+ * the area plus each row's influence on it, whose mean over any rows is near to their own area. */
 #include "metric/ranks.h"
 
 #include "base/memory.h"
 
 enum {
-    OTHERS = 0, /* each is a weight, followed by the weighted parts */
-    MEMBERS = 2,
-    PER_CLASS = 4
+    OTHERS, /* the weights of the two sides */
+    MEMBERS,
+    AREA, /* times their sum */
+    PER_CLASS
 };
 
 bool gt_ranking_init(gt_ranking *ranking, size_t n_rows, GError **error) {
@@ -47,44 +47,46 @@ void gt_ranking_fill(gt_ranking *ranking, const gridtune_outcome *outcome, size_
     ranking->n_steps = n_steps;
 }
 
-/* Returns the area and, if `with_parts`, gives each step the parts of another row and of a member.
- * There are both members and others. */
-typedef double area_function(gt_step *steps, size_t n_steps, bool with_parts);
+/* Returns the area and, if `with_slopes`, gives each step the area's derivatives by the weights of
+ * its rows. There are both members and others. */
+typedef double area_function(gt_step *steps, size_t n_steps, bool with_slopes);
 
-static double roc_area(gt_step *steps, size_t n_steps, bool with_parts) {
+static double roc_area(gt_step *steps, size_t n_steps, bool with_slopes) {
     double members = steps[n_steps].found;
     double others = steps[n_steps].alarms;
     double pairs = 0;
     for (size_t i = 1; i <= n_steps; i++)
         pairs += (steps[i].alarms - steps[i - 1].alarms) * (steps[i].found + steps[i - 1].found);
     double area = pairs / (2 * members * others);
-    for (size_t i = 1; with_parts && i <= n_steps; i++) {
-        steps[i].part[0] = (steps[i].found + steps[i - 1].found) * (0.5 / members) - area;
-        steps[i].part[1] = 1 - (steps[i].alarms + steps[i - 1].alarms) * (0.5 / others);
+    for (size_t i = 1; with_slopes && i <= n_steps; i++) {
+        double above = (steps[i].found + steps[i - 1].found) * (0.5 / members);
+        double below = 1 - (steps[i].alarms + steps[i - 1].alarms) * (0.5 / others);
+        steps[i].slopes[OTHERS] = (above - area) * (1 / others);
+        steps[i].slopes[MEMBERS] = (below - area) * (1 / members);
     }
     return area;
 }
 
 /* A row changes the precision at its own step and at every later one. */
-static double average_precision(gt_step *steps, size_t n_steps, bool with_parts) {
+static double average_precision(gt_step *steps, size_t n_steps, bool with_slopes) {
     double members = steps[n_steps].found;
-    double others = steps[n_steps].alarms;
     double sum = 0;
+    for (size_t i = 1; i <= n_steps; i++)
+        sum += (steps[i].found - steps[i - 1].found) * steps[i].found /
+               (steps[i].found + steps[i].alarms);
+    double area = sum / members;
     double gain = 0;
     double loss = 0;
-    for (size_t i = n_steps; i > 0; i--) {
-        double called = steps[i].found + steps[i].alarms;
-        double precision = steps[i].found / called;
+    for (size_t i = n_steps; with_slopes && i > 0; i--) {
+        double per_called = 1 / (steps[i].found + steps[i].alarms);
+        double precision = steps[i].found * per_called;
         double found = steps[i].found - steps[i - 1].found;
-        sum += found * precision;
-        if (with_parts) {
-            gain += found / called * (1 - precision);
-            loss += found / called * precision;
-            steps[i].part[0] = -loss * (others / members);
-            steps[i].part[1] = precision + gain;
-        }
+        gain += found * per_called * (1 - precision);
+        loss += found * per_called * precision;
+        steps[i].slopes[OTHERS] = -loss * (1 / members);
+        steps[i].slopes[MEMBERS] = (precision + gain - area) * (1 / members);
     }
-    return sum / members;
+    return area;
 }
 
 static void add_class(area_function *area_of, gt_ranking *ranking, const gridtune_outcome *outcome,
@@ -98,18 +100,18 @@ static void add_class(area_function *area_of, gt_ranking *ranking, const gridtun
         double *tally = tallies->sums + label * PER_CLASS;
         tally[OTHERS] += tallies->scale;
         tally[MEMBERS] += tallies->scale;
-        tally[MEMBERS + 1] += tallies->scale * area;
+        tally[AREA] += 2 * tallies->scale * area;
         return;
     }
     const gt_step *step = ranking->steps;
     for (size_t i = 0; i < outcome->n_rows; i++) {
         step += i == step->end;
         size_t row = ranking->rows[i].row;
-        size_t is_member = outcome->truth[row] == (double)label;
-        double *sums = gt_tally_of(tallies, row) + label * PER_CLASS + is_member * MEMBERS;
+        size_t side = outcome->truth[row] == (double)label ? MEMBERS : OTHERS;
+        double *tally = gt_tally_of(tallies, row) + label * PER_CLASS;
         double weight = tallies->scale * gt_outcome_weight(outcome, row);
-        sums[0] += weight;
-        sums[1] += weight * step->part[is_member];
+        tally[side] += weight;
+        tally[AREA] += weight * (area + (all->found + all->alarms) * step->slopes[side]);
     }
 }
 
@@ -139,7 +141,7 @@ static double mean_area(const double *tally, size_t n_classes, G_GNUC_UNUSED siz
     double n_areas = 0;
     for (const double *of = tally; of < tally + n_classes * PER_CLASS; of += PER_CLASS)
         if (of[MEMBERS] > 0 && of[OTHERS] > 0) {
-            sum += of[MEMBERS + 1] / of[MEMBERS] + of[OTHERS + 1] / of[OTHERS];
+            sum += of[AREA] / (of[MEMBERS] + of[OTHERS]);
             n_areas++;
         }
     return n_areas > 0 ? sum / n_areas : NAN;

@@ -7,10 +7,10 @@
 
 /* A run of rows that the model cannot tell apart. */
 typedef struct gt_step {
-    size_t end;     /* in `rows` */
-    double found;   /* the weight of the class's rows, up to the end of the run */
-    double alarms;  /* and that of the others */
-    double part[2]; /* free for the caller */
+    size_t end;       /* in `rows` */
+    double found;     /* the weight of the class's rows, up to the end of the run */
+    double alarms;    /* and that of the others */
+    double slopes[2]; /* free for the caller */
 } gt_step;
 
 typedef struct gt_ranking {

@@ -94,7 +94,7 @@ static bool tally_own(const gt_metric *metric, gridtune_outcome outcome, const g
                       GError **error) {
     size_t row_width = 4 + (outcome.probabilities ? outcome.n_classes : 0);
     g_autofree block_effect *effects = GT_NEW(block_effect, tallies->n_blocks, error);
-    g_autofree double *room = effects ? GT_NEW(double, row_width *outcome.n_rows, error) : NULL;
+    g_autofree double *room = effects ? GT_NEW(double, outcome.n_rows *row_width, error) : NULL;
     if (!room)
         return false;
     double weight = 0;

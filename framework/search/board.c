@@ -47,10 +47,11 @@ static size_t n_values(const gt_space *space) {
     return space ? space->schema->n_parameters : 0;
 }
 
-static guint hash_trial(const void *key) {
-    const gt_trial *trial = key;
+guint gt_trial_hash(const gt_trial *trial, size_t ignored) {
     uint64_t hash = 0;
     for (size_t i = 0; i < n_values(trial->space); i++) {
+        if (i == ignored)
+            continue;
         uint64_t bits = 0;
         memcpy(&bits, &trial->values[i].number, sizeof bits);
         hash = (hash ^ bits ^ (uintptr_t)trial->values[i].word) * 0x9e3779b97f4a7c15U;
@@ -59,15 +60,22 @@ static guint hash_trial(const void *key) {
     return (guint)hash;
 }
 
-static gboolean is_same_trial(const void *first, const void *second) {
-    const gt_trial *a = first;
-    const gt_trial *b = second;
+bool gt_trials_match(const gt_trial *a, const gt_trial *b, size_t ignored) {
     if (a->space != b->space)
         return false;
     for (size_t i = 0; i < n_values(a->space); i++)
-        if (a->values[i].number != b->values[i].number || a->values[i].word != b->values[i].word)
+        if (i != ignored &&
+            (a->values[i].number != b->values[i].number || a->values[i].word != b->values[i].word))
             return false;
     return true;
+}
+
+static guint hash_trial(const void *trial) {
+    return gt_trial_hash(trial, GT_NONE);
+}
+
+static gboolean is_same_trial(const void *a, const void *b) {
+    return gt_trials_match(a, b, GT_NONE);
 }
 
 static entry *entry_new(const gt_board *board, const gt_trial *key, GError **error) {

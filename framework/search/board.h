@@ -39,6 +39,10 @@ typedef struct gt_trial {
     double *se;     /* NaN where it is not known */
 } gt_trial;
 
+/* By model and values, leaving out the parameter `ignored`, which may be GT_NONE. */
+guint gt_trial_hash(const gt_trial *trial, size_t ignored);
+bool gt_trials_match(const gt_trial *a, const gt_trial *b, size_t ignored);
+
 typedef struct gt_board {
     const gt_frame *frame;
     const gt_splits *splits;

@@ -1,6 +1,8 @@
 #include "search/verdict.h"
 
+#include "search/estimate.h"
 #include "search/select.h"
+#include "search/warnings.h"
 
 #include <math.h>
 
@@ -53,17 +55,21 @@ static bool find_rivals(gt_verdict *verdict, const gt_board *board, const gt_tri
 }
 
 bool gt_verdict_reach(gt_verdict *verdict, const gt_board *board, const gt_trial *best,
-                      G_GNUC_UNUSED const gt_predictions *winner,
-                      G_GNUC_UNUSED const gt_options *options, G_GNUC_UNUSED gt_notes *notes,
+                      const gt_predictions *winner, const gt_options *options, gt_notes *notes,
                       GError **error) {
     *verdict = (gt_verdict){.corrected = NAN,
                             .low = NAN,
                             .high = NAN,
                             .uncorrected = "no candidate was scored on every split"};
-    return (verdict->ranked = gt_rank(board, error)) &&
-           gt_sample_baseline(&board->sample, board->metrics->items[0], board->pooled[0],
-                              &verdict->baseline, error) &&
-           (!best || best->status != GT_OK || find_rivals(verdict, board, best, error));
+    if (!(verdict->ranked = gt_rank(board, error)) ||
+        !gt_sample_baseline(&board->sample, board->metrics->items[0], board->pooled[0],
+                            &verdict->baseline, error))
+        return false;
+    if (!best || best->status != GT_OK)
+        return true;
+    return find_rivals(verdict, board, best, error) &&
+           gt_estimate(verdict, board, best, options, error) &&
+           gt_add_warnings(verdict, board, best, winner, notes, error);
 }
 
 void gt_verdict_clear(gt_verdict *verdict) {
