@@ -215,6 +215,89 @@ const gridtune_warning *gridtune_prediction_warning(const gridtune_prediction *p
                                                     size_t index);
 void gridtune_prediction_free(gridtune_prediction *prediction);
 
+/* ---- Reports ----
+ *
+ * These calls give their output to `write`, in pieces; if it returns false they stop, with
+ * GRIDTUNE_SYSTEM_ERROR. The output is plain text, or JSON under the option "json". The options
+ * "width" and "color" dress text for a terminal. */
+
+typedef bool (*gridtune_write_fn)(const char *text, size_t size, void *user);
+
+/* Text leaves warnings out. Each call gives them to this function once its output is written. */
+typedef void (*gridtune_warning_fn)(const gridtune_warning *warning, void *user);
+void gridtune_options_set_warning(gridtune_options *options, gridtune_warning_fn warn, void *user);
+
+/* What was searched, the ranked candidates, the winner and its model. */
+gridtune_status gridtune_write_result(const gridtune_result *result,
+                                      const gridtune_options *options, gridtune_write_fn write,
+                                      void *user, gridtune_error **error);
+gridtune_status gridtune_write_summary(const gridtune_model *model, const gridtune_options *options,
+                                       gridtune_write_fn write, void *user, gridtune_error **error);
+
+/* Metrics and confusion matrix on labelled data. Heeds "metric" and "threshold". */
+gridtune_status gridtune_write_score(const gridtune_model *model, const gridtune_data *data,
+                                     const gridtune_options *options, gridtune_write_fn write,
+                                     void *user, gridtune_error **error);
+
+/* CSV with a row for each row of the file at `path`, which is read in bounded memory. Heeds
+ * "probabilities", "threshold", "keep" and the options for reading. */
+gridtune_status gridtune_write_predictions(const gridtune_model *model, const char *path,
+                                           const gridtune_options *options, gridtune_write_fn write,
+                                           void *user, gridtune_error **error);
+
+/* The model in its back end's own format. With the option "prepared", that file's rows instead, as
+ * the exported model takes them, in LIBSVM text. */
+gridtune_status gridtune_write_export(const gridtune_model *model, const gridtune_options *options,
+                                      gridtune_write_fn write, void *user, gridtune_error **error);
+
+/* The candidates that a search would try, as CSV. `values` may be NULL. */
+gridtune_status gridtune_write_grid(const char *model, const char *values,
+                                    const gridtune_options *options, gridtune_write_fn write,
+                                    void *user, gridtune_error **error);
+
+/* One model's parameters or, for NULL, the list of all models. */
+gridtune_status gridtune_write_models(const char *model, const gridtune_options *options,
+                                      gridtune_write_fn write, void *user, gridtune_error **error);
+
+/* What to cite for gridtune and for `models` ("svm,gbm"; may be NULL). Heeds "bibtex". */
+gridtune_status gridtune_write_citations(const char *models, const gridtune_options *options,
+                                         gridtune_write_fn write, void *user,
+                                         gridtune_error **error);
+
+/* ---- For plugin authors ---- */
+
+/* Tests a plugin against the contract, and writes what it finds. */
+gridtune_status gridtune_check(const char *model, const gridtune_options *options,
+                               gridtune_write_fn write, void *user, gridtune_error **error);
+
+/* Makes a plugin project in the folder `name`. */
+gridtune_status gridtune_new_plugin(const char *name, gridtune_error **error);
+
+/* ---- For front ends ---- */
+
+typedef struct gridtune_option {
+    const char *name;
+    /* What its value is called, as "FILE", or its choices, as "best|one-se"; NULL for a switch. */
+    const char *value;
+    const char *help;     /* short lines, with "\n" between */
+    const char *group;    /* a heading; the options of a group come together */
+    const char *commands; /* that heed it, with spaces between; NULL for all */
+    const char *joiner;   /* what separates the items of a list; NULL if it takes one value */
+} gridtune_option;
+
+/* Every option, and the name of every built-in metric; NULL past the last. */
+const gridtune_option *gridtune_option_at(size_t index);
+const char *gridtune_metric_name(size_t index);
+
+/* The place of `given` among `known`, or GRIDTUNE_BAD_USAGE with a message that suggests the
+ * nearest. `kind` says what the names are: "command". */
+gridtune_status gridtune_find_name(const char *kind, const char *given, const char *const *known,
+                                   size_t n_known, size_t *index, gridtune_error **error);
+
+/* Writes a message with its control characters, but for line breaks, spelt out. A message can quote
+ * the data, which must not be able to command a terminal. */
+bool gridtune_write_message(const char *message, gridtune_write_fn write, void *user);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

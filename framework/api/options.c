@@ -1,0 +1,109 @@
+#include "api/entry.h"
+#include "metric/metric.h"
+#include "report/settings.h"
+
+#include <math.h>
+#include <string.h>
+
+const gt_options *gt_options_or_default(const gt_options *options) {
+    static gt_settings defaults;
+    static const gt_settings *ready;
+    if (options)
+        return options;
+    if (g_once_init_enter(&ready)) {
+        defaults = gt_settings_default();
+        g_once_init_leave(&ready, &defaults);
+    }
+    return &defaults.run;
+}
+
+gridtune_options *gridtune_options_new(void) {
+    gt_settings *settings = g_new(gt_settings, 1);
+    *settings = gt_settings_default();
+    return &settings->run;
+}
+
+void gridtune_options_free(gridtune_options *options) {
+    if (!options)
+        return;
+    gt_settings_clear((gt_settings *)options);
+    g_clear_pointer(&options->own_metrics, g_array_unref);
+    g_clear_pointer(&options->plugins.own, g_ptr_array_unref);
+    g_free(options);
+}
+
+gridtune_status gridtune_options_set(gridtune_options *options, const char *name, const char *value,
+                                     gridtune_error **error) {
+    gt_entry entry = gt_enter();
+    if (options && name && value)
+        gt_settings_set((gt_settings *)options, name, value, &entry.error);
+    else
+        gt_set_error(&entry.error, GRIDTUNE_BAD_USAGE,
+                     "gridtune_options_set needs options, a name and a value, and was given NULL");
+    return gt_leave(entry, error);
+}
+
+gridtune_status gridtune_options_set_number(gridtune_options *options, const char *name,
+                                            double value, gridtune_error **error) {
+    gt_entry entry = gt_enter();
+    g_autofree char *text = value == floor(value) ? g_strdup_printf("%.0f", value)
+                                                  : g_strdup(gt_number_format(value).text);
+    gt_leave(entry, NULL);
+    return gridtune_options_set(options, name, text, error);
+}
+
+void gridtune_options_set_validation(gridtune_options *options, const gridtune_data *data) {
+    options->validation_data = data;
+}
+
+void gridtune_options_set_test(gridtune_options *options, const gridtune_data *data) {
+    options->test_data = data;
+}
+
+void gridtune_options_set_progress(gridtune_options *options, gridtune_progress_fn report,
+                                   void *user) {
+    options->progress = report;
+    options->progress_user = user;
+}
+
+void gridtune_options_set_warning(gridtune_options *options, gridtune_warning_fn warn, void *user) {
+    gt_style *style = &((gt_settings *)options)->style;
+    style->warn = warn;
+    style->warn_user = user;
+}
+
+void gridtune_options_add_metric(gridtune_options *options, const gridtune_metric *metric) {
+    if (!options->own_metrics)
+        options->own_metrics = g_array_new(FALSE, FALSE, sizeof *metric);
+    gridtune_metric copy = *metric;
+    /* A result names its metrics, and may outlive both the options and the caller's text. */
+    copy.name = g_intern_string(metric->name);
+    g_array_append_val(options->own_metrics, copy);
+}
+
+void gridtune_options_add_plugin(gridtune_options *options, const struct gridtune_plugin *table) {
+    if (!options->plugins.own)
+        options->plugins.own = g_ptr_array_new();
+    g_ptr_array_add(options->plugins.own, (void *)table);
+}
+
+const gridtune_option *gridtune_option_at(size_t index) {
+    const gt_option *option = gt_option_at(index);
+    return option ? &option->about : NULL;
+}
+
+const char *gridtune_metric_name(size_t index) {
+    const gt_metric *metric = gt_metric_at(index);
+    return metric ? metric->name : NULL;
+}
+
+gridtune_status gridtune_find_name(const char *kind, const char *given, const char *const *known,
+                                   size_t n_known, size_t *index, gridtune_error **error) {
+    for (*index = 0; *index < n_known; ++*index)
+        if (strcmp(known[*index], given) == 0)
+            return GRIDTUNE_OK;
+    gt_entry entry = gt_enter();
+    g_autofree char *hint = gt_suggest(given, known, n_known);
+    gt_set_error(&entry.error, GRIDTUNE_BAD_USAGE, "there is no %s \"%s\"%s", kind, given, hint);
+    return gt_leave(entry, error);
+}

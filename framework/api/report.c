@@ -1,0 +1,177 @@
+#include "api/entry.h"
+#include "report/catalog.h"
+#include "report/citations.h"
+#include "report/escape.h"
+#include "report/predictions.h"
+#include "report/result.h"
+#include "report/score.h"
+#include "report/summary.h"
+#include "search/search.h"
+
+#include <string.h>
+
+/* One public call that writes. */
+typedef struct report {
+    gt_entry entry;
+    const gt_settings *settings;
+    gt_page page;
+    gt_notes notes; /* its warnings go to the caller at the end */
+} report;
+
+static report begin(const gt_options *options, gridtune_write_fn write, void *user) {
+    report self = {.entry = gt_enter(),
+                   .settings = (const gt_settings *)gt_options_or_default(options),
+                   .page = gt_page_open(write, user, GT_TEXT)};
+    self.page.width = self.settings->style.width;
+    self.page.color = self.settings->style.color;
+    return self;
+}
+
+static gridtune_status end(report *self, gridtune_error **error) {
+    const gt_style *style = &self->settings->style;
+    if (!self->entry.error)
+        gt_page_flush(&self->page, &self->entry.error);
+    gridtune_status status = gt_leave(self->entry, error);
+    const gridtune_warning *warning = NULL;
+    for (size_t i = 0; (warning = gt_note_at(self->notes.warnings, i)); i++)
+        if (style->warn && !style->quiet)
+            style->warn(warning, style->warn_user);
+    gt_page_clear(&self->page);
+    gt_notes_clear(&self->notes);
+    return status;
+}
+
+/* CSV has no room for remarks, so they go with the warnings. */
+static void warn_of_remarks(report *self) {
+    const gridtune_warning *remark = NULL;
+    for (size_t i = 0; (remark = gt_note_at(self->notes.remarks, i)); i++)
+        gt_warn(&self->notes, remark->code, "%s", remark->message);
+}
+
+static void write_json(report *self, json_t *json) {
+    gt_page_json(&self->page, json);
+    json_decref(json);
+}
+
+gridtune_status gridtune_write_result(const gridtune_result *result,
+                                      const gridtune_options *options, gridtune_write_fn write,
+                                      void *user, gridtune_error **error) {
+    report self = begin(options, write, user);
+    if (self.settings->style.json)
+        gt_report_result_json(&self.page, result);
+    else
+        gt_report_result(&self.page, result);
+    gt_notes_merge(&self.notes, &result->notes);
+    return end(&self, error);
+}
+
+gridtune_status gridtune_write_summary(const gridtune_model *model, const gridtune_options *options,
+                                       gridtune_write_fn write, void *user,
+                                       gridtune_error **error) {
+    report self = begin(options, write, user);
+    if (self.settings->style.json)
+        write_json(&self, gt_summary_to_json(model));
+    else
+        gt_report_summary(&self.page, model);
+    gt_notes_merge(&self.notes, &model->notes);
+    return end(&self, error);
+}
+
+gridtune_status gridtune_write_score(const gridtune_model *model, const gridtune_data *data,
+                                     const gridtune_options *options, gridtune_write_fn write,
+                                     void *user, gridtune_error **error) {
+    report self = begin(options, write, user);
+    gt_report_score(&self.page, model, data, self.settings, &self.notes, &self.entry.error);
+    return end(&self, error);
+}
+
+gridtune_status gridtune_write_predictions(const gridtune_model *model, const char *path,
+                                           const gridtune_options *options, gridtune_write_fn write,
+                                           void *user, gridtune_error **error) {
+    report self = begin(options, write, user);
+    if (gt_report_predictions(&self.page, model, path, self.settings, &self.notes,
+                              &self.entry.error))
+        warn_of_remarks(&self);
+    return end(&self, error);
+}
+
+gridtune_status gridtune_write_export(const gridtune_model *model, const gridtune_options *options,
+                                      gridtune_write_fn write, void *user, gridtune_error **error) {
+    report self = begin(options, write, user);
+    const char *prepared = self.settings->style.prepared;
+    g_auto(gt_writer) exported = {0};
+    if (prepared)
+        gt_report_prepared(&self.page, model, prepared, &self.settings->run.read, &self.notes,
+                           &self.entry.error);
+    else if (gt_model_export(model, &exported, &self.entry.error))
+        self.page.failed = !write((const char *)exported.bytes, exported.size, user);
+    warn_of_remarks(&self);
+    return end(&self, error);
+}
+
+gridtune_status gridtune_write_grid(const char *model, const char *values,
+                                    const gridtune_options *options, gridtune_write_fn write,
+                                    void *user, gridtune_error **error) {
+    report self = begin(options, write, user);
+    if (gt_report_grid(&self.page, model, values, self.settings, &self.notes, &self.entry.error) &&
+        !self.settings->style.json)
+        warn_of_remarks(&self);
+    return end(&self, error);
+}
+
+gridtune_status gridtune_write_models(const char *model, const gridtune_options *options,
+                                      gridtune_write_fn write, void *user, gridtune_error **error) {
+    report self = begin(options, write, user);
+    g_autoptr(gt_card) card =
+        model ? gt_describe(model, &self.settings->run, &self.entry.error) : NULL;
+    if (!model)
+        gt_report_models(&self.page, self.settings, &self.notes);
+    else if (card && self.settings->style.json)
+        write_json(&self, gt_card_to_json(card));
+    else if (card)
+        gt_report_card(&self.page, card);
+    return end(&self, error);
+}
+
+static void free_card(void *card) {
+    gt_card_free(card);
+}
+
+static GPtrArray *describe_all(const char *models, const gt_options *options, GError **error) {
+    g_auto(GStrv) names = g_strsplit(models ? models : "", ",", -1);
+    g_autoptr(GPtrArray) cards = g_ptr_array_new_with_free_func(free_card);
+    for (char **name = names; *name; name++) {
+        gt_card *card = gt_describe(g_strstrip(*name), options, error);
+        if (!card)
+            return NULL;
+        g_ptr_array_add(cards, card);
+    }
+    return g_steal_pointer(&cards);
+}
+
+gridtune_status gridtune_write_citations(const char *models, const gridtune_options *options,
+                                         gridtune_write_fn write, void *user,
+                                         gridtune_error **error) {
+    report self = begin(options, write, user);
+    const gt_style *style = &self.settings->style;
+    g_autoptr(GPtrArray) cards = NULL;
+    if (style->json && style->bibtex)
+        gt_set_error(&self.entry.error, GRIDTUNE_BAD_USAGE, "give --json or --bibtex, not both");
+    else
+        cards = describe_all(models, &self.settings->run, &self.entry.error);
+    if (cards) {
+        const gt_card *const *all = (const gt_card *const *)cards->pdata;
+        if (style->json)
+            gt_report_citations_json(&self.page, all, cards->len);
+        else if (style->bibtex)
+            gt_report_bibtex(&self.page, all, cards->len);
+        else
+            gt_report_citations(&self.page, all, cards->len);
+    }
+    return end(&self, error);
+}
+
+bool gridtune_write_message(const char *message, gridtune_write_fn write, void *user) {
+    g_autofree char *shown = gt_visible(message, true);
+    return write(shown, strlen(shown), user);
+}

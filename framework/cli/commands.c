@@ -1,0 +1,226 @@
+#include "commands.h"
+
+#include "arguments.h"
+#include "console.h"
+#include "progress.h"
+
+#include <stdio.h>
+#include <string.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gridtune_data, gridtune_data_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gridtune_model, gridtune_model_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gridtune_result, gridtune_result_free)
+
+static const char *operand(const cli_call *call, size_t index) {
+    return index < call->operands->len ? call->operands->pdata[index] : NULL;
+}
+
+static int read_data(const cli_call *call, const char *path, gridtune_data **data) {
+    gridtune_error *error = NULL;
+    return cli_conclude(gridtune_data_read(path, call->options, data, &error), &error);
+}
+
+static int read_job(const cli_call *call, cli_job *job, gridtune_data **data) {
+    int status = cli_job_parse(job, call, true);
+    return status == CLI_DONE ? read_data(call, job->path, data) : status;
+}
+
+static int run_search(const cli_call *call) {
+    g_auto(cli_job) job = {0};
+    g_autoptr(gridtune_data) data = NULL;
+    int status = read_job(call, &job, &data);
+    if (status != CLI_DONE)
+        return status;
+    g_autoptr(gridtune_result) result = NULL;
+    gridtune_error *failure = NULL;
+    cli_progress_start(call->options, cli_call_is_on(call, "quiet"));
+    gridtune_status outcome = gridtune_param_search(operand(call, 0), job.formula, data, job.values,
+                                                    call->options, &result, &failure);
+    cli_progress_stop();
+    gridtune_error *error = NULL;
+    if (result)
+        status = cli_conclude(gridtune_write_result(result, call->options, cli_write, NULL, &error),
+                              &error);
+    return outcome == GRIDTUNE_OK ? status : cli_conclude(outcome, &failure);
+}
+
+static int run_fit(const cli_call *call) {
+    g_auto(cli_job) job = {0};
+    g_autoptr(gridtune_data) data = NULL;
+    int status = read_job(call, &job, &data);
+    if (status != CLI_DONE)
+        return status;
+    g_autoptr(gridtune_model) model = NULL;
+    gridtune_error *error = NULL;
+    gridtune_status outcome = gridtune_fit(operand(call, 0), job.formula, data, job.values,
+                                           call->options, &model, &error);
+    if (outcome == GRIDTUNE_OK)
+        outcome = gridtune_write_summary(model, call->options, cli_write, NULL, &error);
+    return cli_conclude(outcome, &error);
+}
+
+typedef gridtune_status (*model_action)(const cli_call *call, const gridtune_model *model,
+                                        gridtune_error **error);
+
+static int run_on_model(const cli_call *call, model_action act) {
+    g_autoptr(gridtune_model) model = NULL;
+    gridtune_error *error = NULL;
+    gridtune_status status = gridtune_model_load(operand(call, 0), call->options, &model, &error);
+    if (status == GRIDTUNE_OK)
+        status = act(call, model, &error);
+    return cli_conclude(status, &error);
+}
+
+static gridtune_status predict(const cli_call *call, const gridtune_model *model,
+                               gridtune_error **error) {
+    return gridtune_write_predictions(model, operand(call, 1), call->options, cli_write, NULL,
+                                      error);
+}
+
+static gridtune_status score(const cli_call *call, const gridtune_model *model,
+                             gridtune_error **error) {
+    g_autoptr(gridtune_data) data = NULL;
+    gridtune_status status = gridtune_data_read(operand(call, 1), call->options, &data, error);
+    if (status != GRIDTUNE_OK)
+        return status;
+    return gridtune_write_score(model, data, call->options, cli_write, NULL, error);
+}
+
+static gridtune_status summarise(const cli_call *call, const gridtune_model *model,
+                                 gridtune_error **error) {
+    return gridtune_write_summary(model, call->options, cli_write, NULL, error);
+}
+
+static gridtune_status export_model(const cli_call *call, const gridtune_model *model,
+                                    gridtune_error **error) {
+    return gridtune_write_export(model, call->options, cli_write, NULL, error);
+}
+
+static int run_predict(const cli_call *call) {
+    return run_on_model(call, predict);
+}
+
+static int run_score(const cli_call *call) {
+    return run_on_model(call, score);
+}
+
+static int run_summary(const cli_call *call) {
+    return run_on_model(call, summarise);
+}
+
+static int run_export(const cli_call *call) {
+    return run_on_model(call, export_model);
+}
+
+static int run_grid(const cli_call *call) {
+    g_auto(cli_job) job = {0};
+    int status = cli_job_parse(&job, call, false);
+    if (status != CLI_DONE)
+        return status;
+    gridtune_error *error = NULL;
+    return cli_conclude(
+        gridtune_write_grid(operand(call, 0), job.values, call->options, cli_write, NULL, &error),
+        &error);
+}
+
+static int run_models(const cli_call *call) {
+    gridtune_error *error = NULL;
+    return cli_conclude(
+        gridtune_write_models(operand(call, 0), call->options, cli_write, NULL, &error), &error);
+}
+
+static int run_cite(const cli_call *call) {
+    g_autoptr(GString) models = g_string_new(NULL);
+    for (size_t i = 0; operand(call, i); i++)
+        g_string_append_printf(models, "%s%s", i ? "," : "", operand(call, i));
+    gridtune_error *error = NULL;
+    return cli_conclude(
+        gridtune_write_citations(models->str, call->options, cli_write, NULL, &error), &error);
+}
+
+static const cli_command commands[] = {
+    {.name = "search",
+     .operands = "MODEL[,MODEL...] DATA [FORMULA] [NAME=VALUES...]",
+     .least = 2,
+     .most = SIZE_MAX,
+     .summary = "find the best parameters for one model or several",
+     .details = "If any parameter is given several values, the rest keep their defaults.\n"
+                "Otherwise the model's default grid is searched around what was fixed.\n"
+                "With several models, say whose values they are: svm:cost=1,10.",
+     .example = "svm heart.csv 'class ~ .' cost=0.1,1,10 kernel=linear,radial",
+     .run = run_search},
+    {.name = "fit",
+     .operands = "MODEL DATA [FORMULA] [NAME=VALUE...]",
+     .least = 2,
+     .most = SIZE_MAX,
+     .summary = "fit a model once, and describe it",
+     .details = "Parameters that are not named keep their defaults.",
+     .example = "svm heart.csv 'class ~ .' cost=0.1 kernel=linear --save heart.gtm",
+     .run = run_fit},
+    {.name = "predict",
+     .operands = "MODELFILE DATA",
+     .least = 2,
+     .most = 2,
+     .subject = CLI_MODEL_FILE,
+     .summary = "write a prediction for each row, as CSV",
+     .details = "Columns are matched by name, and others are ignored.",
+     .example = "heart.gtm heart.csv --probabilities --keep age",
+     .run = run_predict},
+    {.name = "score",
+     .operands = "MODELFILE DATA",
+     .least = 2,
+     .most = 2,
+     .subject = CLI_MODEL_FILE,
+     .summary = "measure a saved model on labelled data",
+     .details = "Gives every metric that the model can serve, and the confusion matrix.",
+     .example = "heart.gtm heart.csv",
+     .run = run_score},
+    {.name = "summary",
+     .operands = "MODELFILE",
+     .least = 1,
+     .most = 1,
+     .subject = CLI_MODEL_FILE,
+     .summary = "describe a saved model",
+     .example = "heart.gtm",
+     .run = run_summary},
+    {.name = "export",
+     .operands = "MODELFILE",
+     .least = 1,
+     .most = 1,
+     .subject = CLI_MODEL_FILE,
+     .summary = "write a saved model in its back end's own format",
+     .details = "The exported model takes coded and scaled columns, which --prepared writes.",
+     .example = "heart.gtm --prepared heart.csv",
+     .run = run_export},
+    {.name = "grid",
+     .operands = "MODEL [NAME=VALUES...]",
+     .least = 1,
+     .most = SIZE_MAX,
+     .summary = "list the candidates as CSV, without fitting",
+     .details = "The first name varies fastest. A parameter with no effect is left empty.",
+     .example = "svm cost=2^-1:3:2 kernel=linear,radial",
+     .run = run_grid},
+    {.name = "models",
+     .operands = "[MODEL]",
+     .most = 1,
+     .summary = "list the models, or one model's parameters",
+     .example = "svm",
+     .run = run_models},
+    {.name = "cite",
+     .operands = "[MODEL...]",
+     .most = SIZE_MAX,
+     .summary = "say what to cite",
+     .example = "svm --bibtex",
+     .run = run_cite},
+};
+
+const cli_command *cli_command_at(size_t index) {
+    return index < G_N_ELEMENTS(commands) ? &commands[index] : NULL;
+}
+
+bool cli_command_takes(const cli_command *command, const gridtune_option *option) {
+    if (!option->commands)
+        return true;
+    g_auto(GStrv) names = g_strsplit(option->commands, " ", -1);
+    return g_strv_contains((const char *const *)names, command->name);
+}

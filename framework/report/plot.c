@@ -1,0 +1,159 @@
+#include "report/plot.h"
+
+#include "report/escape.h"
+
+enum {
+    WIDTH = 320,
+    HEIGHT = 240,
+    LEFT = 58,
+    RIGHT = WIDTH - 12,
+    TOP = 8,
+    BOTTOM = HEIGHT - 40,
+    LETTER_WIDTH = 7,
+    LONGEST_TITLE = 36,
+    MOST_TICKS = 6
+};
+
+void gt_range_include(gt_range *range, double value) {
+    if (isfinite(value)) {
+        range->low = fmin(range->low, value);
+        range->high = fmax(range->high, value);
+    }
+}
+
+/* Leaves a margin round the data, and gives a range of one value some room. */
+static gt_range pad(gt_range range) {
+    if (!isfinite(range.high - range.low)) {
+        range.low = 0;
+        range.high = 1;
+    }
+    double size = fmax(fabs(range.low), fabs(range.high));
+    double margin = range.labels ? 0.5 : 0.04 * (range.high - range.low);
+    if (margin <= size * 1e-9)
+        margin = size > 1e-300 ? 0.05 * size : 0.05;
+    range.low -= margin;
+    range.high += margin;
+    return range;
+}
+
+static double share_of(gt_range range, double value) {
+    return fmin(fmax((value - range.low) / (range.high - range.low), 0), 1);
+}
+
+static double x_of(const gt_plot *plot, double x) {
+    return LEFT + share_of(plot->x, x) * (RIGHT - LEFT);
+}
+
+static double y_of(const gt_plot *plot, double y) {
+    return BOTTOM - share_of(plot->y, y) * (BOTTOM - TOP);
+}
+
+static void write_short(gt_page *page, const char *text, size_t width) {
+    g_autofree char *shown = gt_visible(text, false);
+    g_autofree char *cut = gt_shorten(shown, width);
+    gt_page_text(page, cut);
+}
+
+void gt_svg_text(gt_page *page, double x, double y, const char *anchor, const char *text) {
+    gt_page_raw(page, "<text x=\"%.1f\" y=\"%.1f\" dy=\".35em\" text-anchor=\"%s\">", x, y, anchor);
+    write_short(page, text, LONGEST_TITLE);
+    gt_page_raw(page, "</text>\n");
+}
+
+/* 1, 2 or 5 times a power of ten. */
+static double tick_step(gt_range range) {
+    double least = (range.high - range.low) / MOST_TICKS;
+    double power = pow(10, floor(log10(least)));
+    double ratio = least / power;
+    return power * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
+}
+
+static void write_ticks(const gt_plot *plot, bool upright) {
+    gt_range range = upright ? plot->y : plot->x;
+    double step = tick_step(range);
+    double first = ceil(range.low / step);
+    for (int i = 0; i <= MOST_TICKS && (first + i) * step <= range.high; i++) {
+        double value = (first + i) * step;
+        g_autofree char *label = g_strdup_printf("%g", value);
+        if (upright) {
+            gt_plot_line(
+                plot, "rule",
+                (gt_point[]){{.x = plot->x.low, .y = value}, {.x = plot->x.high, .y = value}}, 2,
+                NULL);
+            gt_svg_text(plot->page, LEFT - 6, y_of(plot, value), "end", label);
+        } else {
+            gt_svg_text(plot->page, x_of(plot, value), BOTTOM + 12, "middle", label);
+        }
+    }
+}
+
+/* Numbers that would collide are thinned out. Words cannot be guessed, so they are cut instead. */
+static void write_labels(const gt_plot *plot) {
+    size_t count = g_strv_length((char **)plot->x.labels);
+    size_t room = MAX((RIGHT - LEFT) / (LETTER_WIDTH * count), 1);
+    size_t longest = 0;
+    for (size_t i = 0; i < count; i++)
+        longest = MAX(longest, gt_text_width(plot->x.labels[i]));
+    bool words = g_ascii_isalpha(plot->x.labels[0][0]) && room >= 5;
+    size_t stride = words ? 1 : (longest + room - 1) / room;
+    for (size_t i = 0; i < count; i += MAX(stride, 1)) {
+        g_autofree char *label = gt_shorten(plot->x.labels[i], words ? room + 1 : longest);
+        gt_svg_text(plot->page, x_of(plot, (double)i), BOTTOM + 12, "middle", label);
+    }
+}
+
+void gt_figure_begin(gt_page *page, const char *kind, const char *caption) {
+    gt_page_raw(page, "<figure class=\"%s\"><figcaption>", kind);
+    gt_page_text(page, caption);
+    gt_page_raw(page, "</figcaption>\n");
+}
+
+gt_plot gt_plot_begin(gt_page *page, const char *caption, gt_range x, gt_range y) {
+    gt_plot plot = {.page = page, .x = pad(x), .y = pad(y)};
+    gt_figure_begin(page, "small", caption);
+    gt_page_raw(page, "<svg class=\"plot\" role=\"img\" viewBox=\"0 0 %d %d\" aria-label=\"", WIDTH,
+                HEIGHT);
+    gt_page_text(page, caption);
+    gt_page_raw(page, "\">\n");
+    write_ticks(&plot, true);
+    if (x.labels)
+        write_labels(&plot);
+    else
+        write_ticks(&plot, false);
+    gt_svg_text(page, (LEFT + RIGHT) / 2.0, HEIGHT - 9, "middle", x.title);
+    gt_page_raw(page, "<g transform=\"rotate(-90)\">");
+    gt_svg_text(page, -(TOP + BOTTOM) / 2.0, 7, "middle", y.title);
+    gt_page_raw(page, "</g>\n");
+    return plot;
+}
+
+static void end_shape(gt_page *page, const char *tag, const char *tip) {
+    if (!tip) {
+        gt_page_raw(page, "/>\n");
+        return;
+    }
+    gt_page_raw(page, "><title>");
+    gt_page_text(page, tip);
+    gt_page_raw(page, "</title></%s>\n", tag);
+}
+
+void gt_plot_line(const gt_plot *plot, const char *look, const gt_point *points, size_t n_points,
+                  const char *tip) {
+    gt_page_raw(plot->page, "<polyline class=\"%s\" points=\"", look);
+    for (size_t i = 0; i < n_points; i++)
+        gt_page_raw(plot->page, "%s%.1f,%.1f", i ? " " : "", x_of(plot, points[i].x),
+                    y_of(plot, points[i].y));
+    gt_page_raw(plot->page, "\"");
+    end_shape(plot->page, "polyline", tip);
+}
+
+void gt_plot_dot(const gt_plot *plot, const char *look, gt_point point, double radius,
+                 const char *tip) {
+    gt_page_raw(plot->page, "<circle class=\"%s\" cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\"", look,
+                x_of(plot, point.x), y_of(plot, point.y), radius);
+    end_shape(plot->page, "circle", tip);
+}
+
+void gt_plot_end(const gt_plot *plot) {
+    gt_page_raw(plot->page, "</svg></figure>\n");
+}
