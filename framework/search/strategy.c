@@ -1,24 +1,55 @@
 #include "search/strategy.h"
 
-#include "base/memory.h"
+#include "search/course.h"
+#include "search/draws.h"
 
-bool gt_strategy_check(const gt_space *space, const gt_options *options, GError **error) {
-    return options->strategy != GT_STRATEGY_GRID || gt_space_check_size(space, error);
+bool gt_search_grid(gt_course *course, GError **error) {
+    size_t width = course->space->schema->n_parameters;
+    size_t count = 0;
+    g_autofree gridtune_value *candidates = gt_space_expand(course->space, &count, error);
+    if (!candidates)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!gt_course_propose(course, candidates + i * width, error))
+            return false;
+    g_clear_pointer(&candidates, g_free);
+    return gt_course_run(course, error);
 }
 
-bool gt_strategy_run(gt_board *board, const gt_space *space,
-                     G_GNUC_UNUSED const gt_options *options, gt_evaluator *evaluator,
-                     G_GNUC_UNUSED gt_notes *notes, GError **error) {
-    size_t count = 0;
-    g_autofree gridtune_value *candidates = gt_space_expand(space, &count, error);
-    g_autofree gt_trial **trials = candidates ? GT_NEW(gt_trial *, count, error) : NULL;
-    if (!trials)
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        trials[i] = gt_board_add(board, space, candidates + i * space->schema->n_parameters, error);
-        if (!trials[i])
-            return false;
-    }
-    g_clear_pointer(&candidates, g_free);
-    return evaluator->evaluate(evaluator, trials, count, board->splits->count, error);
+bool gt_strategy_check(const gt_space *space, const gt_options *options, GError **error) {
+    if (options->strategy == GT_STRATEGY_GRID)
+        return gt_space_check_size(space, error);
+    if (options->grid)
+        return GT_FAIL(
+            error, GRIDTUNE_BAD_USAGE,
+            "--grid lists the candidates, and --strategy would draw them; give only one");
+    return gt_draws_check(space, options, error);
+}
+
+bool gt_strategy_run(gt_board *board, const gt_space *space, const gt_options *options,
+                     gt_evaluator *evaluator, gt_notes *notes, GError **error) {
+    static bool (*const searches[])(gt_course *, GError **) = {
+        [GT_STRATEGY_GRID] = gt_search_grid,
+        [GT_STRATEGY_RANDOM] = gt_search_random,
+        [GT_STRATEGY_TPE] = gt_search_tpe,
+    };
+    g_auto(gt_notes) unread = {0};
+    g_autoptr(GPtrArray) trials = g_ptr_array_new();
+    const char *obstacle = options->race ? gt_race_obstacle(board, options) : NULL;
+    gt_course course = {.board = board,
+                        .space = space,
+                        .options = options,
+                        .evaluator = evaluator,
+                        .notes = notes ? notes : &unread,
+                        .racing = options->race && !obstacle,
+                        .trials = trials};
+    if (obstacle)
+        gt_warn(course.notes, "no_race",
+                "Nothing was raced, because %s; use --cv with three or more folds that each hold "
+                "every class.",
+                obstacle);
+    bool done = gt_strategy_check(space, options, error) &&
+                searches[options->strategy](&course, error) && gt_refine(&course, error);
+    evaluator->cells_to_come = 0;
+    return done;
 }

@@ -12,6 +12,8 @@ struct gt_evaluator {
     bool (*evaluate)(gt_evaluator *self, gt_trial *const *trials, size_t n_trials, size_t n_splits,
                      GError **error);
     bool stopped; /* time ran out, or the caller cancelled: propose no more */
+    /* Set by the strategy, for progress: about how many cells its later calls will add. */
+    size_t cells_to_come;
 };
 
 /* Refuses, before any fit, a search that cannot run: too many candidates, or options that do not

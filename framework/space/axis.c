@@ -1,7 +1,7 @@
 #include "space/axis.h"
 
 #include "base/number.h"
-#include "base/random.h"
+#include "space/candidate.h"
 #include "space/weights.h"
 
 #include <math.h>
@@ -10,8 +10,7 @@
 #define BAD(error, ...) GT_FAIL(error, GRIDTUNE_BAD_INPUT, __VA_ARGS__)
 
 enum {
-    CUT_DIGITS = 12, /* drops the rounding noise from the points of an interval */
-    SOME_P = 100     /* stands in for an unknown p, to check an item's form */
+    SOME_P = 100 /* stands in for an unknown p, to check an item's form */
 };
 
 typedef struct reader {
@@ -68,18 +67,6 @@ static bool read_numbers(const reader *self, const char *item, GError **error) {
     return true;
 }
 
-static double cut_point(gt_interval interval, size_t level, size_t levels, bool whole) {
-    double share = levels > 1 ? (double)level / (double)(levels - 1) : 0.5;
-    double point = gt_interval_at(interval, share);
-    if (whole)
-        return round(point) + 0.0;
-    if (!interval.log && fabs(point) < (interval.high - interval.low) * 1e-14 && share > 0 &&
-        share < 1)
-        return 0;
-    double rounded = share > 0 && share < 1 ? gt_round_digits(point, CUT_DIGITS) : point;
-    return CLAMP(rounded, interval.low, interval.high);
-}
-
 static bool read_interval(const reader *self, const char *item, GError **error) {
     gt_axis *axis = self->axis;
     gt_interval interval;
@@ -98,7 +85,7 @@ static bool read_interval(const reader *self, const char *item, GError **error) 
     g_array_append_val(axis->intervals, interval);
     bool whole = self->declared->type == GRIDTUNE_INTEGER;
     for (size_t level = 0; level < levels; level++) {
-        gridtune_value value = {.number = cut_point(interval, level, levels, whole)};
+        gridtune_value value = {.number = gt_interval_cut(interval, level, levels, whole)};
         if (!settle(self, false, &value.number, error))
             return false;
         g_array_append_val(axis->values, value);
@@ -226,22 +213,13 @@ typedef struct key {
 
 static guint hash_key(const void *item) {
     const key *self = item;
-    uint64_t hash = 0;
-    for (size_t i = 0; i < self->width; i++) {
-        uint64_t bits = 0;
-        memcpy(&bits, &self->values[i].number, sizeof bits);
-        hash = gt_random_derive(hash, bits ^ (uintptr_t)self->values[i].word);
-    }
-    return (guint)hash;
+    return gt_values_hash(self->values, self->width);
 }
 
 static gboolean equal_keys(const void *first, const void *second) {
     const key *a = first;
     const key *b = second;
-    for (size_t i = 0; i < a->width; i++)
-        if (a->values[i].number != b->values[i].number || a->values[i].word != b->values[i].word)
-            return FALSE;
-    return TRUE;
+    return gt_values_equal(a->values, b->values, a->width);
 }
 
 size_t gt_values_merge(gridtune_value *candidates, size_t count, size_t width) {

@@ -1,6 +1,7 @@
 #include "space/candidate.h"
 
 #include "base/number.h"
+#include "base/random.h"
 #include "space/inside.h"
 #include "space/weights.h"
 
@@ -22,6 +23,15 @@ gridtune_sharing gt_candidate_sharing(const gt_space *space, const gridtune_valu
                               gt_space_inside(space)->reading.task, values)
                ? sharing
                : GRIDTUNE_REFIT;
+}
+
+bool gt_candidate_is_covered(const gt_space *space, const gridtune_value *values,
+                             size_t parameter) {
+    gridtune_sharing sharing = space->schema->parameters[parameter].sharing;
+    return parameter == space->schema->threshold ||
+           ((sharing == GRIDTUNE_HIGHEST || sharing == GRIDTUNE_LOWEST) &&
+            gt_condition_holds(&gt_schema_rule(space->schema, parameter)->shared,
+                               gt_space_inside(space)->reading.task, values));
 }
 
 double gt_value_position(const gt_schema *schema, size_t parameter, gridtune_value value) {
@@ -55,6 +65,24 @@ int gt_candidate_compare_simplicity(const gt_space *space, const gridtune_value 
             return (x < y) == (simpler == GRIDTUNE_LOWER) ? -1 : 1;
     }
     return 0;
+}
+
+guint gt_values_hash(const gridtune_value *values, size_t width) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < width; i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, &values[i].number, sizeof bits);
+        hash = (hash ^ bits ^ (uintptr_t)values[i].word) * GT_RANDOM_STEP;
+        hash ^= hash >> 32;
+    }
+    return (guint)hash;
+}
+
+bool gt_values_equal(const gridtune_value *a, const gridtune_value *b, size_t width) {
+    for (size_t i = 0; i < width; i++)
+        if (a[i].number != b[i].number || a[i].word != b[i].word)
+            return false;
+    return true;
 }
 
 gt_host_values gt_candidate_host_values(const gt_space *space, const gridtune_value *values) {

@@ -8,11 +8,17 @@ bool gt_candidate_is_active(const gt_space *space, const gridtune_value *values,
 /* After `shared_when`, for one of the plugin's own parameters. A word is never covered. */
 gridtune_sharing gt_candidate_sharing(const gt_space *space, const gridtune_value *values,
                                       size_t parameter);
+/* Whether one fit answers for every number of the parameter, which may be one of the host's. */
+bool gt_candidate_is_covered(const gt_space *space, const gridtune_value *values, size_t parameter);
 /* A value's place along its axis: its number, or infinity if it means "unlimited". */
 double gt_value_position(const gt_schema *schema, size_t parameter, gridtune_value value);
 /* Negative if `a` is simpler than `b`, by the declared directions in schema order. */
 int gt_candidate_compare_simplicity(const gt_space *space, const gridtune_value *a,
                                     const gridtune_value *b);
+
+/* For sets of candidates, each of `width` values. */
+guint gt_values_hash(const gridtune_value *values, size_t width);
+bool gt_values_equal(const gridtune_value *a, const gridtune_value *b, size_t width);
 
 typedef enum gt_weighting {
     GT_WEIGHTS_NONE,

@@ -4,11 +4,6 @@
 
 #include <math.h>
 
-enum {
-    FEWEST_DIGITS = 3,
-    EXACT_DIGITS = 12
-};
-
 static int compare_numbers(const void *first, const void *second) {
     double a = *(const double *)first;
     double b = *(const double *)second;
@@ -61,15 +56,10 @@ gt_span gt_space_span(const gt_space *space, size_t parameter) {
 /* The number in few digits, moved by much less than `gap`. One that is short already, such as a
  * power of 2, stays. */
 static double shorten(double number, double gap) {
-    double exact = gt_round_digits(number, EXACT_DIGITS);
     if (fabs(number) < gap * 1e-9)
         return 0;
-    if (gt_round_digits(number, EXACT_DIGITS - 2) == exact)
-        return exact;
-    for (int digits = FEWEST_DIGITS; digits < EXACT_DIGITS; digits++)
-        if (fabs(gt_round_digits(number, digits) - number) < gap / 20)
-            return gt_round_digits(number, digits);
-    return exact;
+    double exact = gt_round_digits(number, 10);
+    return fabs(exact - number) < fabs(number) * 1e-14 ? exact : gt_round_within(number, gap / 20);
 }
 
 static gt_bounds bounds_of(const gt_space *space, size_t parameter) {

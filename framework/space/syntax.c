@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -31,6 +32,15 @@ double gt_round_digits(double number, int digits) {
     g_snprintf(rounded.text, sizeof rounded.text, "%.*g", digits, number);
     double result = strtod(rounded.text, NULL);
     return isfinite(result) ? result : number;
+}
+
+double gt_round_within(double number, double slack) {
+    for (int digits = 3; digits < DBL_DECIMAL_DIG; digits++) {
+        double rounded = gt_round_digits(number, digits);
+        if (fabs(rounded - number) < slack)
+            return rounded;
+    }
+    return number;
 }
 
 double gt_round_down(double number) {
@@ -259,4 +269,14 @@ double gt_interval_at(gt_interval interval, double share) {
     double point = interval.log ? exp((1 - share) * log(interval.low) + share * log(interval.high))
                                 : (1 - share) * interval.low + share * interval.high;
     return CLAMP(point, interval.low, interval.high);
+}
+
+double gt_interval_cut(gt_interval interval, size_t level, size_t levels, bool whole) {
+    double share = levels > 1 ? (double)level / (double)(levels - 1) : 0.5;
+    double point = gt_interval_at(interval, share);
+    if (whole || share == 0 || share == 1)
+        return (whole ? round(point) : point) + 0.0;
+    double noise = interval.log ? point * 1e-14 : (interval.high - interval.low) * 1e-14;
+    double rounded = fabs(point) < noise ? 0 : gt_round_within(point, noise);
+    return CLAMP(rounded, interval.low, interval.high);
 }

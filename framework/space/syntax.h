@@ -30,8 +30,14 @@ bool gt_syntax_interval(const char *item, size_t p, gt_interval *interval, GErro
 /* The point that lies `share` of the way along an interval, on its scale. */
 double gt_interval_at(gt_interval interval, double share);
 
+/* One of `levels` evenly spaced points of an interval, without rounding noise. */
+double gt_interval_cut(gt_interval interval, size_t level, size_t levels, bool whole);
+
 /* `number` to so many significant digits. */
 double gt_round_digits(double number, int digits);
+
+/* `number` in as few digits, from three up, as move it by less than `slack`. */
+double gt_round_within(double number, double slack);
 
 /* Rounds down, but not a number that only rounding errors keep from being whole. */
 double gt_round_down(double number);
