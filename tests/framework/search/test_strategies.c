@@ -70,7 +70,7 @@ static void run_cell(bench *self, gt_trial *trial, size_t split) {
     double numbers[N_ROWS];
     for (size_t i = 0; i < N_ROWS; i++)
         numbers[i] = self->error_of(trial->values, split);
-    gt_predictions predictions = {.n_rows = gt_splits_held_out(self->board->splits, split).count,
+    gt_predictions predictions = {.n_rows = gt_splits_held_out(self->board->splits, split).n_rows,
                                   .numbers = numbers};
     if (isnan(numbers[0]))
         gt_board_fail(self->board, trial, split, GT_FAILED, "as asked");
@@ -100,16 +100,13 @@ static bench *bench_new(surface error_of, const char *values, const gt_options *
     static gt_design design = {.task = GT_REGRESSION};
     static const double y[N_ROWS];
     static const gt_frame frame = {.design = &design, .n_rows = N_ROWS, .y = y};
-    static uint32_t rows[N_ROWS];
-    for (uint32_t i = 0; i < N_ROWS; i++)
-        rows[i] = i;
     const gt_schema *schema = keep(gt_schema_new(&table, NULL), (GDestroyNotify)gt_schema_free);
     g_autoptr(gt_request) request = gt_request_new(values, NULL, &schema, 1, NULL);
     ck_assert_ptr_nonnull(request);
     gt_space *space =
         gt_space_new(schema, request, &(gt_space_settings){.design = &design, .p = 1}, NULL, NULL);
-    gt_splits *splits = gt_splits_new(&frame, (gt_subset){.rows = rows, .count = N_ROWS},
-                                      (gt_subset){0}, &options->splits, 1, NULL, NULL);
+    gt_splits *splits = gt_splits_new(&frame, (gt_subset){.n_rows = N_ROWS}, (gt_subset){0},
+                                      &options->splits, 1, NULL, NULL);
     gt_metrics *metrics = gt_metrics_new("rmse", NULL, &design, NULL);
     bench *self = keep(g_new0(bench, 1), bench_free);
     self->evaluator.evaluate = evaluate;
