@@ -13,8 +13,11 @@ static void add(GPtrArray **list, const char *code, const char *message) {
         if (strcmp(gt_note_at(*list, i)->message, message) == 0)
             return;
     size_t size = strlen(message) + 1;
-    gridtune_warning *note = g_malloc(sizeof *note + size);
-    *note = (gridtune_warning){.code = code, .message = memcpy(note + 1, message, size)};
+    size_t code_size = strlen(code) + 1;
+    gridtune_warning *note = g_malloc(sizeof *note + size + code_size);
+    char *texts = (char *)(note + 1);
+    *note = (gridtune_warning){.code = memcpy(texts + size, code, code_size),
+                               .message = memcpy(texts, message, size)};
     g_ptr_array_add(*list, note);
 }
 

@@ -10,7 +10,7 @@ typedef struct gt_notes {
     GPtrArray *remarks;  /* of gridtune_warning: what was done, such as the values imputed */
 } gt_notes;
 
-/* `code` is a constant, in snake case. */
+/* `code` is in snake case. */
 void gt_warn(gt_notes *notes, const char *code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void gt_remark(gt_notes *notes, const char *code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void gt_notes_merge(gt_notes *notes, const gt_notes *more);

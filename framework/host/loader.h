@@ -21,6 +21,7 @@ typedef struct gt_source {
 /* `model` is a name, or a path if it holds a "/". */
 bool gt_source_find(const char *model, const gt_plugin_settings *settings, gt_source *source,
                     GError **error);
+gt_source gt_source_copy(const gt_source *source);
 void gt_source_clear(gt_source *source);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_source, gt_source_clear)
 
@@ -31,6 +32,8 @@ bool gt_is_plugin_name(const char *name);
 /* A plugin in this process, with its table brought to the present size. */
 typedef struct gt_plugin {
     gridtune_plugin table;
+    int (*blas_threads)(void); /* NULL unless it links OpenBLAS */
+    void (*set_blas_threads)(int);
 } gt_plugin;
 
 gt_plugin *gt_plugin_load(const gt_source *source, GError **error);

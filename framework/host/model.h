@@ -2,10 +2,18 @@
 #ifndef GT_HOST_MODEL_H
 #define GT_HOST_MODEL_H
 
-#include "host/loader.h"
-#include "metric/metric.h"
+#include "host/host.h"
+#include "space/schema.h"
 
 typedef struct gridtune_model gt_model;
+
+/* Whoever holds a model that its plugin cannot save. */
+typedef struct gt_keeper gt_keeper;
+struct gt_keeper {
+    bool (*predict)(gt_keeper *self, const gt_frame *frame, unsigned wants,
+                    gt_predictions *predictions, GError **error);
+    void (*close)(gt_keeper *self);
+};
 
 struct gridtune_model {
     char *name; /* of the plugin */
@@ -22,7 +30,24 @@ struct gridtune_model {
     /* Its error on its own training rows, as an object from metric to score; may be NULL. */
     json_t *training;
     gt_notes notes;
+
+    uint64_t seed;
+    gt_source source;
+    gt_writer payload; /* what the plugin saved */
+    gt_keeper *keeper; /* in place of a payload */
+    /* The plugin and its model in this process, from their first use on. */
+    GMutex lock;
+    gt_plugin *plugin;
+    gt_schema *schema;
+    gridtune_value *values;
+    gt_host host;
 };
+
+/* An empty model, to be filled in down to `keeper`. */
+gt_model *gt_model_new(void);
+
+/* Loads the plugin and the payload, unless that has been done. */
+bool gt_model_open(const gt_model *model, GError **error);
 
 /* Predicts all rows of a frame under the model's design, on the response's fitted scale. A
  * `threshold` that is not NaN overrides the model's. Free `predictions->numbers` with g_free. */
@@ -32,8 +57,14 @@ bool gt_model_predict(const gt_model *model, const gt_frame *frame, unsigned wan
 /* Appends the back end's own format. */
 bool gt_model_export(const gt_model *model, gt_writer *output, GError **error);
 
+/* Refuses a path where saving would fail, or would replace anything but a model. */
+bool gt_model_check_path(const char *path, bool force, GError **error);
 bool gt_model_save(const gt_model *model, const char *path, GError **error);
 gt_model *gt_model_load(const char *path, const gt_plugin_settings *plugins, GError **error);
+
+/* A model file's bytes, aligned as a gt_reader's. */
+gt_model *gt_model_parse(const void *bytes, size_t size, const gt_plugin_settings *plugins,
+                         GError **error);
 
 void gt_model_free(gt_model *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_model, gt_model_free)
