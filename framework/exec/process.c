@@ -1,0 +1,162 @@
+#include "exec/executor.h"
+
+#include "base/parallel.h"
+#include "exec/channel.h"
+#include "exec/spawn.h"
+
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct worker {
+    pid_t pid; /* 0 in an empty slot */
+    gt_channel channel;
+} worker;
+
+typedef struct pool {
+    gt_executor executor;
+    int shared; /* a file in memory, which every worker maps */
+    worker *workers;
+    struct pollfd *sockets;
+    size_t turn; /* the slot to look at first */
+    char reason[96];
+} pool;
+
+static bool share(gt_executor *executor, gt_writer *bytes, GError **error) {
+    for (size_t written = 0; written < bytes->size;) {
+        ssize_t count =
+            write(((pool *)executor)->shared, bytes->bytes + written, bytes->size - written);
+        if (count < 0 && errno != EINTR)
+            return GT_FAIL(error, GRIDTUNE_SYSTEM_ERROR, "cannot pass the data to the workers: %s",
+                           g_strerror(errno));
+        written += (size_t)MAX(count, 0);
+    }
+    return true;
+}
+
+static bool start(gt_executor *executor, size_t slot, const gt_source *source, GError **error) {
+    pool *self = (pool *)executor;
+    worker *one = &self->workers[slot];
+    return gt_spawn_worker(source->path, self->shared, &one->pid, &one->channel.socket, error);
+}
+
+static bool submit(gt_executor *executor, size_t slot, const gt_writer *message,
+                   G_GNUC_UNUSED GError **error) {
+    gt_channel_send(&((pool *)executor)->workers[slot].channel, message);
+    return true;
+}
+
+/* Returns the wait status, which a worker that had already ended keeps. */
+static int bury(worker *one) {
+    int status = 0;
+    kill(-one->pid, SIGKILL);
+    while (waitpid(one->pid, &status, 0) < 0 && errno == EINTR) {
+    }
+    one->pid = 0;
+    gt_channel_close(&one->channel);
+    return status;
+}
+
+static void stop(gt_executor *executor, size_t slot) {
+    worker *one = &((pool *)executor)->workers[slot];
+    if (one->pid)
+        bury(one);
+}
+
+static gt_event report_death(pool *self, size_t slot) {
+    int status = bury(&self->workers[slot]);
+    int cause = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    bool killed = cause == SIGKILL || cause == SIGTERM || cause == SIGHUP || cause == SIGINT;
+    if (killed)
+        g_snprintf(self->reason, sizeof self->reason,
+                   "the worker was killed (signal %d), perhaps for want of memory", cause);
+    else if (cause)
+        g_snprintf(self->reason, sizeof self->reason, "the plugin crashed: %s (signal %d)",
+                   sigdescr_np(cause) ? sigdescr_np(cause) : "unknown", cause);
+    else
+        g_snprintf(self->reason, sizeof self->reason, "the plugin exited with status %d",
+                   WEXITSTATUS(status));
+    return (gt_event){
+        .kind = killed ? GT_EVENT_KILLED : GT_EVENT_CRASH, .slot = slot, .reason = self->reason};
+}
+
+/* A worker's death is reported after all that it sent. */
+static bool take_event(pool *self, gt_event *event) {
+    for (size_t i = 0; i < self->executor.n_slots; i++) {
+        size_t slot = (self->turn + i) % self->executor.n_slots;
+        worker *one = &self->workers[slot];
+        gt_reader message;
+        if (gt_channel_take(&one->channel, &message))
+            *event = (gt_event){.kind = GT_EVENT_MESSAGE, .slot = slot, .message = message};
+        else if (one->channel.closed)
+            *event = report_death(self, slot);
+        else
+            continue;
+        self->turn = slot + 1;
+        return true;
+    }
+    return false;
+}
+
+static bool next(gt_executor *executor, double seconds, gt_event *event, GError **error) {
+    pool *self = (pool *)executor;
+    *event = (gt_event){.kind = GT_EVENT_NONE};
+    if (take_event(self, event))
+        return true;
+    for (size_t slot = 0; slot < executor->n_slots; slot++)
+        self->sockets[slot] =
+            (struct pollfd){.fd = self->workers[slot].channel.socket, .events = POLLIN};
+    double whole = floor(seconds);
+    struct timespec wait = {.tv_sec = (time_t)whole, .tv_nsec = (long)((seconds - whole) * 1e9)};
+    if (ppoll(self->sockets, executor->n_slots, &wait, NULL) < 0 && errno != EINTR)
+        return GT_FAIL(error, GRIDTUNE_SYSTEM_ERROR, "cannot wait for %zu workers: %s",
+                       executor->n_slots, g_strerror(errno));
+    for (size_t slot = 0; slot < executor->n_slots; slot++)
+        if (self->sockets[slot].revents && !gt_channel_receive(&self->workers[slot].channel, error))
+            return false;
+    take_event(self, event);
+    return true;
+}
+
+static void close_executor(gt_executor *executor) {
+    pool *self = (pool *)executor;
+    /* All at once, since freeing a worker's memory takes a while. */
+    for (size_t slot = 0; slot < executor->n_slots; slot++)
+        if (self->workers[slot].pid)
+            kill(-self->workers[slot].pid, SIGKILL);
+    for (size_t slot = 0; slot < executor->n_slots; slot++)
+        stop(executor, slot);
+    close(self->shared);
+    g_free(self->sockets);
+    g_free(self->workers);
+    g_free(self);
+}
+
+gt_executor *gt_process_executor(size_t n_slots, GError **error) {
+    int shared = memfd_create("gridtune-data", MFD_CLOEXEC);
+    if (shared < 0) {
+        gt_set_error(error, GRIDTUNE_SYSTEM_ERROR, "cannot make memory for the workers: %s",
+                     g_strerror(errno));
+        return NULL;
+    }
+    pool *self = g_new(pool, 1);
+    *self = (pool){.executor = {.n_slots = n_slots,
+                                .n_cores = MIN(n_slots, gt_n_cores()),
+                                .n_neighbours = n_slots,
+                                .share = share,
+                                .start = start,
+                                .submit = submit,
+                                .next = next,
+                                .stop = stop,
+                                .close = close_executor},
+                   .shared = shared,
+                   .workers = g_new0(worker, n_slots),
+                   .sockets = g_new(struct pollfd, n_slots)};
+    for (size_t slot = 0; slot < n_slots; slot++)
+        self->workers[slot].channel.socket = -1;
+    return &self->executor;
+}
