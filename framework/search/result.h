@@ -2,17 +2,9 @@
 #ifndef GT_SEARCH_RESULT_H
 #define GT_SEARCH_RESULT_H
 
-#include "host/card.h"
 #include "host/model.h"
+#include "search/entrant.h"
 #include "search/verdict.h"
-
-/* One of the models searched. */
-typedef struct gt_entrant {
-    gt_source source;
-    gt_card *card;
-    gt_space *space;
-    gt_shape shape;
-} gt_entrant;
 
 typedef struct gridtune_result {
     char *source; /* the data's name */

@@ -1,0 +1,19 @@
+/* What a plan's fits are expected to take, and so their order and how many may run at once. */
+#ifndef GT_SEARCH_DEMAND_H
+#define GT_SEARCH_DEMAND_H
+
+#include "plan/plan.h"
+#include "search/crew.h"
+#include "search/entrant.h"
+
+/* The bytes that all the fits on one machine may use together. */
+size_t gt_memory_for_fits(const gt_options *options, const gt_frame *frame);
+
+/* The bytes that a plugin may use, where `n_fits` of its fits share `memory`. */
+size_t gt_allowance(const gt_entrant *entrant, size_t memory, size_t n_fits);
+
+/* Asks the plugin, orders the plan, and lowers `*n_at_once` to what fits in `memory`. */
+bool gt_demand_survey(gt_crew *crew, const gt_entrant *entrant, gt_plan *plan, size_t n_rows,
+                      size_t memory, size_t *n_at_once, gt_notes *notes, GError **error);
+
+#endif

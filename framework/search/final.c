@@ -1,0 +1,161 @@
+#include "search/final.h"
+
+#include "run/keep.h"
+#include "search/demand.h"
+
+#include <math.h>
+
+static double threshold_of(const gt_final *fit) {
+    return gt_candidate_host_values(fit->entrant->space, fit->values).threshold;
+}
+
+static bool needs_probabilities(const gt_final *fit) {
+    return fit->calibrate || fit->wants & GT_WANT_PROBABILITIES || !isnan(threshold_of(fit));
+}
+
+bool gt_final_start(gt_crew *crew, const gt_final *fit, GError **error) {
+    gt_entrant *entrant = fit->entrant;
+    if (!gt_crew_use(crew, &entrant->source, &entrant->card, 1, error))
+        return false;
+    size_t n_values = entrant->card->schema->n_own;
+    gt_order order = {.new_split = true,
+                      .share = true,
+                      .keep = fit->keep,
+                      .wants = fit->wants,
+                      .seed = fit->seed,
+                      .memory = gt_allowance(entrant, fit->memory, 1),
+                      .lanes = crew->executor->n_cores,
+                      .host = gt_candidate_host_values(entrant->space, fit->values),
+                      .n_classes = entrant->space->design->n_classes,
+                      .train = fit->train,
+                      .held_out = fit->held_out};
+    gt_fit_order fit_order = {.n_cells = 1,
+                              .offers = gt_entrant_offers(entrant, fit->values),
+                              .probabilities = needs_probabilities(fit)};
+    gt_cell_order cell_order = {.threshold = threshold_of(fit)};
+    g_auto(gt_writer) message = {0};
+    gt_order_write(&message, &order);
+    GT_WRITE_STRUCT(&message, &fit_order);
+    gt_values_write(&message, fit->values, n_values);
+    GT_WRITE_STRUCT(&message, &cell_order);
+    gt_values_write(&message, fit->values, n_values);
+    /* The other runners' memory is this fit's now. */
+    for (size_t slot = 1; slot < crew->executor->n_slots; slot++)
+        gt_crew_stop(crew, slot);
+    bool asked = gt_crew_ask(crew, &message, error);
+    crew->slots[0].split = 0;
+    return asked;
+}
+
+static gt_model *new_model(const gt_final *fit, gt_design *design) {
+    const gt_entrant *entrant = fit->entrant;
+    gt_model *model = gt_model_new();
+    model->name = g_strdup(entrant->card->table.name);
+    model->version = g_strdup(entrant->card->table.version);
+    model->params = gt_candidate_to_json(entrant->space, fit->values);
+    model->design = gt_design_ref(design);
+    model->n_rows = fit->train.n_rows;
+    model->offers = gt_entrant_offers(entrant, fit->values);
+    if (entrant->card->table.flags & GRIDTUNE_MARGINS && !needs_probabilities(fit))
+        model->offers &= ~(unsigned)GT_WANT_PROBABILITIES;
+    model->threshold = threshold_of(fit);
+    model->seed = fit->seed;
+    model->source = gt_source_copy(&entrant->source);
+    return model;
+}
+
+/* `*predictions` gives the shape, and comes to own its numbers. */
+static bool hear_cell(gt_crew *crew, gt_news *news, gt_predictions *predictions, bool *converged,
+                      GError **error) {
+    gt_predictions sent = *predictions;
+    bool heard = gt_crew_hear(crew, GT_TELL_CELL, news, error);
+    if (news->kind == GT_NEWS_MESSAGE)
+        crew->slots[0].state = GT_SLOT_IDLE;
+    if (!heard || !gt_cell_read(&news->body, &sent, converged, error))
+        return false;
+    *predictions = gt_predictions_duplicate(sent, error);
+    return predictions->numbers != NULL;
+}
+
+static bool hear_answers(gt_crew *crew, gt_final *fit, gt_news *news, GError **error) {
+    if (fit->keep) {
+        gt_model_free(fit->model);
+        fit->model = new_model(fit, crew->frame->design);
+        if (!gt_crew_hear(crew, GT_TELL_MODEL, news, error) ||
+            !gt_kept_read(&news->body, fit->model, error))
+            return false;
+    }
+    fit->predictions = (gt_predictions){.n_rows = fit->held_out.n_rows,
+                                        .n_classes = crew->frame->design->n_classes,
+                                        .wants = fit->wants};
+    return hear_cell(crew, news, &fit->predictions, &fit->converged, error);
+}
+
+bool gt_final_finish(gt_crew *crew, gt_final *fit, GError **error) {
+    gt_news news = {0};
+    g_autoptr(GError) failure = NULL;
+    if (hear_answers(crew, fit, &news, &failure))
+        return true;
+    if (news.kind == GT_NEWS_LOSS && news.killed) {
+        g_clear_error(&failure);
+        if (gt_final_start(crew, fit, &failure) && hear_answers(crew, fit, &news, &failure))
+            return true;
+    }
+    g_clear_pointer(&fit->model, gt_model_free);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return false;
+}
+
+typedef struct keeper {
+    gt_keeper keeper;
+    GMutex lock;
+    gt_crew *crew;
+    gt_writer values;
+} keeper;
+
+static bool keeper_predict(gt_keeper *base, const gt_frame *frame, unsigned wants,
+                           gt_predictions *predictions, GError **error) {
+    keeper *self = (keeper *)base;
+    g_auto(gt_writer) message = {.failed = self->values.failed};
+    gt_write_count(&message, GT_ASK_PREDICTION);
+    gt_write_count(&message, wants);
+    gt_write_bytes(&message, self->values.bytes, self->values.size);
+    gt_frame_pack(frame, &message);
+    *predictions = (gt_predictions){
+        .n_rows = frame->n_rows, .n_classes = frame->design->n_classes, .wants = wants};
+    gt_news news = {0};
+    bool converged = false;
+    g_mutex_lock(&self->lock);
+    bool done = (self->crew->slots[0].state == GT_SLOT_IDLE ||
+                 GT_FAIL(error, GRIDTUNE_FIT_FAILED,
+                         "the worker that held this model has gone; fit it again")) &&
+                gt_crew_submit(self->crew, 0, &message, error) &&
+                hear_cell(self->crew, &news, predictions, &converged, error);
+    g_mutex_unlock(&self->lock);
+    return done;
+}
+
+static void keeper_close(gt_keeper *base) {
+    keeper *self = (keeper *)base;
+    gt_crew_free(self->crew);
+    gt_writer_clear(&self->values);
+    g_mutex_clear(&self->lock);
+    g_free(self);
+}
+
+void gt_final_hand_over(gt_crew **crew, const gt_final *fit) {
+    if (fit->entrant->card->can_save)
+        return;
+    keeper *self = g_new(keeper, 1);
+    *self = (keeper){.keeper = {.predict = keeper_predict, .close = keeper_close},
+                     .crew = g_steal_pointer(crew)};
+    g_mutex_init(&self->lock);
+    gt_values_write(&self->values, fit->values, fit->entrant->card->schema->n_own);
+    /* It outlives the search, and never starts a runner again. */
+    self->crew->monitor = NULL;
+    self->crew->frame = NULL;
+    self->crew->source = NULL;
+    self->crew->card = NULL;
+    self->crew->timeout = 0;
+    fit->model->keeper = &self->keeper;
+}

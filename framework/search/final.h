@@ -1,0 +1,33 @@
+/* A fit on its own: the one that is kept, or a winner's on an outer split. */
+#ifndef GT_SEARCH_FINAL_H
+#define GT_SEARCH_FINAL_H
+
+#include "host/model.h"
+#include "search/crew.h"
+#include "search/entrant.h"
+
+typedef struct gt_final {
+    gt_entrant *entrant;
+    const gridtune_value *values;
+    gt_subset train;
+    gt_subset held_out; /* may have no rows */
+    unsigned wants;     /* for those */
+    uint64_t seed;
+    size_t memory;
+    bool keep;
+    bool calibrate;
+
+    /* What comes of it; the caller frees both. */
+    gt_model *model;
+    gt_predictions predictions;
+    bool converged;
+} gt_final;
+
+/* The caller may do other work between these two. */
+bool gt_final_start(gt_crew *crew, const gt_final *fit, GError **error);
+bool gt_final_finish(gt_crew *crew, gt_final *fit, GError **error);
+
+/* If its plugin cannot save it, the model takes the crew, whose runner holds it. */
+void gt_final_hand_over(gt_crew **crew, const gt_final *fit);
+
+#endif

@@ -1,0 +1,75 @@
+/* The jobs with no search in them. */
+#include "search/session.h"
+
+#include <errno.h>
+#include <math.h>
+
+enum {
+    /* Past this, predicting the training rows would be a noticeable share of a fit's time. */
+    MOST_ROWS_SCORED = 2000
+};
+
+char *gt_model_path(const gt_options *options, size_t index) {
+    if (options->save && index-- == 0)
+        return g_strdup(options->save);
+    return options->out && index == 0 ? g_build_filename(options->out, "model.gtm", NULL) : NULL;
+}
+
+static bool score_training(const gt_result *result, gt_final *fit, GError **error) {
+    g_autoptr(gt_metrics) plain = gt_metrics_new(NULL, NULL, result->frame->design, error);
+    double score = NAN;
+    if (!plain ||
+        !gt_metrics_score(plain, result->frame, fit->held_out, fit->predictions, &score, error))
+        return false;
+    fit->model->training = json_pack("{s:f}", plain->items[0]->name, score);
+    return true;
+}
+
+static bool check_folder(const gt_options *options, const gt_card *card, GError **error) {
+    if (!options->out)
+        return true;
+    if (!card->can_save)
+        return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "%s cannot save its models; leave out --out",
+                       card->table.name);
+    if (g_mkdir_with_parents(options->out, 0777) != 0)
+        return GT_FAIL(error, GRIDTUNE_SYSTEM_ERROR, "cannot make the folder %s: %s", options->out,
+                       g_strerror(errno));
+    g_autofree char *path = gt_model_path(options, options->save ? 1 : 0);
+    return gt_model_check_path(path, options->force, error);
+}
+
+gt_model *gt_fit(const gt_job *job, GError **error) {
+    g_auto(gt_session) session = {0};
+    if (!gt_session_open(&session, job, true, error))
+        return NULL;
+    gt_result *result = session.result;
+    gt_entrant *entrant = &result->entrants[0];
+    size_t n_candidates = 0;
+    g_autofree gridtune_value *values = gt_space_expand(entrant->space, &n_candidates, error);
+    if (!values || !check_folder(job->options, entrant->card, error))
+        return NULL;
+    gt_final fit = gt_session_final(&session, entrant, values);
+    if (fit.train.n_rows <= MOST_ROWS_SCORED)
+        fit.held_out = fit.train;
+    if (!gt_final_start(session.crew, &fit, error) || !gt_final_finish(session.crew, &fit, error)) {
+        g_prefix_error(error, "%s: ", entrant->card->table.name);
+        return NULL;
+    }
+    bool scored = fit.held_out.n_rows == 0 || score_training(result, &fit, error);
+    g_free(fit.predictions.numbers);
+    g_autoptr(gt_model) model = gt_session_take_model(&session, &fit);
+    gt_notes_merge(&model->notes, &result->notes);
+    if (!model->converged)
+        gt_warn(&model->notes, "not_converged",
+                "The fit did not converge; scale the data, or try milder values.");
+    return scored ? g_steal_pointer(&model) : NULL;
+}
+
+gt_card *gt_describe(const char *model, const gt_options *options, GError **error) {
+    g_auto(gt_source) source = {0};
+    g_autoptr(gt_crew) crew = gt_crew_new(NULL, MIN(options->workers, 1));
+    gt_card *card = NULL;
+    if (gt_source_find(model, &options->plugins, &source, error))
+        gt_crew_use(crew, &source, &card, 1, error);
+    return card;
+}

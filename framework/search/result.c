@@ -1,0 +1,31 @@
+#include "search/result.h"
+
+void gt_result_free(gt_result *result) {
+    if (!result)
+        return;
+    gt_model_free(result->model);
+    gt_verdict_clear(&result->verdict);
+    for (size_t s = 0; result->held_out && s < result->splits->count; s++)
+        g_free(result->held_out[s].numbers);
+    g_free(result->held_out);
+    g_free(result->best_params);
+    g_free(result->test_scores);
+    g_clear_pointer(&result->outer_params, g_ptr_array_unref);
+    g_clear_pointer(&result->outer, gt_board_free);
+    g_clear_pointer(&result->outer_splits, gt_splits_free);
+    g_clear_pointer(&result->board, gt_board_free);
+    for (size_t m = 0; m < result->n_entrants; m++)
+        g_clear_pointer(&result->entrants[m].space, gt_space_free);
+    g_clear_pointer(&result->request, gt_request_free);
+    for (size_t m = 0; m < result->n_entrants; m++) {
+        gt_card_free(result->entrants[m].card);
+        gt_source_clear(&result->entrants[m].source);
+    }
+    g_free(result->entrants);
+    g_clear_pointer(&result->metrics, gt_metrics_free);
+    g_clear_pointer(&result->splits, gt_splits_free);
+    g_clear_pointer(&result->frame, gt_frame_free);
+    gt_notes_clear(&result->notes);
+    g_free(result->source);
+    g_free(result);
+}

@@ -1,0 +1,10 @@
+#ifndef GT_SEARCH_RESUME_H
+#define GT_SEARCH_RESUME_H
+
+#include "search/session.h"
+
+/* Opens the session's journal under the option "out", if that is set. It refuses one whose cells
+ * would not be this search's, and says what changed. The result must have its splits. */
+bool gt_resume(gt_session *session, GError **error);
+
+#endif

@@ -1,0 +1,297 @@
+#include "search/search.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "search/resume.h"
+#include "search/scheduler.h"
+
+#include <math.h>
+
+/* The final fit has more rows than a cell, and may calibrate too. */
+#define FINAL_TIMEOUT_FACTOR 10
+
+enum {
+    OUTER_STREAM = 2
+};
+
+static bool has_test(const gt_options *options) {
+    return options->test || options->test_data || options->test_fraction > 0;
+}
+
+static bool check_options(const gt_options *options, GError **error) {
+    if ((options->test || options->test_data) && options->test_fraction > 0)
+        return GT_FAIL(error, GRIDTUNE_BAD_USAGE, "give --test or --test-fraction, not both");
+    return options->outer == 0 || !(options->validation || options->validation_data) ||
+           GT_FAIL(error, GRIDTUNE_BAD_USAGE,
+                   "--outer splits the rows anew, so it does not go "
+                   "with --validation; use --test");
+}
+
+static bool make_splits(gt_session *session, GError **error) {
+    const gt_options *options = session->options;
+    gt_result *result = session->result;
+    if (!(result->splits = gt_splits_new(result->frame, session->among, session->validation,
+                                         &options->splits, options->seed, &result->notes, error)) ||
+        !(result->board =
+              gt_board_new(result->frame, result->splits, result->metrics, &result->notes, error)))
+        return false;
+    if (options->no_refit && result->splits->count > 1 && (options->save || has_test(options)))
+        return GT_FAIL(error, GRIDTUNE_BAD_USAGE,
+                       "--no-refit leaves no model to %s unless there is one split, as with "
+                       "--holdout",
+                       options->save ? "save" : "test");
+    if (options->outer == 0)
+        return true;
+    result->outer_params = g_ptr_array_new_with_free_func(g_free);
+    result->outer_splits =
+        gt_session_split(session, (gt_split_settings){.cv = options->outer}, OUTER_STREAM, error);
+    if (result->outer_splits)
+        result->outer =
+            gt_board_new(result->frame, result->outer_splits, result->metrics, NULL, error);
+    if (!result->outer)
+        g_prefix_error(error, "--outer: ");
+    return result->outer != NULL;
+}
+
+static gt_entrant *entrant_of(const gt_result *result, const gt_trial *trial) {
+    gt_entrant *entrant = result->entrants;
+    while (entrant->space != trial->space)
+        entrant++;
+    return entrant;
+}
+
+static gt_ledger new_ledger(gt_session *session, gt_board *board, size_t part,
+                            const gt_entrant *entrant) {
+    return (gt_ledger){.board = board,
+                       .journal = session->journal,
+                       .monitor = &session->monitor,
+                       .part = part,
+                       .wants = entrant->wants};
+}
+
+/* Searches every model. Each, in each part, gets an equal share of the time that is left. */
+static bool fill_board(gt_session *session, gt_board *board, size_t part, gt_notes *notes,
+                       GError **error) {
+    const gt_options *options = session->options;
+    gt_result *result = session->result;
+    gt_monitor *monitor = &session->monitor;
+    gt_monitor_watch(monitor, board);
+    bool done = true;
+    for (size_t m = 0; done && m < result->n_entrants && !monitor->cancelled; m++) {
+        gt_entrant *entrant = &result->entrants[m];
+        size_t n_turns = (options->outer + 1 - part) * result->n_entrants - m;
+        double now = gt_now();
+        if (options->time_budget > 0)
+            monitor->deadline =
+                now + (monitor->started + options->time_budget - now) / (double)n_turns;
+        gt_scheduler scheduler = {.evaluator = {.evaluate = gt_schedule},
+                                  .crew = session->crew,
+                                  .entrant = entrant,
+                                  .ledger = new_ledger(session, board, part, entrant),
+                                  .memory = session->memory,
+                                  .notes = &result->notes};
+        done = gt_strategy_run(board, entrant->space, options, &scheduler.evaluator, notes, error);
+        result->out_of_time |= scheduler.evaluator.stopped && !monitor->cancelled;
+    }
+    monitor->deadline = INFINITY;
+    monitor->n_to_come = 0;
+    gt_monitor_watch(monitor, result->board);
+    return done;
+}
+
+/* Scores one outer split with the winner of a search on its training rows. */
+static bool score_outer_split(gt_session *session, size_t split, gt_subset train,
+                              const gt_trial *winner, GError **error) {
+    gt_result *result = session->result;
+    gt_trial *outer = result->outer->trials->pdata[0];
+    if (!winner) {
+        g_ptr_array_add(result->outer_params, g_strdup(""));
+        gt_board_fail(result->outer, outer, split, GT_FAILED, "no candidate was complete");
+        return true;
+    }
+    gt_entrant *entrant = entrant_of(result, winner);
+    g_autofree char *params = gt_candidate_format(winner->space, winner->values);
+    g_ptr_array_add(result->outer_params,
+                    result->n_entrants > 1 ? g_strjoin(" ", entrant->card->table.name, params, NULL)
+                                           : g_strdup(params));
+    gt_final fit = {.entrant = entrant,
+                    .values = winner->values,
+                    .train = train,
+                    .held_out = gt_splits_held_out(result->outer_splits, split),
+                    .wants = result->metrics->wants,
+                    .seed = gt_split_seed(session->options->seed, split + 1, GT_NONE),
+                    .memory = session->memory};
+    g_autoptr(GError) failure = NULL;
+    if (!gt_final_start(session->crew, &fit, &failure) ||
+        !gt_final_finish(session->crew, &fit, &failure)) {
+        gt_board_fail(result->outer, outer, split, GT_FAILED, failure->message);
+        return true;
+    }
+    bool done = gt_board_record(result->outer, outer, split, fit.predictions, fit.converged, error);
+    g_free(fit.predictions.numbers);
+    return done;
+}
+
+static bool search_outer_split(gt_session *session, size_t split, gt_subset train, GError **error) {
+    const gt_options *options = session->options;
+    gt_result *result = session->result;
+    g_autoptr(gt_splits) splits =
+        gt_splits_new(result->frame, train, (gt_subset){0}, &options->splits,
+                      gt_split_seed(~options->seed, split + 1, 0), NULL, error);
+    g_autoptr(gt_board) board =
+        splits ? gt_board_new(result->frame, splits, result->metrics, NULL, error) : NULL;
+    g_auto(gt_notes) unsaid = {0};
+    return board && fill_board(session, board, split + 1, &unsaid, error) &&
+           (session->monitor.cancelled ||
+            score_outer_split(session, split, train, gt_select(board, options->select), error));
+}
+
+static bool search_outer(gt_session *session, GError **error) {
+    gt_result *result = session->result;
+    g_autofree uint32_t *rows = GT_NEW(uint32_t, result->outer_splits->most_train, error);
+    if (!rows || !gt_board_add(result->outer, NULL, NULL, error))
+        return false;
+    for (size_t s = 0; s < result->outer_splits->count && !session->monitor.cancelled; s++)
+        if (!search_outer_split(session, s, gt_splits_train(result->outer_splits, s, rows), error))
+            return false;
+    return true;
+}
+
+/* A cancel that came while a runner was being asked something is no error of the search's. */
+static bool search_all(gt_session *session, GError **error) {
+    gt_result *result = session->result;
+    g_autoptr(GError) failure = NULL;
+    if (fill_board(session, result->board, 0, &result->notes, &failure) &&
+        (result->best = gt_select(result->board, session->options->select)) && result->outer)
+        search_outer(session, &failure);
+    if (failure && failure->code != GRIDTUNE_CANCELLED) {
+        g_propagate_error(error, g_steal_pointer(&failure));
+        return false;
+    }
+    if (!result->best && session->monitor.cancelled) {
+        result->best = gt_select(result->board, session->options->select);
+        if (!result->best)
+            result->best = gt_board_leader(result->board);
+    }
+    if (!result->best)
+        return true;
+    result->best_params = gt_candidate_format(result->best->space, result->best->values);
+    gt_ledger ledger = new_ledger(session, result->board, 0, entrant_of(result, result->best));
+    return gt_ledger_recall(&ledger, result->best, &result->held_out, error);
+}
+
+/* With one split, --no-refit gives the model as it was scored. `rows` has room for its rows. */
+static gt_final plan_final(gt_session *session, uint32_t *rows) {
+    const gt_options *options = session->options;
+    gt_result *result = session->result;
+    gt_final fit =
+        gt_session_final(session, entrant_of(result, result->best), result->best->values);
+    fit.held_out = session->test;
+    fit.wants = session->test.n_rows ? result->metrics->wants : 0;
+    if (options->no_refit) {
+        fit.train = gt_splits_train(result->splits, 0, rows);
+        fit.seed = gt_split_seed(options->seed, 0, 0);
+    }
+    session->crew->timeout *= FINAL_TIMEOUT_FACTOR;
+    return fit;
+}
+
+static bool finish_final(gt_session *session, gt_final *fit, const gt_notes *of_data,
+                         GError **error) {
+    gt_result *result = session->result;
+    if (!gt_final_finish(session->crew, fit, error)) {
+        g_prefix_error(error, "the final fit of %s did not finish: ", result->best_params);
+        return false;
+    }
+    g_autofree double *numbers = fit->predictions.numbers;
+    result->model = gt_session_take_model(session, fit);
+    gt_notes_merge(&result->notes, &result->model->notes);
+    gt_notes_merge(&result->model->notes, of_data);
+    if (!result->model->converged && result->best->converged)
+        gt_warn(&result->notes, "not_converged",
+                "The final fit did not converge; scale the data, or try milder values.");
+    if (result->model->keeper && session->options->out)
+        gt_warn(&result->notes, "not_saved", "%s cannot save its models, so the folder has none.",
+                result->model->name);
+    result->n_test = session->test.n_rows;
+    result->test_scores = g_new0(double, result->metrics->count);
+    return !numbers || result->n_test == 0 ||
+           gt_metrics_score(result->metrics, result->frame, session->test, fit->predictions,
+                            result->test_scores, error);
+}
+
+static bool explain_no_winner(const gt_result *result, GError **error) {
+    const GPtrArray *trials = result->board->trials;
+    for (size_t i = 0; i < trials->len && !result->out_of_time; i++) {
+        const gt_trial *trial = trials->pdata[i];
+        if (!trial->reason)
+            continue;
+        g_autofree char *params = gt_candidate_format(trial->space, trial->values);
+        return GT_FAIL(error, GRIDTUNE_FIT_FAILED,
+                       "no candidate succeeded on every split; %s%s%s, on split %zu: %s",
+                       trial->space->schema->table->name, *params ? " " : "", params,
+                       trial->failed_split + 1, trial->reason);
+    }
+    return GT_FAIL(error, GRIDTUNE_FIT_FAILED,
+                   "time ran out before any candidate was complete; raise --time-budget");
+}
+
+/* The verdict is reached here while a runner makes the final fit. */
+static bool conclude(gt_session *session, const gt_notes *of_data, GError **error) {
+    const gt_options *options = session->options;
+    gt_result *result = session->result;
+    bool refit = result->best && !session->monitor.cancelled &&
+                 (!options->no_refit || result->splits->count == 1);
+    g_autofree uint32_t *rows = GT_NEW(uint32_t, result->splits->most_train, error);
+    if (!rows)
+        return false;
+    gt_final fit = refit ? plan_final(session, rows) : (gt_final){0};
+    g_autoptr(GError) unstarted = NULL;
+    if (refit)
+        gt_final_start(session->crew, &fit, &unstarted);
+    if (!gt_verdict_reach(&result->verdict, result->board, result->best, result->held_out, options,
+                          &result->notes, error))
+        return false;
+    if (unstarted) {
+        g_propagate_error(error, g_steal_pointer(&unstarted));
+        return false;
+    }
+    if (refit)
+        return finish_final(session, &fit, of_data, error);
+    if (session->monitor.cancelled)
+        return GT_FAIL(error, GRIDTUNE_CANCELLED, "the search was cancelled");
+    return result->best || explain_no_winner(result, error);
+}
+
+static void sum_up(const gt_session *session, size_t n_workers) {
+    gt_result *result = session->result;
+    result->strategy = session->options->strategy;
+    result->select = session->options->select;
+    result->seed = session->options->seed;
+    result->workers = n_workers;
+    result->n_run = session->monitor.n_run;
+    result->n_resumed = session->monitor.n_resumed;
+    result->seconds = gt_now() - session->monitor.started;
+    result->cancelled = session->monitor.cancelled;
+}
+
+bool gt_search(const gt_job *job, gt_delivery deliver, gt_result **result, GError **error) {
+    *result = NULL;
+    g_auto(gt_session) session = {0};
+    g_auto(gt_notes) of_data = {0};
+    if (!check_options(job->options, error) || !gt_session_open(&session, job, false, error))
+        return false;
+    gt_notes_merge(&of_data, &session.result->notes);
+    if (!make_splits(&session, error) || !gt_resume(&session, error) ||
+        !search_all(&session, error))
+        return false;
+    const gt_executor *workers = session.crew->away.executor;
+    size_t n_workers = workers ? workers->n_slots : 0;
+    bool done = conclude(&session, &of_data, error);
+    if (!session.result->verdict.ranked)
+        return false;
+    sum_up(&session, n_workers);
+    *result = g_steal_pointer(&session.result);
+    /* While the folder is still locked. */
+    return !(*result)->cancelled && deliver(*result, job, done ? error : NULL) && done;
+}

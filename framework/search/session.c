@@ -1,0 +1,266 @@
+#include "search/session.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+#include "search/demand.h"
+#include "search/scheduler.h"
+
+enum {
+    EARLY_RUNNERS = 8, /* these load while the frame is being built */
+    TEST_STREAM = 1
+};
+
+static bool find_entrants(gt_session *session, const char *models, GError **error) {
+    gt_result *result = session->result;
+    bool is_one_path = strchr(models, '/') && g_file_test(models, G_FILE_TEST_EXISTS);
+    g_auto(GStrv) names = g_strsplit(models, ",", is_one_path ? 1 : -1);
+    if (!names[0])
+        return GT_FAIL(error, GRIDTUNE_BAD_USAGE, "no model was named");
+    result->entrants = g_new0(gt_entrant, g_strv_length(names));
+    for (char **name = names; *name; name++)
+        if (!gt_source_find(g_strstrip(*name), &session->options->plugins,
+                            &result->entrants[result->n_entrants++].source, error))
+            return false;
+    return true;
+}
+
+static bool meet_entrants(gt_session *session, bool single, GError **error) {
+    gt_result *result = session->result;
+    if (single && result->n_entrants > 1)
+        return GT_FAIL(error, GRIDTUNE_BAD_USAGE, "fit takes one model; search compares several");
+    /* The first goes last, so that its runners can stay. */
+    for (size_t m = result->n_entrants; m-- > 0;) {
+        gt_entrant *entrant = &result->entrants[m];
+        if (!gt_crew_use(session->crew, &entrant->source, &entrant->card,
+                         m == 0 && !single ? EARLY_RUNNERS : 1, error))
+            return false;
+        const char *name = entrant->card->table.name;
+        for (size_t other = m + 1; other < result->n_entrants; other++)
+            if (strcmp(name, result->entrants[other].card->table.name) == 0)
+                return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "the model %s is named twice", name);
+        if (session->options->save && !entrant->card->can_save)
+            return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
+                           "%s cannot save its models, as its plugin has no save and load; leave "
+                           "out --save",
+                           name);
+    }
+    return true;
+}
+
+static bool read_request(gt_session *session, const char *values, GError **error) {
+    gt_result *result = session->result;
+    const char *path = session->options->grid;
+    g_autoptr(gt_table) grid = path ? gt_table_read(path, &(gt_read_settings){0}, error) : NULL;
+    g_autofree const gt_schema **schemas = g_new(const gt_schema *, result->n_entrants);
+    for (size_t m = 0; m < result->n_entrants; m++)
+        schemas[m] = result->entrants[m].card->schema;
+    return (!path || grid) &&
+           (result->request = gt_request_new(values, grid, schemas, result->n_entrants, error));
+}
+
+static bool force_task(gt_frame_settings *settings, gt_task task, const char *reason,
+                       GError **error) {
+    if (task == GT_TASK_UNKNOWN || task == settings->task)
+        return true;
+    if (settings->task != GT_TASK_UNKNOWN)
+        return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "%s is for %s, but %s is not; change one of them",
+                       reason, task == GT_REGRESSION ? "regression" : "classification",
+                       settings->task_reason);
+    settings->task = task;
+    settings->task_reason = reason;
+    return true;
+}
+
+static bool build_frame(gt_session *session, const gt_job *job, GError **error) {
+    const gt_options *options = session->options;
+    gt_result *result = session->result;
+    gt_frame_settings settings = options->frame;
+    settings.task_reason = "--task";
+    const char *typed = NULL;
+    gt_task of_values = gt_request_task(result->request, &typed);
+    gt_task of_metrics = GT_TASK_UNKNOWN;
+    g_autofree char *metric = g_strconcat("--metric ", options->metric, NULL);
+    return gt_metrics_task(options->metric, options->own_metrics, &of_metrics, error) &&
+           force_task(&settings, of_values, typed, error) &&
+           force_task(&settings, of_metrics, metric, error) &&
+           (result->frame =
+                gt_frame_build(job->data, job->formula, &settings, &result->notes, error)) &&
+           (result->metrics = gt_metrics_new(options->metric, options->own_metrics,
+                                             result->frame->design, error));
+}
+
+/* Adds the rows of a table, or of a file, to the frame's, and counts them. */
+static bool append_rows(gt_session *session, const gt_table *table, const char *path, size_t *count,
+                        GError **error) {
+    gt_result *result = session->result;
+    if (!table && !path)
+        return true;
+    g_autoptr(gt_table) read = table ? NULL : gt_table_read(path, &session->options->read, error);
+    if (!table && !(table = read))
+        return false;
+    g_autoptr(gt_frame) more =
+        gt_frame_apply(result->frame->design, table, true, &result->notes, error);
+    if (more && more->n_rows == 0)
+        return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "%s has no row with a response",
+                       gt_table_source(table));
+    gt_frame *joined = more ? gt_frame_join(result->frame, more, error) : NULL;
+    if (!joined)
+        return false;
+    gt_frame_free(result->frame);
+    result->frame = joined;
+    *count = more->n_rows;
+    return true;
+}
+
+gt_splits *gt_session_split(const gt_session *session, gt_split_settings settings, uint64_t stream,
+                            GError **error) {
+    gt_frame unfolded = *session->result->frame;
+    unfolded.folds = NULL;
+    unfolded.n_folds = 0;
+    return gt_splits_new(&unfolded, session->among, (gt_subset){0}, &settings,
+                         gt_random_derive(~session->options->seed, stream), NULL, error);
+}
+
+/* Reorders `rows` so that a share of `among` comes last, as the test rows. */
+static bool set_test_aside(gt_session *session, GError **error) {
+    g_autoptr(gt_splits) splits =
+        gt_session_split(session, (gt_split_settings){.holdout = session->options->test_fraction},
+                         TEST_STREAM, error);
+    if (!splits) {
+        g_prefix_error(error, "--test-fraction: ");
+        return false;
+    }
+    gt_subset test = gt_splits_held_out(splits, 0);
+    size_t n_rows = session->result->frame->n_rows;
+    size_t n_kept = 0;
+    for (size_t row = 0, t = 0; row < n_rows; row++) {
+        bool is_test = t < test.n_rows && gt_subset_row(test, t) == row;
+        session->rows[is_test ? n_rows - test.n_rows + t++ : n_kept++] = (uint32_t)row;
+    }
+    session->among.n_rows -= test.n_rows;
+    session->test.n_rows = test.n_rows;
+    return true;
+}
+
+static bool divide_rows(gt_session *session, bool single, GError **error) {
+    const gt_options *options = session->options;
+    gt_result *result = session->result;
+    session->among.n_rows = result->frame->n_rows;
+    if (!single &&
+        (!append_rows(session, options->validation_data, options->validation,
+                      &session->validation.n_rows, error) ||
+         !append_rows(session, options->test_data, options->test, &session->test.n_rows, error)))
+        return false;
+    if (!(session->rows = GT_NEW(uint32_t, result->frame->n_rows, error)))
+        return false;
+    for (size_t row = 0; row < result->frame->n_rows; row++)
+        session->rows[row] = (uint32_t)row;
+    if (!single && options->test_fraction > 0 && !set_test_aside(session, error))
+        return false;
+    session->among.rows = session->rows;
+    session->validation.rows = session->among.rows + session->among.n_rows;
+    session->test.rows = session->validation.rows + session->validation.n_rows;
+    result->n_rows = session->among.n_rows + session->validation.n_rows;
+    return true;
+}
+
+static bool choose_wants(gt_entrant *entrant, const gt_metrics *metrics, bool for_report,
+                         GError **error) {
+    const gridtune_plugin *table = &entrant->card->table;
+    g_autofree char *lacking = NULL;
+    unsigned offers = gt_offers(table->flags, gt_space_has_probabilities(entrant->space, &lacking),
+                                entrant->space->design->n_classes);
+    for (size_t i = 0; i < metrics->count; i++)
+        if (metrics->items[i]->wants & ~offers)
+            return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
+                           "the metric %s needs probabilities, which %s does not give%s%s; choose "
+                           "another metric",
+                           metrics->items[i]->name, table->name, lacking ? " with " : "",
+                           lacking ? lacking : "");
+    unsigned dear = table->flags & GRIDTUNE_MARGINS ? GT_WANT_PROBABILITIES : 0U;
+    entrant->wants = metrics->wants | (for_report ? offers & ~dear : 0U);
+    return true;
+}
+
+static bool open_space(gt_session *session, gt_entrant *entrant, bool single, GError **error) {
+    const gt_options *options = session->options;
+    gt_result *result = session->result;
+    const gridtune_plugin *table = &entrant->card->table;
+    bool regression = result->frame->design->task == GT_REGRESSION;
+    if (!(table->flags & (regression ? GRIDTUNE_REGRESSES : GRIDTUNE_CLASSIFIES)))
+        return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "%s does no %s, and this is one: %s", table->name,
+                       regression ? "regression" : "classification",
+                       result->frame->design->task_reason);
+    if (result->frame->weights && !(table->flags & GRIDTUNE_WEIGHTS))
+        return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
+                       "%s cannot weight rows; leave out --weight-column, or choose another model",
+                       table->name);
+    if (!gt_recipe_survey(result->frame, table->name, table->flags, session->memory,
+                          &entrant->shape, &result->notes, error))
+        return false;
+    gt_space_settings settings = {.design = result->frame->design,
+                                  .p = entrant->shape.n_columns,
+                                  .levels = options->levels,
+                                  .as_given = options->as_given,
+                                  .single = single};
+    entrant->space =
+        gt_space_new(entrant->card->schema, result->request, &settings, &result->notes, error);
+    return entrant->space &&
+           (single || (gt_strategy_check(entrant->space, options, error) &&
+                       choose_wants(entrant, result->metrics, options->out != NULL, error)));
+}
+
+bool gt_session_open(gt_session *session, const gt_job *job, bool single, GError **error) {
+    const gt_options *options = session->options = job->options;
+    if (!job->models || !job->data)
+        return GT_FAIL(error, GRIDTUNE_BAD_USAGE, "a model's name and data are both needed");
+    gt_result *result = session->result = g_new0(gt_result, 1);
+    result->source = g_strdup(gt_table_source(job->data));
+    session->monitor = gt_monitor_start(options);
+    session->crew = gt_crew_new(&session->monitor, options->workers);
+    session->crew->timeout = options->fit_timeout;
+    if (!find_entrants(session, job->models, error))
+        return false;
+    for (size_t m = 0; options->fit_timeout > 0 && m < result->n_entrants; m++)
+        if (options->workers == 0 || result->entrants[m].source.table)
+            return GT_FAIL(error, GRIDTUNE_BAD_USAGE,
+                           "--fit-timeout needs workers: a fit in the calling process cannot be "
+                           "stopped");
+    if ((options->save && !gt_model_check_path(options->save, options->force, error)) ||
+        !meet_entrants(session, single, error) || !read_request(session, job->values, error) ||
+        !build_frame(session, job, error) || !divide_rows(session, single, error))
+        return false;
+    session->crew->frame = result->frame;
+    session->memory = gt_memory_for_fits(options, result->frame);
+    for (size_t m = 0; m < result->n_entrants; m++)
+        if (!open_space(session, &result->entrants[m], single, error))
+            return false;
+    return true;
+}
+
+gt_final gt_session_final(const gt_session *session, gt_entrant *entrant,
+                          const gridtune_value *values) {
+    const gt_options *options = session->options;
+    bool in_order = session->options->test_fraction == 0;
+    return (gt_final){
+        .entrant = entrant,
+        .values = values,
+        .train = {.n_rows = session->result->n_rows, .rows = in_order ? NULL : session->rows},
+        .seed = gt_split_seed(options->seed, 0, GT_NONE),
+        .memory = session->memory,
+        .keep = true,
+        .calibrate = !options->no_calibration || options->save || options->out};
+}
+
+gt_model *gt_session_take_model(gt_session *session, gt_final *fit) {
+    gt_final_hand_over(&session->crew, fit);
+    return g_steal_pointer(&fit->model);
+}
+
+void gt_session_clear(gt_session *session) {
+    g_clear_pointer(&session->crew, gt_crew_free);
+    g_clear_pointer(&session->journal, gt_journal_close);
+    g_clear_pointer(&session->result, gt_result_free);
+    g_clear_pointer(&session->rows, g_free);
+    gt_monitor_clear(&session->monitor);
+}
