@@ -1,0 +1,173 @@
+#include "common/tree/bins.h"
+
+#include <math.h>
+
+enum {
+    VALUE_BINS = TREE_MAX_BINS - 1, /* one is kept for missing values */
+    MAX_ROUNDS = 8
+};
+
+/* Bins follow the rows for the most part, and the range for the rest, so that a long tail does not
+ * end up in a single bin. */
+static const double RANGE_SHARE = 0.25;
+
+typedef struct binning {
+    const tree_binned *binned;
+    const gridtune_layout *layout;
+    size_t n_rows;
+} binning;
+
+typedef struct gap_ruler {
+    double per_row;
+    double per_unit;
+} gap_ruler;
+
+/* The distance from one distinct value to the next. All of them add up to about 1. */
+static double gap(const tree_ranking *ranking, gap_ruler ruler, size_t rank) {
+    return ruler.per_row * (ranking->counts[rank] + ranking->counts[rank + 1]) +
+           ruler.per_unit * (ranking->values[rank + 1] / 2 - ranking->values[rank] / 2);
+}
+
+/* A gap takes at most one boundary however wide it is, which leaves more for the others. */
+static double bin_width(const tree_ranking *ranking, gap_ruler ruler) {
+    double width = INFINITY;
+    for (size_t round = 0, known = SIZE_MAX; round < MAX_ROUNDS; round++) {
+        size_t n_wide = 0;
+        double rest = 0;
+        for (size_t rank = 0; rank + 1 < ranking->n_values; rank++) {
+            double distance = gap(ranking, ruler, rank);
+            n_wide += distance >= width;
+            rest += distance >= width ? 0 : distance;
+        }
+        if (n_wide == known || n_wide >= VALUE_BINS - 1)
+            break;
+        known = n_wide;
+        width = rest / (double)(VALUE_BINS - 1 - n_wide);
+    }
+    return width;
+}
+
+/* These two write each rank's bin to `spare`, and return the number of bins. */
+
+static uint32_t group_values(const tree_ranking *ranking, size_t n_rows) {
+    size_t last = ranking->n_values - 1;
+    double half_range = ranking->values[last] / 2 - ranking->values[0] / 2;
+    gap_ruler ruler = {
+        .per_row = (1 - RANGE_SHARE) / 2 / (double)(n_rows - ranking->counts[last + 1]),
+        .per_unit = isnormal(half_range) ? RANGE_SHARE / half_range : 0,
+    };
+    double width = bin_width(ranking, ruler);
+    double filled = width / 2;
+    uint32_t bin = 0;
+    for (size_t rank = 0; rank < last; rank++) {
+        ranking->spare[rank] = bin;
+        double distance = gap(ranking, ruler, rank);
+        filled += distance < width ? distance : width;
+        if (filled >= width && bin + 1 < VALUE_BINS) {
+            filled -= width;
+            bin++;
+        }
+    }
+    ranking->spare[last] = bin;
+    return bin + 1;
+}
+
+static size_t levels_with(const tree_ranking *ranking, size_t min_rows) {
+    size_t count = 0;
+    for (size_t rank = 0; rank < ranking->n_values; rank++)
+        count += ranking->counts[rank] >= min_rows;
+    return count;
+}
+
+/* The commonest levels get a bin each, and the others share the last. */
+static uint32_t group_levels(const tree_ranking *ranking) {
+    size_t min_rows = 1;
+    while (levels_with(ranking, min_rows + 1) >= VALUE_BINS - 1)
+        min_rows++;
+    size_t places_at_min = VALUE_BINS - 1 - levels_with(ranking, min_rows + 1);
+    uint32_t bin = 0;
+    for (size_t rank = 0; rank < ranking->n_values; rank++) {
+        bool just_fits = ranking->counts[rank] == min_rows && places_at_min > 0;
+        places_at_min -= just_fits;
+        ranking->spare[rank] =
+            just_fits || ranking->counts[rank] > min_rows ? bin++ : VALUE_BINS - 1;
+    }
+    return VALUE_BINS;
+}
+
+static void note_levels(tree_bins *bins, const tree_ranking *ranking, size_t n_levels) {
+    for (size_t key = 0; key <= n_levels; key++)
+        bins->key_bins[key] = TREE_MAX_BINS;
+    for (size_t rank = 0; rank < ranking->n_values; rank++)
+        bins->key_bins[(size_t)ranking->values[rank] + 1] = (uint16_t)ranking->spare[rank];
+    if (ranking->counts[ranking->n_values])
+        bins->key_bins[TREE_MISSING_KEY] = (uint16_t)ranking->spare[ranking->n_values];
+}
+
+static void note_ranges(tree_bins *bins, const tree_ranking *ranking) {
+    for (size_t rank = 0; rank < ranking->n_values; rank++)
+        bins->high[ranking->spare[rank]] = ranking->values[rank];
+    for (size_t rank = ranking->n_values; rank-- > 0;)
+        bins->low[ranking->spare[rank]] = ranking->values[rank];
+    size_t missing = ranking->spare[ranking->n_values];
+    bins->low[missing] = bins->high[missing] = INFINITY;
+}
+
+/* The twin shares the ranges, which have a spare place in front for its missing bin. */
+static void put_missing_first(const tree_bins *bins, tree_bins *twin, size_t n_rows) {
+    twin->n_bins = bins->n_bins;
+    twin->low = bins->low - 1;
+    twin->high = bins->high - 1;
+    twin->low[0] = twin->high[0] = -INFINITY;
+    for (size_t row = 0; row < n_rows; row++)
+        twin->codes[row] = bins->codes[row] == bins->n_bins - 1 ? 0 : bins->codes[row] + 1U;
+}
+
+static void bin_column(void *data, size_t column, const tree_ranking *ranking) {
+    const binning *job = data;
+    tree_bins *bins = &job->binned->bins[job->binned->features.first[column]];
+    uint32_t n_bins = 0;
+    if (ranking->n_values <= VALUE_BINS)
+        for (; n_bins < ranking->n_values; n_bins++)
+            ranking->spare[n_bins] = n_bins;
+    else if (bins->order == TREE_UNORDERED)
+        n_bins = group_levels(ranking);
+    else
+        n_bins = group_values(ranking, job->n_rows);
+    ranking->spare[ranking->n_values] = n_bins;
+    bins->n_bins = n_bins + (ranking->counts[ranking->n_values] > 0);
+    for (size_t row = 0; row < job->n_rows; row++)
+        bins->codes[row] = (uint8_t)ranking->spare[ranking->ranks[row]];
+    if (bins->order == TREE_UNORDERED)
+        note_levels(bins, ranking, job->layout->n_levels[column]);
+    else
+        note_ranges(bins, ranking);
+    if (bins->order == TREE_MISSING_LAST)
+        put_missing_first(bins, bins + 1, job->n_rows);
+}
+
+bool tree_bin(gridtune_call *call, const gridtune_rows *rows, uint32_t unordered_from,
+              tree_binned *binned) {
+    if (!tree_list_features(call, rows, unordered_from, &binned->features))
+        return false;
+    size_t count = binned->features.count;
+    size_t stride = round_up(rows->n_rows, TREE_ROW_PADDING);
+    size_t n_ranges = smaller(rows->n_rows, VALUE_BINS) + 2;
+    tree_arena arena = {call, GRIDTUNE_SPLIT, false};
+    binned->bins = tree_take(&arena, count, sizeof *binned->bins);
+    uint8_t *codes = tree_take(&arena, count, stride);
+    double *ranges = tree_take(&arena, call->layout->n_columns, 2 * n_ranges * sizeof *ranges);
+    for (size_t f = 0; !arena.failed && f < count; f++) {
+        tree_feature feature = binned->features.items[f];
+        tree_bins *bins = &binned->bins[f];
+        *bins = (tree_bins){.column = feature.column, .order = feature.order};
+        bins->codes = codes + f * stride;
+        bins->low = ranges + 2 * n_ranges * feature.column + 1;
+        bins->high = bins->low + n_ranges;
+        if (feature.order == TREE_UNORDERED)
+            bins->key_bins = tree_take(&arena, (size_t)call->layout->n_levels[feature.column] + 1,
+                                       sizeof *bins->key_bins);
+    }
+    binning job = {binned, call->layout, rows->n_rows};
+    return !arena.failed && tree_rank_columns(call, rows, bin_column, &job);
+}

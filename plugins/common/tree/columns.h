@@ -1,0 +1,62 @@
+/* The training columns as orders to split along. A column with missing values gives two features,
+ * one that sorts them last and one that sorts them first, so a search for the best split learns
+ * their side without knowing of them. */
+#ifndef PLUGINS_COMMON_TREE_COLUMNS_H
+#define PLUGINS_COMMON_TREE_COLUMNS_H
+
+#include "common/tree/tree.h"
+
+typedef enum tree_order {
+    TREE_COMPLETE,
+    TREE_MISSING_LAST,
+    TREE_MISSING_FIRST,
+    TREE_UNORDERED /* a factor that splits into any two sets; missing is one more level */
+} tree_order;
+
+typedef struct tree_feature {
+    uint32_t column;
+    tree_order order;
+} tree_feature;
+
+typedef struct tree_features {
+    size_t count;
+    tree_feature *items;
+    uint32_t *first; /* column c has features first[c] to first[c + 1] - 1 */
+} tree_features;
+
+/* Lists them for the split. Factors with `unordered_from` levels or more are TREE_UNORDERED, and
+ * others are ordered by their codes. Refuses more than TREE_MAX_ROWS rows. */
+bool tree_list_features(gridtune_call *call, const gridtune_rows *rows, uint32_t unordered_from,
+                        tree_features *features);
+
+/* One column's distinct values. Missing comes last, with rank `n_values`. */
+typedef struct tree_ranking {
+    size_t n_values;
+    double *values;   /* rising */
+    uint32_t *counts; /* n_values + 1: rows of each rank */
+    uint32_t *ranks;  /* of each row */
+    uint32_t *spare;  /* n_values + 1, for the visitor's use */
+} tree_ranking;
+
+/* Ranks each column and shows it to `visit`, on several threads if that pays. */
+bool tree_rank_columns(gridtune_call *call, const gridtune_rows *rows,
+                       void (*visit)(void *data, size_t column, const tree_ranking *ranking),
+                       void *data);
+
+/* The threshold between neighbouring values, either of which may be the infinity that stands for
+ * missing. It is above `below` unless that is infinite. */
+double tree_midpoint(double below, double above);
+
+/* Where a node sends missing values: where its own went or, if it had none, to the larger side. */
+static inline bool tree_missing_right(tree_order order, bool had_missing, double left,
+                                      double right) {
+    return had_missing ? order == TREE_MISSING_LAST : right > left;
+}
+
+size_t tree_max_levels(const gridtune_layout *layout);
+
+/* A power of two near the largest of the numbers. Dividing by it is exact, and keeps their squares
+ * in range. */
+double tree_magnitude(const double *numbers, size_t count);
+
+#endif

@@ -1,0 +1,185 @@
+#include "common/tree/forest.h"
+
+#include "common/payload.h"
+
+#include <math.h>
+
+enum {
+    FORMAT = 1
+};
+
+static bool allocate_trees(gridtune_call *call, decision_forest *forest, forest_kind kind,
+                           size_t n_trees) {
+    forest->width = forest_width(call->layout);
+    forest->shares = kind == FOREST_AVERAGED && forest->width > 1;
+    forest->n_trees = n_trees;
+    forest->trees = call->allocate(call, GRIDTUNE_MODEL, n_trees, sizeof *forest->trees);
+    return forest->trees;
+}
+
+static void free_trees(void *data) {
+    decision_forest *grown = data;
+    for (size_t t = 0; t < grown->n_trees; t++)
+        tree_free(&grown->trees[t]);
+}
+
+bool forest_init(gridtune_call *call, decision_forest *forest, forest_kind kind, size_t n_trees) {
+    return allocate_trees(call, forest, kind, n_trees) &&
+           call->defer(call, GRIDTUNE_MODEL, free_trees, forest);
+}
+
+static bool out_of_memory(gridtune_call *call) {
+    return call->fail(call, "out of memory for a tree; ask for fewer or smaller trees");
+}
+
+bool forest_check_grown(gridtune_call *call, const decision_forest *forest, size_t first,
+                        size_t end) {
+    for (size_t t = first; t < end; t++)
+        if (!forest->trees[t].nodes)
+            return out_of_memory(call);
+    return true;
+}
+
+size_t forest_n_leaves(const decision_forest *forest) {
+    size_t n_leaves = 0;
+    for (size_t t = 0; t < forest->n_trees; t++)
+        n_leaves += forest->trees[t].n_nodes / 2 + 1;
+    return n_leaves;
+}
+
+size_t forest_max_nodes(const decision_forest *forest, size_t first, size_t end) {
+    size_t most = 1;
+    for (size_t t = first; t < end; t++)
+        most = larger(most, forest->trees[t].n_nodes);
+    return most;
+}
+
+bool forest_importance(gridtune_call *call, const decision_forest *forest,
+                       const forest_pruning *pruning, double *of_columns) {
+    size_t max_nodes = forest_max_nodes(forest, 0, forest->n_trees);
+    bool *cut = call->allocate(call, GRIDTUNE_CALL, max_nodes, sizeof *cut);
+    if (!cut)
+        return false;
+    memset(of_columns, 0, call->layout->n_columns * sizeof *of_columns);
+    double total = 0;
+    for (const decision_tree *tree = forest->trees; tree < forest->trees + forest->n_trees;
+         tree++) {
+        if (pruning)
+            pruning->mark(pruning, tree, cut);
+        for (size_t node = 0; node < tree->n_nodes; node++)
+            if (tree->nodes[node].link && !cut[node]) {
+                of_columns[tree->nodes[node].slot - 1] += tree->gains[node];
+                total += tree->gains[node];
+            }
+    }
+    for (size_t column = 0; total > 0 && column < call->layout->n_columns; column++)
+        of_columns[column] *= 100 / total;
+    return true;
+}
+
+/* ---- Saving and loading ---- */
+
+static void write_tree(gridtune_call *call, const decision_tree *tree) {
+    const uint32_t counts[] = {tree->n_nodes, tree->n_words};
+    payload_array(call, counts, 2, sizeof *counts);
+    call->write(call, tree->nodes,
+                tree->n_nodes * sizeof(tree_node) + tree->n_words * sizeof(tree_word));
+}
+
+static bool write_copies(gridtune_call *call, const decision_forest *forest,
+                         const forest_pruning *pruning) {
+    size_t max_nodes = forest_max_nodes(forest, 0, forest->n_trees);
+    bool *cut = call->allocate(call, GRIDTUNE_CALL, max_nodes, sizeof *cut);
+    tree_builder *builder = cut ? tree_builder_new(call, max_nodes / 2 + 1, 0) : NULL;
+    if (!builder)
+        return false;
+    for (size_t t = 0; t < forest->n_trees; t++) {
+        if (pruning)
+            pruning->mark(pruning, &forest->trees[t], cut);
+        tree_copy(builder, &forest->trees[t], cut);
+        decision_tree copy;
+        if (!tree_finish(builder, &copy))
+            return out_of_memory(call);
+        write_tree(call, &copy);
+        tree_free(&copy);
+    }
+    return true;
+}
+
+bool forest_save(gridtune_call *call, const decision_forest *forest,
+                 const forest_pruning *pruning) {
+    payload_count(call, FORMAT);
+    payload_count(call, forest->n_trees);
+    /* As grown, a tree of shares has words for its inner nodes too. */
+    if (forest->trees[0].stats && (pruning || forest->shares))
+        return write_copies(call, forest, pruning);
+    for (size_t t = 0; t < forest->n_trees; t++)
+        write_tree(call, &forest->trees[t]);
+    return true;
+}
+
+static bool valid_shares(const decision_tree *tree, tree_value value, size_t n_classes) {
+    if (value.count == 0)
+        return value.first < n_classes;
+    if (value.count > n_classes || (size_t)value.first + value.count > tree->n_words)
+        return false;
+    const tree_word *shares = tree_words(tree) + value.first;
+    for (size_t i = 0; i < value.count; i++)
+        if (shares[i].label >= n_classes || !(shares[i].weight > 0) || isinf(shares[i].weight))
+            return false;
+    return true;
+}
+
+/* Children lie further on and within the tree, so every walk ends. */
+static bool valid_split(const decision_tree *tree, uint32_t index, const gridtune_layout *layout) {
+    const tree_node *node = &tree->nodes[index];
+    size_t distance = node->link / sizeof *node;
+    if (distance == 0 || index + distance + 1 >= tree->n_nodes || node->slot == 0 ||
+        node->slot > layout->n_columns)
+        return false;
+    if (!(node->link & TREE_BY_LEVEL))
+        return true;
+    uint64_t n_levels = layout->n_levels[node->slot - 1];
+    uint64_t start = 8 * sizeof *node * (uint64_t)(tree->n_nodes - index);
+    uint64_t end = start + 8 * sizeof(tree_word) * (uint64_t)tree->n_words;
+    return n_levels > 0 && node->cut >= start && node->cut < end && n_levels < end - node->cut;
+}
+
+static bool read_tree(gt_reader *reader, const gridtune_layout *layout, bool shares,
+                      decision_tree *tree) {
+    const uint32_t *counts = gt_read_array(reader, 2, sizeof *counts);
+    if (!counts || counts[0] == 0)
+        return false;
+    tree->n_nodes = counts[0];
+    tree->n_words = counts[1];
+    tree->nodes = gt_read_array(reader, tree->n_nodes, sizeof(tree_node));
+    if (!gt_read_array(reader, tree->n_words, sizeof(tree_word)))
+        return false;
+    for (uint32_t index = 0; index < tree->n_nodes; index++) {
+        const tree_node *node = &tree->nodes[index];
+        bool valid = node->link || node->slot ? valid_split(tree, index, layout)
+                     : shares                 ? valid_shares(tree, node->value, layout->n_classes)
+                                              : isfinite(node->value.number);
+        if (!valid)
+            return false;
+        tree->by_level |= (node->link & TREE_BY_LEVEL) != 0;
+    }
+    return true;
+}
+
+bool forest_load(gridtune_call *call, decision_forest *forest, forest_kind kind, const void *bytes,
+                 size_t size) {
+    gt_reader reader = {bytes, size, false};
+    uint64_t format = gt_read_count(&reader);
+    uint64_t n_trees = gt_read_count(&reader);
+    if (format > FORMAT)
+        return call->fail(call, "the saved trees are damaged, or need a newer gridtune");
+    if (format != FORMAT || n_trees == 0 || n_trees > reader.left / sizeof(tree_node))
+        return payload_damaged(call);
+    if (!allocate_trees(call, forest, kind, n_trees))
+        return false;
+    for (size_t t = 0; t < n_trees; t++)
+        if (!read_tree(&reader, call->layout, forest->shares, &forest->trees[t]))
+            return payload_damaged(call);
+    return reader.left == 0 || payload_damaged(call);
+}

@@ -1,0 +1,195 @@
+/* Breiman's random forest, with the parameters of R's ranger. */
+#include "common/tree/bins.h"
+#include "ranger/grow.h"
+#include "ranger/summary.h"
+
+#include <math.h>
+
+enum {
+    NUM_TREES,
+    MTRY,
+    MIN_NODE_SIZE,
+    MAX_DEPTH,
+    MIN_BUCKET,
+    REPLACE,
+    SAMPLE_FRACTION
+};
+
+static const gridtune_parameter parameters[] = {
+    {.name = "num.trees",
+     .help = "trees in the forest",
+     .type = GRIDTUNE_INTEGER,
+     .range = "1..10000000",
+     .initial = "500",
+     .aliases = "ntree,n_estimators",
+     .simpler = GRIDTUNE_LOWER,
+     .sharing = GRIDTUNE_HIGHEST},
+    {.name = "mtry",
+     .help = "predictors drawn for each split",
+     .type = GRIDTUNE_INTEGER,
+     .range = "1..p",
+     .initial = "sqrt(p)",
+     .grid = "0.5*sqrt(p),sqrt(p),2*sqrt(p)",
+     .aliases = "max_features",
+     .simpler = GRIDTUNE_LOWER,
+     .regression = {.grid = "sqrt(p),p/3,p/1.5"}},
+    {.name = "min.node.size",
+     .help = "nodes with this many sampled rows or fewer are not split",
+     .type = GRIDTUNE_INTEGER,
+     .range = "1..1000000000",
+     .initial = "1",
+     .grid = "1,5,10,20",
+     .aliases = "nodesize",
+     .simpler = GRIDTUNE_HIGHER,
+     .sharing = GRIDTUNE_LOWEST,
+     .regression = {.initial = "5", .grid = "3,5,10,20"}},
+    {.name = "max.depth",
+     .help = "the most splits on the way to a leaf; 0 for no limit",
+     .type = GRIDTUNE_INTEGER,
+     .range = "0..1000000000",
+     .initial = "0",
+     .aliases = "max_depth",
+     .simpler = GRIDTUNE_LOWER,
+     .sharing = GRIDTUNE_HIGHEST,
+     .unlimited = "0"},
+    {.name = "min.bucket",
+     .help = "the fewest sampled rows in a leaf",
+     .type = GRIDTUNE_INTEGER,
+     .range = "1..1000000000",
+     .initial = "1",
+     .aliases = "min_samples_leaf",
+     .simpler = GRIDTUNE_HIGHER},
+    {.name = "replace",
+     .help = "whether a tree may draw a row more than once",
+     .type = GRIDTUNE_BOOLEAN,
+     .initial = "true"},
+    {.name = "sample.fraction",
+     .help = "each tree's draws, as a share of the rows; auto is 1 with replacement, else 0.632",
+     .range = "(0..1]",
+     .initial = "auto",
+     .words = "auto"},
+    {0},
+};
+
+static ranger_settings settings_of(const gridtune_call *call, size_t n_rows) {
+    const gridtune_value *values = call->values;
+    bool replace = values[REPLACE].number != 0;
+    double usual_fraction = replace ? 1 : 0.632;
+    double fraction =
+        values[SAMPLE_FRACTION].word ? usual_fraction : values[SAMPLE_FRACTION].number;
+    return (ranger_settings){
+        .n_trees = (size_t)values[NUM_TREES].number,
+        .mtry = smaller((size_t)values[MTRY].number, call->layout->n_columns),
+        .min_node_size = (uint32_t)values[MIN_NODE_SIZE].number,
+        .max_depth = values[MAX_DEPTH].number ? (uint32_t)values[MAX_DEPTH].number : UINT32_MAX,
+        .min_bucket = (uint32_t)values[MIN_BUCKET].number,
+        .sampling = {.seed = call->seed,
+                     .n_rows = n_rows,
+                     .n_draws = larger((size_t)(fraction * (double)n_rows), 1),
+                     .replace = replace},
+    };
+}
+
+static bool fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
+    ranger_model *grown = *model = call->allocate(call, GRIDTUNE_MODEL, 1, sizeof *grown);
+    if (!grown)
+        return false;
+    grown->rows = *rows;
+    grown->settings = settings_of(call, rows->n_rows);
+    grown->settings.sampling.weights = rows->weights;
+    return ranger_grow(call, grown);
+}
+
+static void mark_small_or_deep(const forest_pruning *pruning, const decision_tree *tree,
+                               bool *cut) {
+    uint32_t min_node_size = (uint32_t)pruning->limits[0], max_depth = (uint32_t)pruning->limits[1];
+    const tree_stats *stats = tree->stats;
+    for (size_t node = 0, n_nodes = tree->n_nodes; node < n_nodes; node++)
+        cut[node] = (stats[node].size <= min_node_size) | (stats[node].depth >= max_depth);
+}
+
+static bool predict(gridtune_call *call, const void *model, const gridtune_rows *rows,
+                    const gridtune_output *output) {
+    const ranger_model *grown = model;
+    ranger_settings wanted = settings_of(call, 0);
+    forest_pruning pruning = {mark_small_or_deep, model, {wanted.min_node_size, wanted.max_depth}};
+    bool shorter = grown->rows.n_rows && (wanted.min_node_size > grown->settings.min_node_size ||
+                                          wanted.max_depth < grown->settings.max_depth);
+    return forest_average(call, &grown->forest, rows,
+                          smaller(wanted.n_trees, grown->forest.n_trees), shorter ? &pruning : NULL,
+                          output);
+}
+
+static bool save(gridtune_call *call, const void *model) {
+    return forest_save(call, &((const ranger_model *)model)->forest, NULL);
+}
+
+static bool load(gridtune_call *call, const void *bytes, size_t size, void **model) {
+    ranger_model *loaded = *model = call->allocate(call, GRIDTUNE_MODEL, 1, sizeof *loaded);
+    return loaded && forest_load(call, &loaded->forest, FOREST_AVERAGED, bytes, size);
+}
+
+static bool importance(gridtune_call *call, const void *model, double *of_columns) {
+    return forest_importance(call, &((const ranger_model *)model)->forest, NULL, of_columns);
+}
+
+static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
+    (void)n_entries;
+    ranger_settings settings = settings_of(call, n_rows);
+    double n_draws = (double)settings.sampling.n_draws, n_trees = (double)settings.n_trees;
+    /* Leaves hold about 0.6 of the larger limit plus one row, and classes come apart sooner. */
+    double leaf_size = 1 + 0.6 * fmax(settings.min_node_size, 2.0 * settings.min_bucket - 1);
+    double n_leaves = n_draws / fmax(leaf_size, call->layout->n_classes ? 3 : 1);
+    n_leaves = fmin(n_leaves + 1, exp2(settings.max_depth));
+    double leaf_bytes = 2 * (sizeof(tree_node) + sizeof(tree_stats)) +
+                        (call->layout->n_classes > 2 ? 4 * sizeof(tree_word) : 0);
+    return (gridtune_demand){
+        .bytes = tree_bin_bytes((double)n_rows, (double)call->layout->n_columns) +
+                 (double)ranger_grower_bytes(n_rows) +
+                 n_trees * (n_leaves * leaf_bytes + (double)n_rows),
+        .cost = n_trees * n_draws * log2(n_leaves + 1) * (double)(settings.mtry + 4),
+    };
+}
+
+static const gridtune_citation citations[] = {
+    {.role = "method",
+     .authors = "Leo Breiman",
+     .title = "Random forests",
+     .journal = "Machine Learning",
+     .year = "2001",
+     .volume = "45",
+     .pages = "5-32",
+     .doi = "10.1023/A:1010933404324"},
+    {.role = "parameters and defaults",
+     .authors = "Marvin N. Wright and Andreas Ziegler",
+     .title = "ranger: A Fast Implementation of Random Forests for High Dimensional Data in C++ "
+              "and R",
+     .journal = "Journal of Statistical Software",
+     .year = "2017",
+     .volume = "77",
+     .pages = "1-17",
+     .doi = "10.18637/jss.v077.i01"},
+    {0},
+};
+
+const gridtune_plugin gridtune_plugin_table = {
+    GRIDTUNE_PLUGIN_HEAD,
+    .name = "ranger",
+    .version = "1",
+    .title = "Random forest",
+    .about = "A good first model for most tables, which needs little tuning. It takes factors and "
+             "missing values as they are. For classes it is always a probability forest, which "
+             "averages its leaves' class shares. This is an independent implementation of the "
+             "method, with the parameters and defaults of R's ranger and none of its code.",
+    .citations = citations,
+    .flags = GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES | GRIDTUNE_PROBABILITIES | GRIDTUNE_WEIGHTS |
+             GRIDTUNE_MISSING | GRIDTUNE_FACTORS,
+    .parameters = parameters,
+    .fit = fit,
+    .predict = predict,
+    .save = save,
+    .load = load,
+    .describe = ranger_describe,
+    .importance = importance,
+    .estimate = estimate,
+};

@@ -1,0 +1,369 @@
+#include "rpart/model.h"
+#include "rpart/search.h"
+
+#include <math.h>
+
+enum {
+    STEPS_PER_ENTRY = 2
+};
+
+/* A node's part of one feature's list. */
+typedef struct span {
+    rpart_entry *entries;
+    size_t count;
+} span;
+
+typedef struct branch {
+    uint32_t node;
+    uint32_t depth;
+    uint32_t *rows; /* rising, so that a node's sums do not depend on how it was reached */
+    size_t n_rows;
+    span *spans;
+    /* No pruning values the node's splits above this: see prune.c. */
+    double ceiling;
+} branch;
+
+typedef struct lane_space {
+    rpart_scratch *scratch;
+    rpart_entry *moved;
+} lane_space;
+
+typedef struct rpart_grower {
+    gridtune_call *call;
+    const gridtune_rows *rows;
+    rpart_model *model;
+    const rpart_sorted *sorted;
+    size_t n_features;
+    size_t n_classes;
+    double penalty; /* for each split */
+    tree_builder *builder;
+    double *y; /* in units */
+    uint32_t *labels;
+    rpart_target *targets;
+    double *shares;
+    tree_word *class_weights;
+    uint8_t *row_right;
+    uint8_t *level_right;
+    span *spans; /* the root's, then two children's for each depth */
+    rpart_choice *choices;
+    size_t lanes;
+    lane_space *spaces;
+    /* The node in hand. */
+    const branch *at;
+    rpart_search search;
+    branch *children;
+} rpart_grower;
+
+/* ---- A node's value and risk ---- */
+
+static void summarise_classes(rpart_grower *grower, const branch *at, rpart_node *node,
+                              tree_value *value) {
+    double *shares = memset(grower->shares, 0, grower->n_classes * sizeof *shares);
+    for (size_t i = 0; i < at->n_rows; i++)
+        shares[grower->labels[at->rows[i]]] += grower->targets[at->rows[i]].weight;
+    size_t commonest = 0, n_present = 0;
+    for (size_t k = 0; k < grower->n_classes; k++)
+        commonest = shares[k] > shares[commonest] ? k : commonest;
+    *node = (rpart_node){0};
+    double total = 0;
+    for (size_t k = 0; k < grower->n_classes; k++) {
+        total += shares[k];
+        node->risk += k == commonest ? 0 : shares[k];
+        node->mean += (double)k * shares[k];
+    }
+    node->mean /= total;
+    /* A power of two brings the weights into the range of single precision, and keeps counts exact.
+     */
+    double magnitude = tree_magnitude(&total, 1);
+    for (uint32_t k = 0; k < grower->n_classes; k++) {
+        grower->class_weights[n_present] =
+            (tree_word){.label = k, .weight = (float)(shares[k] / magnitude)};
+        n_present += grower->class_weights[n_present].weight > 0;
+        shares[k] /= total;
+    }
+    grower->search.weight = total;
+    if (grower->n_classes > 2)
+        *value = tree_class_value(grower->builder, grower->class_weights, n_present);
+    else
+        value->number = node->mean;
+}
+
+static void summarise_numbers(rpart_grower *grower, const branch *at, rpart_node *node,
+                              tree_value *value) {
+    double origin = grower->y[at->rows[0]], total = 0, sum = 0;
+    for (size_t i = 0; i < at->n_rows; i++) {
+        double weight = grower->targets[at->rows[i]].weight;
+        total += weight;
+        sum += weight * (grower->y[at->rows[i]] - origin);
+    }
+    double mean = origin + sum / total, squares = 0;
+    for (size_t i = 0; i < at->n_rows; i++) {
+        double deviation = grower->y[at->rows[i]] - mean;
+        squares += grower->targets[at->rows[i]].weight * deviation * deviation;
+    }
+    grower->search.weight = total;
+    *node = (rpart_node){.risk = squares, .mean = mean};
+    value->number = mean * grower->model->unit;
+}
+
+/* Makes the node a leaf. */
+static void summarise(rpart_grower *grower, const branch *at) {
+    rpart_node *node = &grower->model->nodes[at->node];
+    tree_stats stats = {.size = (uint32_t)at->n_rows, .depth = at->depth};
+    if (grower->n_classes)
+        summarise_classes(grower, at, node, &stats.value);
+    else
+        summarise_numbers(grower, at, node, &stats.value);
+    tree_set_leaf(grower->builder, at->node, stats);
+}
+
+/* ---- The best split ---- */
+
+static bool is_constant(span list, size_t n_rows) {
+    return list.count == 0 ||
+           (list.count == n_rows && list.entries[0].rank == list.entries[list.count - 1].rank);
+}
+
+static void for_each_feature(rpart_grower *grower, void (*body)(void *, size_t, size_t)) {
+    size_t n_entries = 0;
+    for (size_t f = 0; grower->lanes > 1 && f < grower->n_features; f++)
+        n_entries += grower->at->spans[f].count;
+    tree_for(grower->call, tree_worth_threads(STEPS_PER_ENTRY * n_entries) ? grower->lanes : 1,
+             grower->n_features, body, grower);
+}
+
+static void search_feature(void *data, size_t f, size_t lane) {
+    const rpart_grower *grower = data;
+    span list = grower->at->spans[f];
+    rpart_scratch *scratch = grower->spaces[lane].scratch;
+    if (is_constant(list, grower->at->n_rows))
+        grower->choices[f] = (rpart_choice){0};
+    else if (grower->sorted->features.items[f].order == TREE_UNORDERED)
+        grower->choices[f] = rpart_search_levels(&grower->search, list.entries, scratch, NULL, 0);
+    else
+        grower->choices[f] =
+            rpart_search_numbers(&grower->search, list.entries, list.count, scratch);
+}
+
+/* The feature of the best split, the earliest among ties; or the number of features. */
+static size_t find_split(rpart_grower *grower, const branch *at) {
+    const rpart_node *node = &grower->model->nodes[at->node];
+    for (size_t i = 0; i < at->n_rows; i++) {
+        uint32_t row = at->rows[i];
+        rpart_target *target = &grower->targets[row];
+        target->sum = target->weight * (grower->n_classes > 2 ? grower->shares[grower->labels[row]]
+                                                              : grower->y[row] - node->mean);
+    }
+    grower->at = at;
+    grower->search.n_rows = at->n_rows;
+    grower->search.least_score = RPART_TIE * node->risk / grower->search.weight;
+    for_each_feature(grower, search_feature);
+    size_t best = grower->n_features;
+    double bar = 0;
+    for (size_t f = 0; f < grower->n_features; f++)
+        if (grower->choices[f].score > bar) {
+            best = f;
+            bar = grower->choices[f].score * (1 + RPART_TIE);
+        }
+    return best;
+}
+
+/* These two fill in the split and mark the rows that go right. */
+
+static void divide_by_level(rpart_grower *grower, span list, tree_split *split) {
+    rpart_search_levels(&grower->search, list.entries, grower->spaces[0].scratch,
+                        grower->level_right, grower->call->layout->n_levels[split->column]);
+    split->level_right = grower->level_right;
+    for (size_t i = 0; i < list.count; i++)
+        grower->row_right[list.entries[i].row] = grower->level_right[list.entries[i].rank];
+}
+
+static double value_at(const rpart_grower *grower, rpart_entry entry, size_t column) {
+    double x = grower->rows->x[entry.row * grower->call->layout->n_columns + column];
+    return isnan(x) ? INFINITY : x;
+}
+
+static void divide_in_order(rpart_grower *grower, size_t f, tree_split *split) {
+    const branch *at = grower->at;
+    span list = at->spans[f];
+    tree_order order = grower->sorted->features.items[f].order;
+    size_t first_right = list.count - grower->choices[f].n_right;
+    double right_weight = 0;
+    for (size_t i = 0; i < at->n_rows; i++)
+        grower->row_right[at->rows[i]] = false;
+    for (size_t i = first_right; i < list.count; i++) {
+        grower->row_right[list.entries[i].row] = true;
+        right_weight += grower->targets[list.entries[i].row].weight;
+    }
+    double below = first_right ? value_at(grower, list.entries[first_right - 1], split->column)
+                               : grower->sorted->lists[f].lowest;
+    split->threshold =
+        tree_midpoint(below, value_at(grower, list.entries[first_right], split->column));
+    bool had_missing = order == TREE_MISSING_FIRST
+                           ? list.count < at->n_rows
+                           : isinf(value_at(grower, list.entries[list.count - 1], split->column));
+    split->missing_right =
+        tree_missing_right(order, had_missing, grower->search.weight - right_weight, right_weight);
+}
+
+/* ---- Handing the rows down ---- */
+
+static void partition_list(void *data, size_t f, size_t lane) {
+    const rpart_grower *grower = data;
+    const uint8_t *row_right = grower->row_right;
+    rpart_entry *moved = grower->spaces[lane].moved;
+    span list = grower->at->spans[f];
+    if (is_constant(list, grower->at->n_rows))
+        list.count = 0;
+    size_t n_right = 0;
+    for (size_t i = 0; i < list.count; i++) {
+        rpart_entry entry = list.entries[i];
+        list.entries[i - n_right] = moved[n_right] = entry;
+        n_right += row_right[entry.row];
+    }
+    size_t n_left = list.count - n_right;
+    memcpy(list.entries + n_left, moved, n_right * sizeof *moved);
+    grower->children[0].spans[f] = (span){list.entries, n_left};
+    grower->children[1].spans[f] = (span){list.entries + n_left, n_right};
+}
+
+/* Returns how many go left. */
+static size_t partition_rows(const rpart_grower *grower, const branch *at) {
+    rpart_entry *moved = grower->spaces[0].moved;
+    size_t n_right = 0;
+    for (size_t i = 0; i < at->n_rows; i++) {
+        uint32_t row = at->rows[i];
+        at->rows[i - n_right] = moved[n_right].row = row;
+        n_right += grower->row_right[row];
+    }
+    for (size_t i = 0; i < n_right; i++)
+        at->rows[at->n_rows - n_right + i] = moved[i].row;
+    return at->n_rows - n_right;
+}
+
+static bool has_room(const rpart_grower *grower, const branch *at) {
+    const rpart_settings *settings = &grower->model->settings;
+    return at->n_rows >= larger(settings->min_split, 2 * settings->min_bucket) &&
+           at->depth < settings->max_depth && at->ceiling > grower->penalty;
+}
+
+static void split_branch(rpart_grower *grower, const branch *at, size_t f, branch *children) {
+    tree_feature feature = grower->sorted->features.items[f];
+    tree_split split = {.column = feature.column,
+                        .gain = grower->choices[f].score * grower->search.weight};
+    if (feature.order == TREE_UNORDERED)
+        divide_by_level(grower, at->spans[f], &split);
+    else
+        divide_in_order(grower, f, &split);
+    uint32_t left = tree_split_node(grower->builder, at->node, &split);
+    size_t n_left = partition_rows(grower, at);
+    for (uint32_t side = 0; side < 2; side++)
+        children[side] = (branch){
+            .node = left + side,
+            .depth = at->depth + 1,
+            .rows = at->rows + side * n_left,
+            .n_rows = side ? at->n_rows - n_left : n_left,
+            .spans = grower->spans + (2 * at->depth + 1 + side) * grower->n_features,
+            .ceiling = at->ceiling - grower->penalty,
+        };
+    grower->children = children;
+    if (has_room(grower, &children[0]) || has_room(grower, &children[1]))
+        for_each_feature(grower, partition_list);
+}
+
+/* False if the fit was cancelled. */
+static bool grow_branch(rpart_grower *grower, branch *at) {
+    summarise(grower, at);
+    double risk = grower->model->nodes[at->node].risk;
+    if (at->node == 0)
+        grower->penalty = grower->model->settings.cp * risk;
+    at->ceiling = fmin(at->ceiling, risk);
+    size_t f = has_room(grower, at) ? find_split(grower, at) : grower->n_features;
+    if (f == grower->n_features)
+        return true;
+    branch children[2];
+    split_branch(grower, at, f, children);
+    return !grower->call->cancelled(grower->call) && grow_branch(grower, &children[0]) &&
+           grow_branch(grower, &children[1]);
+}
+
+/* ---- Setting up ---- */
+
+static bool make_room(rpart_grower *grower, branch *root) {
+    gridtune_call *call = grower->call;
+    const rpart_settings *settings = &grower->model->settings;
+    size_t n_rows = grower->rows->n_rows, n_features = grower->n_features;
+    size_t max_leaves =
+        smaller(n_rows / settings->min_bucket + 1, (size_t)1 << settings->max_depth);
+    tree_arena arena = {call, GRIDTUNE_CALL, false};
+    root->rows = tree_take(&arena, n_rows, sizeof *root->rows);
+    grower->y = tree_take(&arena, n_rows, sizeof *grower->y);
+    grower->labels = tree_take(&arena, n_rows, sizeof *grower->labels);
+    grower->targets = tree_take(&arena, n_rows, sizeof *grower->targets);
+    grower->row_right = tree_take(&arena, n_rows, sizeof *grower->row_right);
+    grower->shares = tree_take(&arena, grower->n_classes, sizeof *grower->shares);
+    grower->class_weights = tree_take(&arena, grower->n_classes, sizeof *grower->class_weights);
+    grower->level_right = tree_take(&arena, tree_max_levels(call->layout) + 1, 1);
+    grower->spans = tree_take(&arena, n_features, (2 * settings->max_depth + 1) * sizeof(span));
+    grower->choices = tree_take(&arena, n_features, sizeof *grower->choices);
+    grower->spaces = tree_take(&arena, grower->lanes, sizeof *grower->spaces);
+    for (size_t lane = 0; !arena.failed && lane < grower->lanes; lane++) {
+        grower->spaces[lane].moved = tree_take(&arena, n_rows, sizeof(rpart_entry));
+        grower->spaces[lane].scratch = arena.failed ? NULL : rpart_scratch_new(call);
+        arena.failed = !grower->spaces[lane].scratch;
+    }
+    arena.scope = GRIDTUNE_MODEL;
+    grower->model->nodes = tree_take(&arena, 2 * max_leaves, sizeof(rpart_node));
+    if (arena.failed)
+        return false;
+    grower->builder = tree_builder_new(call, max_leaves, TREE_KEEP_STATS | TREE_KEEP_GAINS);
+    return grower->builder;
+}
+
+/* The lists are rearranged as the tree grows, so it gets copies. */
+static bool copy_lists(const rpart_grower *grower, span *spans) {
+    size_t n_entries = 1;
+    for (size_t f = 0; f < grower->n_features; f++)
+        n_entries += grower->sorted->lists[f].count;
+    rpart_entry *next =
+        grower->call->allocate(grower->call, GRIDTUNE_CALL, n_entries, sizeof *next);
+    for (size_t f = 0; next && f < grower->n_features; f++) {
+        const rpart_list *list = &grower->sorted->lists[f];
+        spans[f] = (span){memcpy(next, list->entries, list->count * sizeof *next), list->count};
+        next += list->count;
+    }
+    return next;
+}
+
+bool rpart_grow(gridtune_call *call, const gridtune_rows *rows, rpart_model *model) {
+    rpart_grower grower = {.call = call, .rows = rows, .model = model};
+    grower.sorted = rpart_sorted_of(call, rows);
+    if (!grower.sorted)
+        return false;
+    grower.n_features = grower.sorted->features.count;
+    grower.n_classes = call->layout->n_classes;
+    grower.lanes = tree_lanes(call, STEPS_PER_ENTRY * rows->n_rows * grower.n_features,
+                              rows->n_rows * sizeof(rpart_entry));
+    branch root = {.n_rows = rows->n_rows, .ceiling = INFINITY};
+    if (!make_room(&grower, &root) || !copy_lists(&grower, grower.spans) ||
+        !forest_init(call, &model->forest, FOREST_AVERAGED, 1))
+        return false;
+    root.spans = grower.spans;
+    model->unit = grower.n_classes ? 1 : tree_magnitude(rows->y, rows->n_rows);
+    for (uint32_t row = 0; row < rows->n_rows; row++) {
+        root.rows[row] = row;
+        grower.y[row] = rows->y[row] / model->unit;
+        grower.labels[row] = grower.n_classes ? (uint32_t)rows->y[row] : 0;
+        grower.targets[row].weight = rows->weights ? rows->weights[row] : 1;
+    }
+    grower.search = (rpart_search){.targets = grower.targets,
+                                   .labels = grower.labels,
+                                   .shares = grower.shares,
+                                   .width = model->forest.width,
+                                   .min_rows = model->settings.min_bucket};
+    tree_begin(grower.builder);
+    if (!grow_branch(&grower, &root))
+        return false;
+    tree_finish(grower.builder, model->forest.trees);
+    return forest_check_grown(call, &model->forest, 0, 1);
+}

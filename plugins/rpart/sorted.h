@@ -1,0 +1,27 @@
+/* A split's rows, sorted once along each feature. A numeric feature leaves out the rows of its
+ * lowest value, which in sparse data are most of them: a search from the top never needs them. */
+#ifndef PLUGINS_RPART_SORTED_H
+#define PLUGINS_RPART_SORTED_H
+
+#include "common/tree/columns.h"
+
+typedef struct rpart_entry {
+    uint32_t row;
+    uint32_t rank; /* for a factor, the level's key */
+} rpart_entry;
+
+typedef struct rpart_list {
+    rpart_entry *entries;
+    uint32_t count;
+    double lowest; /* the value of the rows left out */
+} rpart_list;
+
+typedef struct rpart_sorted {
+    tree_features features;
+    rpart_list *lists; /* for each feature */
+} rpart_sorted;
+
+/* The split's lists, from its memo if they are there; or NULL. */
+const rpart_sorted *rpart_sorted_of(gridtune_call *call, const gridtune_rows *rows);
+
+#endif

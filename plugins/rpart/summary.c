@@ -1,0 +1,99 @@
+/* Prints a tree as R does: node n has children 2n and 2n + 1, the lower mean first. */
+#include "rpart/model.h"
+
+#include <math.h>
+
+typedef struct printer {
+    gridtune_call *call;
+    const rpart_model *model;
+    const decision_tree *tree;
+    const bool *cut;
+    double *shares;
+} printer;
+
+static void print_name(gridtune_call *call, size_t column) {
+    if (call->layout->names)
+        call->print(call, "%s", call->layout->names[column]);
+    else
+        call->print(call, "column%zu", column + 1);
+}
+
+static void print_levels(gridtune_call *call, const tree_node *split, bool right) {
+    size_t column = split->slot - 1;
+    const char *separator = "=";
+    for (size_t code = 0; code < call->layout->n_levels[column]; code++)
+        if (tree_set_has(split, split->cut + code + 1) == right) {
+            call->print(call, "%s%s", separator, call->layout->levels[column][code]);
+            separator = ",";
+        }
+    if (*separator == '=')
+        call->print(call, " is missing");
+}
+
+static void print_condition(const printer *out, const tree_node *split, bool right) {
+    gridtune_call *call = out->call;
+    bool by_level = split->link & TREE_BY_LEVEL;
+    bool missing_right = by_level ? tree_set_has(split, split->cut + TREE_MISSING_KEY)
+                                  : split->link & TREE_MISSING_RIGHT;
+    print_name(call, split->slot - 1);
+    if (by_level)
+        print_levels(call, split, right);
+    else if (isinf(tree_threshold(split)))
+        call->print(call, missing_right == right ? " is missing" : " is present");
+    else
+        call->print(call, "%s%.10g", right ? ">=" : "< ", tree_threshold(split));
+}
+
+static void print_class(const printer *out, tree_value value) {
+    gridtune_call *call = out->call;
+    size_t n_classes = call->layout->n_classes, best = 0;
+    double *shares = memset(out->shares, 0, n_classes * sizeof *shares);
+    if (n_classes > 2) {
+        tree_add_shares(tree_words(out->tree), value, shares);
+    } else {
+        shares[n_classes - 1] = value.number;
+        shares[0] = 1 - value.number;
+    }
+    for (size_t k = 0; k < n_classes; k++)
+        best = shares[k] > shares[best] ? k : best;
+    call->print(call, "%s", call->layout->class_names[best]);
+    for (size_t k = 0; k < n_classes; k++)
+        call->print(call, "%s%.4f", k ? " " : " (", shares[k]);
+    call->print(call, ")");
+}
+
+static void print_branch(const printer *out, uint32_t node, uint32_t parent, uint32_t number) {
+    gridtune_call *call = out->call;
+    tree_stats stats = out->tree->stats[node];
+    double unit = out->model->unit;
+    call->print(call, "%*s%u) ", 2 * (int)stats.depth, "", number);
+    if (node == 0)
+        call->print(call, "root");
+    else
+        print_condition(out, &out->tree->nodes[parent], node != tree_left(out->tree, parent));
+    call->print(call, " %u %.7g ", stats.size, out->model->nodes[node].risk * unit * unit);
+    if (call->layout->n_classes)
+        print_class(out, stats.value);
+    else
+        call->print(call, "%.7g", stats.value.number);
+    call->print(call, "%s\n", out->cut[node] ? " *" : "");
+    for (uint32_t rank = 0; !out->cut[node] && rank < 2; rank++)
+        print_branch(out, rpart_child(out->model, node, rank), node, 2 * number + rank);
+}
+
+bool rpart_describe(gridtune_call *call, const void *model) {
+    const rpart_model *grown = model;
+    const decision_tree *tree = grown->forest.trees;
+    tree_arena arena = {call, GRIDTUNE_CALL, false};
+    bool *cut = tree_take(&arena, tree->n_nodes, sizeof *cut);
+    double *shares = tree_take(&arena, call->layout->n_classes, sizeof *shares);
+    if (arena.failed)
+        return false;
+    forest_pruning pruning = rpart_pruning(grown, &grown->settings);
+    pruning.mark(&pruning, tree, cut);
+    call->print(call, "node) split, rows, %s; * marks a leaf\n\n",
+                call->layout->n_classes ? "misclassified, class (probabilities)"
+                                        : "squared error, mean");
+    print_branch(&(printer){call, grown, tree, cut, shares}, 0, 0, 1);
+    return true;
+}
