@@ -1,7 +1,7 @@
 #include "common/kernel/cache.h"
 
 /* With fewer columns, measuring again is as quick as reading a measure from memory. */
-#define DEAR_COLUMNS 40
+#define DEAR_COLUMNS 96
 
 /* Rows that are measured and then turned into values while they are in the processor's cache. */
 #define FILL_ROWS 8
@@ -111,7 +111,7 @@ static void fill_tile(void *data, size_t tile, size_t lane) {
     for (size_t first = 0; first < batch->count; first += FILL_ROWS) {
         size_t count = kernel_least(FILL_ROWS, batch->count - first);
         kernel_panel_measure(work->panel, tile, kernel_measure_of(kernel->kind), batch, first,
-                             count);
+                             count, from);
         for (size_t r = first; r < first + count; r++)
             routines->apply(kernel, (char *)batch->out[r] + offset, width,
                             (char *)work->of_batch[r] + offset);
@@ -180,6 +180,6 @@ void kernel_cache_accumulate(kernel_cache *cache, size_t slot, const kernel_pane
         const void *pieces[KERNEL_BATCH];
         size_t n_pieces = kernel_least(KERNEL_BATCH, count - first);
         kernel_cache_fetch(cache, slot, panel, rows + first, n_pieces, pieces);
-        routines->accumulate(pieces, factors + first, n_pieces, 0, panel->width, sums);
+        routines->accumulate(pieces, factors + first, n_pieces, panel->width, sums);
     }
 }

@@ -123,20 +123,24 @@ static void measure_sparse(const kernel_panel *panel, size_t tile, kernel_measur
             sums[j] = distance < 0 ? 0 : distance;
         }
     }
-    kernel_routines_for(panel->precision)
-        ->narrow(sums, width, (char *)out + from * kernel_entry_size(panel->precision));
+    kernel_routines_for(panel->precision)->narrow(sums, width, out);
 }
 
 void kernel_panel_measure(const kernel_panel *panel, size_t tile, kernel_measure measure,
-                          const kernel_batch *batch, size_t first, size_t count) {
-    if (panel->packed) {
+                          const kernel_batch *batch, size_t first, size_t count, size_t at) {
+    size_t size = kernel_entry_size(panel->precision);
+    size_t n_columns = batch->source->n_columns;
+    size_t from = tile * panel->tile;
+    void *out[KERNEL_BATCH];
+    for (size_t r = 0; r < count; r++)
+        out[r] = (char *)batch->out[first + r] + at * size;
+    if (panel->packed)
         kernel_routines_for(panel->precision)
-            ->measure(measure, spread_row(batch, panel->precision, first), count,
-                      batch->source->n_columns, panel->packed, tile * panel->tile,
-                      kernel_tile_end(panel, tile), batch->out + first);
-        return;
-    }
-    for (size_t r = first; r < first + count; r++)
-        measure_sparse(panel, tile, measure, kernel_row_at(batch->source, batch->rows[r]),
-                       batch->out[r]);
+            ->measure(measure, spread_row(batch, panel->precision, first), count, n_columns,
+                      (const char *)panel->packed + from * n_columns * size,
+                      kernel_tile_end(panel, tile) - from, out);
+    else
+        for (size_t r = 0; r < count; r++)
+            measure_sparse(panel, tile, measure,
+                           kernel_row_at(batch->source, batch->rows[first + r]), out[r]);
 }

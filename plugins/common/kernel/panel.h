@@ -28,7 +28,7 @@ typedef struct kernel_batch {
     void *spread;
     size_t count;
     uint32_t rows[KERNEL_BATCH];
-    void *out[KERNEL_BATCH]; /* for each row, room for the panel's width */
+    void *out[KERNEL_BATCH]; /* where each row's measures go */
 } kernel_batch;
 
 /* Holds `count` rows from `first`: of `order`, or of the source itself if `order` is NULL. */
@@ -51,8 +51,9 @@ static inline size_t kernel_tile_end(const kernel_panel *panel, size_t tile) {
     return kernel_least((tile + 1) * panel->tile, panel->width);
 }
 
-/* Fills one tile's part of the outputs of `count` rows of the batch, from its row `first`. */
+/* Fills one tile's part of the outputs of `count` rows of the batch, from its row `first`. The
+ * part starts at entry `at` of each. */
 void kernel_panel_measure(const kernel_panel *panel, size_t tile, kernel_measure measure,
-                          const kernel_batch *batch, size_t first, size_t count);
+                          const kernel_batch *batch, size_t first, size_t count, size_t at);
 
 #endif

@@ -10,14 +10,6 @@
 #define BAND ((size_t)BAND_VECTORS * LANES)
 #define BLOCK_ROWS (ISA_VECTOR_BYTES == 64 ? 8 : 4)
 
-/* SLEEF's header declares these with each platform's own spelling of `vec`. */
-#if ISA_VECTOR_BYTES == 64
-#define SLEEF(name) BY_PRECISION(Sleef_##name##f16_u10avx512f, Sleef_##name##d8_u10avx512f)
-#elif ISA_VECTOR_BYTES == 32
-#define SLEEF(name) BY_PRECISION(Sleef_##name##f8_u10avx2, Sleef_##name##d4_u10avx2)
-#else
-#define SLEEF(name) BY_PRECISION(Sleef_##name##f4_u10, Sleef_##name##d2_u10)
-#endif
 vec SLEEF(exp)(vec);
 vec SLEEF(tanh)(vec);
 
@@ -48,9 +40,9 @@ ALWAYS_INLINE vec add_term(kernel_measure measure, vec a, vec b, vec sum) {
 }
 
 ALWAYS_INLINE void measure_block(kernel_measure measure, const real *rows, size_t count,
-                                 size_t n_columns, const real *packed, size_t from, size_t to,
+                                 size_t n_columns, const real *packed, size_t width,
                                  void *const *out) {
-    for (size_t place = from; place < to; place += BAND) {
+    for (size_t place = 0; place < width; place += BAND) {
         const vec *band = (const vec *)(packed + place * n_columns);
         vec sums[BLOCK_ROWS][BAND_VECTORS] = {0};
         for (size_t c = 0; c < n_columns; c++, band += BAND_VECTORS)
@@ -65,24 +57,23 @@ ALWAYS_INLINE void measure_block(kernel_measure measure, const real *rows, size_
 }
 
 ALWAYS_INLINE void measure_rows(kernel_measure measure, const real *rows, size_t count,
-                                size_t n_columns, const real *packed, size_t from, size_t to,
+                                size_t n_columns, const real *packed, size_t width,
                                 void *const *out) {
     size_t r = 0;
     for (; r + BLOCK_ROWS <= count; r += BLOCK_ROWS)
-        measure_block(measure, rows + r * n_columns, BLOCK_ROWS, n_columns, packed, from, to,
-                      out + r);
+        measure_block(measure, rows + r * n_columns, BLOCK_ROWS, n_columns, packed, width, out + r);
     for (; r + 3 <= count; r += 3)
-        measure_block(measure, rows + r * n_columns, 3, n_columns, packed, from, to, out + r);
+        measure_block(measure, rows + r * n_columns, 3, n_columns, packed, width, out + r);
     for (; r < count; r++)
-        measure_block(measure, rows + r * n_columns, 1, n_columns, packed, from, to, out + r);
+        measure_block(measure, rows + r * n_columns, 1, n_columns, packed, width, out + r);
 }
 
 static void measure_any(kernel_measure measure, const void *rows, size_t count, size_t n_columns,
-                        const void *packed, size_t from, size_t to, void *const *out) {
+                        const void *packed, size_t width, void *const *out) {
     if (measure == KERNEL_DOT)
-        measure_rows(KERNEL_DOT, rows, count, n_columns, packed, from, to, out);
+        measure_rows(KERNEL_DOT, rows, count, n_columns, packed, width, out);
     else
-        measure_rows(KERNEL_SQUARED_DISTANCE, rows, count, n_columns, packed, from, to, out);
+        measure_rows(KERNEL_SQUARED_DISTANCE, rows, count, n_columns, packed, width, out);
 }
 
 static void narrow(const double *values, size_t width, void *out) {
@@ -133,14 +124,14 @@ static void apply(const kernel_function *kernel, const void *measures, size_t wi
 }
 
 ALWAYS_INLINE void accumulate_block(const void *const *rows, const double *factors, size_t count,
-                                    size_t from, size_t to, double *sums) {
+                                    size_t width, double *sums) {
     const real *row[8];
     wide factor[8];
     for (size_t r = 0; r < count; r++) {
         row[r] = rows[r];
         factor[r] = factors[r] - (wide){0};
     }
-    for (size_t j = from; j < to; j += (size_t)2 * WIDE_LANES) {
+    for (size_t j = 0; j < width; j += (size_t)2 * WIDE_LANES) {
         wide *sum = (wide *)(sums + j);
         wide low = sum[0];
         wide high = sum[1];
@@ -153,15 +144,15 @@ ALWAYS_INLINE void accumulate_block(const void *const *rows, const double *facto
     }
 }
 
-static void accumulate(const void *const *rows, const double *factors, size_t count, size_t from,
-                       size_t to, double *sums) {
+static void accumulate(const void *const *rows, const double *factors, size_t count, size_t width,
+                       double *sums) {
     size_t r = 0;
     for (; r + 8 <= count; r += 8)
-        accumulate_block(rows + r, factors + r, 8, from, to, sums);
+        accumulate_block(rows + r, factors + r, 8, width, sums);
     for (; r + 3 <= count; r += 3)
-        accumulate_block(rows + r, factors + r, 3, from, to, sums);
+        accumulate_block(rows + r, factors + r, 3, width, sums);
     for (; r < count; r++)
-        accumulate_block(rows + r, factors + r, 1, from, to, sums);
+        accumulate_block(rows + r, factors + r, 1, width, sums);
 }
 
 const kernel_routines REAL_NAME(kernel_routines) = {

@@ -18,15 +18,15 @@ typedef struct kernel_routines {
     void (*pack)(kernel_row row, size_t n_columns, size_t place, void *packed);
     /* Writes a row as n_columns entries. */
     void (*spread)(kernel_row row, size_t n_columns, void *entries);
-    /* Measures `count` spread rows against packed ones, into out[r][from] to out[r][to - 1]. */
+    /* Measures `count` spread rows against packed ones, into out[r]. */
     void (*measure)(kernel_measure measure, const void *spread, size_t count, size_t n_columns,
-                    const void *packed, size_t from, size_t to, void *const *out);
+                    const void *packed, size_t width, void *const *out);
     void (*narrow)(const double *values, size_t width, void *out);
     /* Turns measures into the kernel's values. The arrays may be the same. */
     void (*apply)(const kernel_function *kernel, const void *measures, size_t width, void *values);
-    /* sums[j] += factors[r] * rows[r][j] for each r in turn, in double, for j from `from`. */
-    void (*accumulate)(const void *const *rows, const double *factors, size_t count, size_t from,
-                       size_t to, double *sums);
+    /* sums[j] += factors[r] * rows[r][j] for each r in turn, in double. */
+    void (*accumulate)(const void *const *rows, const double *factors, size_t count, size_t width,
+                       double *sums);
 } kernel_routines;
 
 ISA_DECLARE(kernel_routines, kernel_routines_float);

@@ -49,6 +49,16 @@ typedef double wide __attribute__((vector_size(ISA_VECTOR_BYTES), may_alias));
 #error "The kernel code needs x86-64 or 64-bit Arm."
 #endif
 
+/* The name of a SLEEF function of `vec`. Declare it as `vec SLEEF(exp)(vec);`, since SLEEF's
+ * header spells the type in each platform's own way. */
+#if ISA_VECTOR_BYTES == 64
+#define SLEEF(name) BY_PRECISION(Sleef_##name##f16_u10avx512f, Sleef_##name##d8_u10avx512f)
+#elif ISA_VECTOR_BYTES == 32
+#define SLEEF(name) BY_PRECISION(Sleef_##name##f8_u10avx2, Sleef_##name##d4_u10avx2)
+#else
+#define SLEEF(name) BY_PRECISION(Sleef_##name##f4_u10, Sleef_##name##d2_u10)
+#endif
+
 ALWAYS_INLINE vec vec_of(real value) {
     return value - (vec){0};
 }
@@ -59,6 +69,44 @@ ALWAYS_INLINE vec vec_max(vec a, vec b) {
 
 ALWAYS_INLINE vec vec_min(vec a, vec b) {
     return NATIVE(min, vmin)(a, b);
+}
+
+ALWAYS_INLINE wide wide_max(wide a, wide b) {
+#if defined(__aarch64__)
+    return vmaxq_f64(a, b);
+#else
+    return X86(max_pd)(a, b);
+#endif
+}
+
+ALWAYS_INLINE real vec_greatest(vec a) {
+#if defined(__aarch64__)
+    return NATIVE(, vmaxv)(a);
+#elif ISA_VECTOR_BYTES == 64
+    return X86_REAL(reduce_max)(a);
+#else
+#if ISA_VECTOR_BYTES == 32
+    a = vec_max(a, X86_REAL(permute2f128)(a, a, 1));
+#endif
+#if REAL_BYTES == 4
+    a = vec_max(a, X86(shuffle_ps)(a, a, 0x4e));
+#endif
+    return vec_max(a, X86_REAL(shuffle)(a, a, BY_PRECISION(0xb1, 1)))[0];
+#endif
+}
+
+/* One bit for each lane that is above the cut. */
+ALWAYS_INLINE uint32_t vec_above(vec a, real cut) {
+#if defined(__aarch64__)
+    uint32_t lanes = 0;
+    for (unsigned lane = 0; lane < LANES; lane++)
+        lanes |= (uint32_t)(a[lane] > cut) << lane;
+    return lanes;
+#elif ISA_VECTOR_BYTES == 64
+    return BY_PRECISION(_mm512_cmp_ps_mask, _mm512_cmp_pd_mask)(a, vec_of(cut), _CMP_GT_OQ);
+#else
+    return (uint32_t)X86_REAL(movemask)((vec)(a > cut));
+#endif
 }
 
 ALWAYS_INLINE vec vec_sqrt(vec a) {

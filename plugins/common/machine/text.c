@@ -1,9 +1,6 @@
 /* A machine as text: its summary, and LIBSVM's model file. */
 #include "common/machine/machine.h"
 
-#include <limits.h>
-#include <stdlib.h>
-
 static bool has_coef0(kernel_kind kind) {
     return kind == KERNEL_POLYNOMIAL || kind == KERNEL_SIGMOID;
 }
@@ -62,25 +59,11 @@ static void export_member(gridtune_call *call, const machine *model, const char 
     call->print(call, "\n");
 }
 
-static bool named_by_integers(const gridtune_layout *layout) {
-    for (size_t label = 0; label < layout->n_classes; label++) {
-        char *end = NULL;
-        long value = strtol(layout->class_names[label], &end, 10);
-        if (*end || end == layout->class_names[label] || value < INT_MIN || value > INT_MAX)
-            return false;
-    }
-    return true;
-}
-
 static void export_classes(gridtune_call *call, const machine *model,
                            const machine_support *support) {
-    bool by_name = named_by_integers(call->layout);
     call->print(call, "label");
     for (size_t a = 0; a < model->n_classes; a++)
-        if (by_name)
-            call->print(call, " %s", call->layout->class_names[model->classes[a]]);
-        else
-            call->print(call, " %u", model->classes[a]);
+        call->print(call, " %u", model->classes[a]);
     call->print(call, "\n");
     if (model->calibrated) {
         export_member(call, model, "probA", offsetof(machine_decision, slope), 1, 0);

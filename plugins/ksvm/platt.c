@@ -1,0 +1,78 @@
+/* Maximum likelihood with Platt's softened targets, by Newton's method with halved steps. */
+#include "ksvm/platt.h"
+
+#include <math.h>
+
+#define MOST_ITERATIONS 100
+#define MOST_HALVINGS 34
+#define FLAT_GRADIENT 1e-5
+#define RIDGE 1e-12
+#define SUFFICIENT_DECREASE 1e-4
+
+typedef struct sample {
+    const platt_point *points;
+    size_t count;
+    double targets[2]; /* for the second class and for the first */
+} sample;
+
+/* The loss, with its derivatives by the slope (s) and the intercept (i). */
+typedef struct expansion {
+    double loss;
+    double s, i;
+    double ss, si, ii;
+} expansion;
+
+static expansion expand(const sample *data, platt_sigmoid at) {
+    expansion sum = {.ss = RIDGE, .ii = RIDGE};
+    for (size_t n = 0; n < data->count; n++) {
+        double x = data->points[n].decision;
+        double weight = fabs(data->points[n].weight);
+        double target = data->targets[data->points[n].weight > 0];
+        double z = at.slope * x + at.intercept;
+        double odds = exp(-fabs(z));
+        double p = (z > 0 ? odds : 1) / (1 + odds);
+        double first = weight * (target - p);
+        double second = weight * odds / ((1 + odds) * (1 + odds));
+        sum.loss += weight * ((z > 0 ? target : target - 1) * z + log(1 + odds));
+        sum.s += first * x;
+        sum.i += first;
+        sum.ss += second * x * x;
+        sum.si += second * x;
+        sum.ii += second;
+    }
+    return sum;
+}
+
+/* Takes a Newton step, or as much of it as lowers the loss. Returns 0 if none does. */
+static int improve(const sample *data, platt_sigmoid *at, expansion *here) {
+    double determinant = here->ss * here->ii - here->si * here->si;
+    double slope = (here->si * here->i - here->ii * here->s) / determinant;
+    double intercept = (here->si * here->s - here->ss * here->i) / determinant;
+    double expected = here->s * slope + here->i * intercept;
+    for (int halvings = 0; halvings < MOST_HALVINGS; halvings++) {
+        double share = ldexp(1, -halvings);
+        platt_sigmoid next = {at->slope + share * slope, at->intercept + share * intercept};
+        expansion there = expand(data, next);
+        if (there.loss < here->loss + SUFFICIENT_DECREASE * share * expected) {
+            *at = next;
+            *here = there;
+            return 1;
+        }
+    }
+    return 0;
+}
+
+platt_sigmoid platt_fit(const platt_point *points, size_t count) {
+    double totals[2] = {0};
+    for (size_t n = 0; n < count; n++)
+        totals[points[n].weight > 0] += fabs(points[n].weight);
+    sample data = {.points = points,
+                   .count = count,
+                   .targets = {1 / (totals[0] + 2), (totals[1] + 1) / (totals[1] + 2)}};
+    platt_sigmoid fit = {.intercept = log((totals[0] + 1) / (totals[1] + 1))};
+    expansion here = expand(&data, fit);
+    for (int iteration = 0; iteration < MOST_ITERATIONS; iteration++)
+        if (fmax(fabs(here.s), fabs(here.i)) < FLAT_GRADIENT || !improve(&data, &fit, &here))
+            break;
+    return fit;
+}

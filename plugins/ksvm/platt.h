@@ -1,0 +1,20 @@
+/* Platt scaling: a sigmoid that turns decision values into probabilities. */
+#ifndef PLUGINS_KSVM_PLATT_H
+#define PLUGINS_KSVM_PLATT_H
+
+#include <stddef.h>
+
+typedef struct platt_point {
+    double decision;
+    double weight; /* positive for the first class, negative for the second */
+} platt_point;
+
+/* The first class has the probability 1 / (1 + exp(slope * decision + intercept)). */
+typedef struct platt_sigmoid {
+    double slope;
+    double intercept;
+} platt_sigmoid;
+
+platt_sigmoid platt_fit(const platt_point *points, size_t count);
+
+#endif

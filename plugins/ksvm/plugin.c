@@ -1,0 +1,97 @@
+/* ksvm: the problems of svm, on a solver built for tuning. */
+#include "common/machine/schema.h"
+#include "ksvm/train.h"
+
+#include <math.h>
+
+/* A kernel cache of this size is enough to work well. It takes more if the allowance has it. */
+#define USEFUL_CACHE 2.5e8
+
+static const gridtune_parameter parameters[] = {
+    [MACHINE_TYPE] = {.name = "type",
+                      .help = "the problem to solve",
+                      .type = GRIDTUNE_CHOICE,
+                      .range = MACHINE_C_CLASSIFICATION "," MACHINE_EPS_REGRESSION,
+                      .initial = "C-classification",
+                      .classification = {.range = "C-classification"},
+                      .regression = {.range = "eps-regression", .initial = "eps-regression"}},
+    [MACHINE_KERNEL] = {MACHINE_KERNEL_FIELDS, .range = MACHINE_KERNELS ",laplace|laplacedot"},
+    [MACHINE_COST] = {MACHINE_COST_FIELDS},
+    [MACHINE_GAMMA] = {MACHINE_GAMMA_FIELDS, .words = "auto",
+                       .active = "kernel=polynomial|radial|sigmoid|laplace"},
+    [MACHINE_DEGREE] = {MACHINE_DEGREE_FIELDS},
+    [MACHINE_COEF0] = {MACHINE_COEF0_FIELDS},
+    [MACHINE_EPSILON] = {MACHINE_EPSILON_FIELDS},
+    [MACHINE_TOLERANCE] = {MACHINE_TOLERANCE_FIELDS},
+    {.name = "shrinking",
+     .help = "has no effect here; it is taken so that svm's commands work unchanged",
+     .type = GRIDTUNE_BOOLEAN,
+     .initial = "true"},
+    {0},
+};
+
+static const gridtune_citation citations[] = {
+    {MACHINE_METHOD_CITATION},
+    {.role = "solver",
+     .authors = "Rong-En Fan and Pai-Hsuen Chen and Chih-Jen Lin",
+     .title = "Working set selection using second order information for training support vector "
+              "machines",
+     .journal = "Journal of Machine Learning Research",
+     .year = "2005",
+     .volume = "6",
+     .pages = "1889--1918"},
+    {.role = "parameter names and gamma=auto (ksvm is an independent implementation)",
+     .authors = "Alexandros Karatzoglou and Alex Smola and Kurt Hornik and Achim Zeileis",
+     .title = "kernlab -- An S4 Package for Kernel Methods in R",
+     .journal = "Journal of Statistical Software",
+     .year = "2004",
+     .volume = "11",
+     .pages = "1--20",
+     .doi = "10.18637/jss.v011.i09"},
+    {0},
+};
+
+static bool describe(gridtune_call *call, const void *fitted) {
+    const machine *model = fitted;
+    const gridtune_value *values = call->values;
+    call->print(call, "Type: %s, cost %g", values[MACHINE_TYPE].word, values[MACHINE_COST].number);
+    if (model->n_classes == 0)
+        call->print(call, ", epsilon %g", values[MACHINE_EPSILON].number);
+    call->print(call, "\n");
+    return machine_describe(call, model);
+}
+
+static bool export_model(gridtune_call *call, const void *model) {
+    return machine_export(call, model, call->layout->n_classes ? "c_svc" : "epsilon_svr");
+}
+
+static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
+    double cells = (double)n_rows * (double)n_rows;
+    double tables = 48 * (double)n_rows * (double)(call->layout->n_classes + 4);
+    return (gridtune_demand){.bytes = fmin(cells * sizeof(double), USEFUL_CACHE) + tables +
+                                      16 * (double)n_entries,
+                             .cost = cells};
+}
+
+const gridtune_plugin gridtune_plugin_table = {
+    GRIDTUNE_PLUGIN_HEAD,
+    .name = "ksvm",
+    .version = "1",
+    .title = "Support vector machine, on a vector solver built for tuning",
+    .about = "Solves the same problems as svm, to the same stopping rule, much faster. Choose ksvm "
+             "unless you need libsvm's own solutions or the nu types, which only svm has. It has "
+             "svm's parameters and defaults, takes kernlab's names as aliases, and adds row "
+             "weights and the laplace kernel. It is an independent implementation, not kernlab.",
+    .citations = citations,
+    .flags = GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES | GRIDTUNE_PROBABILITIES | GRIDTUNE_MARGINS |
+             GRIDTUNE_WEIGHTS | GRIDTUNE_CLASS_WEIGHTS | GRIDTUNE_SPARSE | GRIDTUNE_SCALE |
+             GRIDTUNE_SCALE_RESPONSE,
+    .parameters = parameters,
+    .fit = train_machine,
+    .predict = machine_predict,
+    .save = machine_save,
+    .load = machine_load,
+    .describe = describe,
+    .export_model = export_model,
+    .estimate = estimate,
+};

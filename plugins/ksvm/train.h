@@ -1,0 +1,9 @@
+/* Fits a machine: one dual problem for a regression, or one for each pair of classes. */
+#ifndef PLUGINS_KSVM_TRAIN_H
+#define PLUGINS_KSVM_TRAIN_H
+
+#include "common/machine/machine.h"
+
+bool train_machine(gridtune_call *call, const gridtune_rows *rows, void **model);
+
+#endif
