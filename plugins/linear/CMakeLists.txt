@@ -8,4 +8,4 @@ endif()
 
 gridtune_add_plugin(linear linear.c fit.c predict.c report.c store.c)
 target_include_directories(plugin_linear SYSTEM PRIVATE "${LIBLINEAR_INCLUDE_DIR}")
-target_link_libraries(plugin_linear PRIVATE "${LIBLINEAR_LIBRARY}" ${CMAKE_DL_LIBS})
+target_link_libraries(plugin_linear PRIVATE "${LIBLINEAR_LIBRARY}")

@@ -1,7 +1,6 @@
 /* Hands a split's rows to LIBLINEAR. */
 #include "linear/model.h"
 
-#include <dlfcn.h>
 #include <limits.h>
 #include <linear.h>
 #include <math.h>
@@ -103,17 +102,6 @@ static void watch_output(const char *text) {
     reached_cap |= strstr(text, "reaching max number of") && !strstr(text, "Switching to use");
 }
 
-/* Sets the threads of the OpenBLAS under LIBLINEAR, if that is its BLAS, and returns the old
- * count. Long sums round differently on several threads. */
-static int swap_blas_threads(int count) {
-    int (*get)(void) = __extension__(int (*)(void)) dlsym(RTLD_DEFAULT, "openblas_get_num_threads");
-    void (*set)(int) = __extension__(void (*)(int)) dlsym(RTLD_DEFAULT, "openblas_set_num_threads");
-    int old = get && set ? get() : count;
-    if (old != count)
-        set(count);
-    return old;
-}
-
 static void free_trained(void *trained) {
     struct model *model = trained;
     free_and_destroy_model(&model);
@@ -129,9 +117,7 @@ static const struct model *run_solver(gridtune_call *call, const struct problem 
     }
     reached_cap = false;
     set_print_string_function(watch_output);
-    int threads = swap_blas_threads(1);
     struct model *trained = train(problem, parameter);
-    swap_blas_threads(threads);
     set_print_string_function(NULL);
     if (reached_cap)
         call->not_converged(call);
