@@ -1,0 +1,179 @@
+/* Chooses the solver, keeps what candidates share, and turns the solution into a model. */
+#include "glm/model.h"
+#include "glm/path.h"
+#include "glm/wide.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct split_memo {
+    glm_design design;
+    glm_span span;
+} split_memo;
+
+typedef struct posed {
+    glm_problem problem;
+    glm_ladder ladder;
+} posed;
+
+typedef struct group_memo {
+    posed whole;
+    posed in_span; /* a wide ridge group needs both if one of its lambdas is zero */
+} group_memo;
+
+typedef struct fitting {
+    const glm_settings *settings;
+    split_memo *split;
+    posed *posed;
+    bool in_span;
+    double *solution; /* of the problem */
+    glm_findings findings;
+} fitting;
+
+static bool prepare(gridtune_call *call, const gridtune_rows *rows, fitting *job) {
+    size_t width = call->layout->n_columns;
+    glm_source source = {rows->x, rows->n_rows, width, width, rows->weights};
+    split_memo *split = job->split = call->memo(call, GRIDTUNE_SPLIT, sizeof *split);
+    group_memo *group = split ? call->memo(call, GRIDTUNE_GROUP, sizeof *group) : NULL;
+    if (!group || !glm_measure(call, &split->design, &source))
+        return false;
+    job->in_span = glm_span_serves(&source, job->settings);
+    job->posed = job->in_span ? &group->in_span : &group->whole;
+    if (job->in_span ? !glm_span_find(call, &split->span, &split->design, &source)
+                     : !glm_fill(call, &split->design, &source))
+        return false;
+    glm_problem *problem = &job->posed->problem;
+    glm_design *design = job->in_span ? &split->span.design : &split->design;
+    glm_settings settings = *job->settings;
+    settings.scale &= !job->in_span;
+    if (!problem->design && !glm_pose(call, problem, design, rows->y, &settings))
+        return false;
+    job->solution = glm_numbers(call, GRIDTUNE_CALL, problem->n_coefficients);
+    return job->solution != NULL;
+}
+
+static void warn_of_findings(gridtune_call *call, const fitting *job) {
+    const gridtune_layout *layout = call->layout;
+    size_t n_aliased = layout->n_columns + 1 - job->findings.rank;
+    if (n_aliased) {
+        size_t first = 0;
+        while (!job->findings.is_aliased[first + 1])
+            first++;
+        call->warn(call, "%zu collinear %s left out (%s%s): the columns before %s explain %s.",
+                   n_aliased, n_aliased > 1 ? "columns were" : "column was",
+                   n_aliased > 1 ? "the first is " : "",
+                   layout->names ? layout->names[first] : "unnamed", n_aliased > 1 ? "them" : "it",
+                   n_aliased > 1 ? "them" : "it");
+    }
+    if (job->findings.separated)
+        call->warn(call, "Perfect separation: some rows can be fitted exactly, so some "
+                         "coefficients have no finite estimate; set lambda above 0.");
+}
+
+static bool solve(gridtune_call *call, fitting *job) {
+    const glm_settings *settings = job->settings;
+    const glm_problem *problem = &job->posed->problem;
+    bool penalised = settings->lambda > 0;
+    glm_outcome outcome = GLM_CONVERGED;
+    if (!penalised)
+        outcome =
+            glm_fit_likelihood(call, problem, settings->tolerance, job->solution, &job->findings);
+    else if (problem->n_labels != 1)
+        outcome = glm_fit_penalised(call, problem, &job->posed->ladder, settings, job->solution);
+    if (outcome == GLM_FAILED)
+        return false;
+    if (outcome == GLM_STALLED)
+        call->not_converged(call);
+    if (!penalised)
+        warn_of_findings(call, job);
+    return true;
+}
+
+static const glm_summary *summarise(gridtune_call *call, const gridtune_rows *rows,
+                                    const fitting *job) {
+    const glm_problem *problem = &job->posed->problem;
+    glm_summary *summary = call->allocate(call, GRIDTUNE_MODEL, 1, sizeof *summary);
+    glm_point point;
+    if (!summary || !glm_point_start(call, &point, problem))
+        return NULL;
+    memcpy(point.coefficients, job->solution, problem->n_coefficients * sizeof(double));
+    glm_evaluate(&point);
+    double total_weight = problem->design->total_weight;
+    double to_deviance = 2 * total_weight * problem->y_spread * problem->y_spread;
+    *summary = (glm_summary){.settings = *job->settings,
+                             .findings = job->findings,
+                             .rows = *rows,
+                             .total_weight = total_weight,
+                             .deviance = fmax(point.objective, 0) * to_deviance,
+                             .null_deviance = problem->null_loss * to_deviance,
+                             .spread = job->split->design.spread};
+    return summary;
+}
+
+/* A penalised multinomial leaves its intercepts' level open. As in glmnet, they sum to zero. */
+static void centre_intercepts(double *coefficients, size_t n_scores, size_t n_columns) {
+    double sum = 0;
+    for (size_t k = 0; k < n_scores; k++)
+        sum += coefficients[k * n_columns];
+    for (size_t k = 0; k < n_scores; k++)
+        coefficients[k * n_columns] -= sum / (double)n_scores;
+}
+
+/* In the units of the columns and the response. It spoils the solution. */
+static const double *coefficients_of(gridtune_call *call, const fitting *job) {
+    const glm_problem *problem = &job->posed->problem;
+    const glm_design *whole = &job->split->design;
+    double *all = glm_numbers(call, GRIDTUNE_MODEL, problem->n_scores * whole->n_columns);
+    for (size_t k = 0; all && k < problem->n_scores; k++) {
+        double *solved = job->solution + k * problem->design->n_columns;
+        double *coefficients = all + k * whole->n_columns;
+        if (!job->in_span)
+            memcpy(coefficients, solved, whole->n_columns * sizeof *solved);
+        else if (!glm_span_leave(call, &job->split->span, solved, whole, coefficients))
+            return NULL;
+        for (size_t j = 0; j < whole->n_columns; j++)
+            coefficients[j] *= problem->y_spread;
+        coefficients[0] += problem->y_center;
+        glm_unstandardise(whole, coefficients);
+    }
+    if (all && problem->family == GLM_MULTINOMIAL && job->settings->lambda > 0)
+        centre_intercepts(all, problem->n_scores, whole->n_columns);
+    return all;
+}
+
+bool glm_fit(gridtune_call *call, const gridtune_rows *rows, const glm_settings *settings,
+             void **result) {
+    fitting job = {.settings = settings};
+    glm_model *model = call->allocate(call, GRIDTUNE_MODEL, 1, sizeof *model);
+    if (!model || !prepare(call, rows, &job) || !solve(call, &job))
+        return false;
+    const glm_problem *problem = &job.posed->problem;
+    *model = (glm_model){.family = problem->family,
+                         .n_labels = problem->n_labels,
+                         .labels = problem->labels,
+                         .n_scores = problem->n_scores,
+                         .summary = call->kept ? summarise(call, rows, &job) : NULL};
+    model->coefficients = coefficients_of(call, &job);
+    if (!model->coefficients || (call->kept && !model->summary))
+        return false;
+    *result = model;
+    return glm_is_finite(model, call->layout->n_columns) ||
+           call->fail(call, "the coefficients overflowed; use other units or a higher lambda");
+}
+
+/* Second derivatives are kept for at most about this many terms under a penalty. */
+#define MOST_TERMS 4000
+
+gridtune_demand glm_estimate(const gridtune_layout *layout, size_t n_rows,
+                             const glm_settings *settings) {
+    double n = (double)n_rows;
+    double columns = (double)layout->n_columns + 1;
+    double scores = settings->family == GLM_MULTINOMIAL ? (double)layout->n_classes : 1;
+    double terms = scores * fmin(columns, 2 * n);
+    if (settings->lambda > 0)
+        terms = fmin(terms, MOST_TERMS);
+    double numbers = n * (columns + 4 * scores + 4) + 2 * terms * terms + 64 * scores * columns;
+    double passes = settings->family == GLM_GAUSSIAN ? 1 : 10;
+    return (gridtune_demand){.bytes = numbers * sizeof(double),
+                             .cost = passes * n * columns * scores * (1 + settings->alpha)};
+}

@@ -1,0 +1,188 @@
+#include "glm/likelihood.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MOST_ITERATIONS 100
+/* Without a penalty the coefficients are read, not just used, and each step squares their error. */
+#define STRICTNESS 1e-2
+/* A column is aliased if the earlier ones leave less than this share of its variance, or, as in R,
+ * less than this share of its root mean square. */
+#define ALIASED_VARIANCE 1e-11
+#define ALIASED_SIZE 1e-7
+#define LEAST_PIVOT 1e-14
+/* At a true minimum the last step is tiny. Toward one at infinity, each moves some score by 1. */
+#define RUNAWAY_MOVE 0.5
+
+typedef struct newton {
+    glm_point point;
+    glm_terms terms;
+    glm_matrix factor; /* of the Hessian in the terms */
+    double *values;    /* room, for each term */
+} newton;
+
+/* A column that varies so little about its mean is the intercept over again. */
+static bool varies(const glm_design *design, size_t j) {
+    return design->spread[j] > ALIASED_SIZE * fabs(design->center[j]);
+}
+
+/* Takes the dropped columns out of the factor and the list. Returns how many are left. */
+static size_t keep_independent(glm_matrix *factor, uint32_t *columns, size_t *places) {
+    size_t rank = 0;
+    for (size_t i = 0; i < factor->size; i++) {
+        if (glm_is_dropped(factor, i))
+            continue;
+        places[rank] = i;
+        columns[rank] = columns[i];
+        for (size_t j = 0; j <= rank; j++)
+            glm_row(factor, rank)[j] = glm_row(factor, i)[places[j]];
+        rank++;
+    }
+    return factor->size = rank;
+}
+
+/* Lists the columns that are not aliased, and factors their products. They are tried a batch at a
+ * time, so that a wide design needs no more memory than a square one. */
+static bool find_basis(gridtune_call *call, newton *solver, uint32_t *columns) {
+    const glm_problem *problem = solver->point.problem;
+    const glm_design *design = problem->design;
+    size_t batch = glm_least(2 * design->n_rows, design->n_columns);
+    size_t *places = call->allocate(call, GRIDTUNE_CALL, batch, sizeof *places);
+    size_t rank = 0;
+    for (size_t next = 0; places && next < design->n_columns && rank < design->n_rows;) {
+        size_t count = rank;
+        for (; count < batch && next < design->n_columns; next++)
+            if (varies(design, next))
+                columns[count++] = (uint32_t)next;
+        if (!glm_reset(call, GRIDTUNE_CALL, &solver->factor, count))
+            return false;
+        glm_vectors tried = glm_columns(design, columns, count);
+        glm_add_products(glm_block(&solver->factor, 0, 0), tried, tried, design->weights,
+                         design->length, problem->panel_room);
+        glm_factor(&solver->factor, ALIASED_VARIANCE);
+        rank = keep_independent(&solver->factor, columns, places);
+    }
+    rank = solver->factor.size = glm_least(rank, design->n_rows);
+    solver->point.columns = glm_columns(design, columns, rank);
+    return places != NULL;
+}
+
+static void list_terms(newton *solver) {
+    const glm_problem *problem = solver->point.problem;
+    glm_vectors basis = solver->point.columns;
+    glm_terms *terms = &solver->terms;
+    for (size_t k = problem->family == GLM_MULTINOMIAL; k < problem->n_scores; k++) {
+        memcpy(terms->columns + terms->count, basis.picks, basis.count * sizeof *basis.picks);
+        terms->starts[k + 1] = terms->count += basis.count;
+    }
+}
+
+/* The gaussian Hessian is the basis's own products, wherever the point is. */
+static bool factor_hessian(gridtune_call *call, newton *solver) {
+    if (solver->point.problem->family == GLM_GAUSSIAN)
+        return true;
+    if (!glm_reset(call, GRIDTUNE_CALL, &solver->factor, solver->terms.count))
+        return false;
+    glm_add_hessian(solver->point.problem, &solver->terms, &solver->factor);
+    glm_factor(&solver->factor, LEAST_PIVOT);
+    return true;
+}
+
+/* The place of term i among the coefficients. */
+static size_t place_of(const newton *solver, size_t i) {
+    const glm_problem *problem = solver->point.problem;
+    size_t score = i / solver->point.columns.count + (problem->family == GLM_MULTINOMIAL);
+    return score * problem->design->n_columns + solver->terms.columns[i];
+}
+
+static glm_outcome iterate(gridtune_call *call, newton *solver, double tolerance) {
+    glm_point *point = &solver->point;
+    glm_evaluate(point);
+    for (size_t iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
+        if (call->cancelled(call) || !factor_hessian(call, solver))
+            return GLM_FAILED;
+        for (size_t i = 0; i < solver->terms.count; i++)
+            solver->values[i] = -point->gradient[place_of(solver, i)];
+        glm_solve(&solver->factor, solver->values);
+        for (size_t i = 0; i < solver->terms.count; i++)
+            point->step[place_of(solver, i)] = solver->values[i];
+        double promise = glm_promise(point);
+        if (promise <= glm_negligible(point->problem, tolerance * STRICTNESS, 1)) {
+            glm_finish(point);
+            return GLM_CONVERGED;
+        }
+        if (!glm_descend(point, promise))
+            break;
+    }
+    return GLM_STALLED;
+}
+
+static bool is_separated(const newton *solver) {
+    const glm_problem *problem = solver->point.problem;
+    const glm_design *design = problem->design;
+    if (problem->family == GLM_GAUSSIAN)
+        return false;
+    bool separated = false;
+    for (size_t i = 0; i < solver->terms.count; i++)
+        separated |= glm_is_dropped(&solver->factor, i);
+    for (size_t first = 0; first < solver->terms.count; first += solver->point.columns.count) {
+        double *moves = memset(problem->row_room, 0, design->length * sizeof *moves);
+        GLM_ROUTINES->combine(moves, 0, 1, solver->values + first, solver->point.columns,
+                              design->length);
+        for (size_t i = 0; i < design->n_rows; i++)
+            separated |= fabs(moves[i]) > RUNAWAY_MOVE;
+    }
+    return separated;
+}
+
+/* A coefficient in the source's units is c . b, whose variance is |L^-1 c|^2. */
+static double variance_of(const newton *solver, size_t term) {
+    const glm_design *design = solver->point.problem->design;
+    const uint32_t *columns = solver->terms.columns;
+    if (glm_is_dropped(&solver->factor, term))
+        return INFINITY;
+    double *c = memset(solver->values, 0, solver->terms.count * sizeof *c);
+    c[term] = 1 / design->spread[columns[term]];
+    for (size_t i = term + 1; columns[term] == 0 && i < term + solver->point.columns.count; i++)
+        c[i] = -design->center[columns[i]] / design->spread[columns[i]];
+    glm_forward(&solver->factor, c);
+    return GLM_ROUTINES->dot(c, c, solver->terms.count);
+}
+
+static bool record_findings(gridtune_call *call, newton *solver, glm_findings *findings) {
+    const glm_problem *problem = solver->point.problem;
+    size_t n_columns = problem->design->n_columns;
+    findings->rank = solver->point.columns.count;
+    findings->separated = is_separated(solver);
+    findings->is_aliased = call->allocate(call, GRIDTUNE_MODEL, n_columns, sizeof(bool));
+    if (!findings->is_aliased)
+        return false;
+    memset(findings->is_aliased, true, n_columns);
+    for (size_t i = 0; i < findings->rank; i++)
+        findings->is_aliased[solver->point.columns.picks[i]] = false;
+    if (!call->kept)
+        return true;
+    findings->variances = glm_numbers(call, GRIDTUNE_MODEL, problem->n_coefficients);
+    glm_evaluate(&solver->point);
+    if (!findings->variances || !factor_hessian(call, solver))
+        return false;
+    for (size_t i = 0; i < solver->terms.count; i++)
+        findings->variances[place_of(solver, i)] = variance_of(solver, i);
+    return true;
+}
+
+glm_outcome glm_fit_likelihood(gridtune_call *call, const glm_problem *problem, double tolerance,
+                               double *coefficients, glm_findings *findings) {
+    newton solver = {.values = glm_numbers(call, GRIDTUNE_CALL, problem->n_coefficients)};
+    uint32_t *basis =
+        call->allocate(call, GRIDTUNE_CALL, problem->design->n_columns, sizeof *basis);
+    if (!solver.values || !basis || !glm_point_start(call, &solver.point, problem) ||
+        !glm_terms_start(call, &solver.terms, problem) || !find_basis(call, &solver, basis))
+        return GLM_FAILED;
+    list_terms(&solver);
+    glm_outcome outcome = iterate(call, &solver, tolerance);
+    if (outcome == GLM_FAILED || !record_findings(call, &solver, findings))
+        return GLM_FAILED;
+    memcpy(coefficients, solver.point.coefficients, problem->n_coefficients * sizeof(double));
+    return outcome;
+}

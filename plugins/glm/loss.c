@@ -1,0 +1,166 @@
+#include "glm/loss.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A move must gain this share of what it promised. */
+#define SUFFICIENT_GAIN 1e-4
+#define LEAST_CUT 0.1
+#define MOST_TRIES 40
+
+bool glm_point_start(gridtune_call *call, glm_point *point, const glm_problem *problem) {
+    size_t count = problem->n_coefficients;
+    double *room = glm_numbers(call, GRIDTUNE_CALL, 4 * count);
+    if (!room)
+        return false;
+    *point = (glm_point){.problem = problem,
+                         .columns = glm_all_columns(problem->design),
+                         .coefficients = memcpy(room, problem->null, count * sizeof *room),
+                         .gradient = room + count,
+                         .step = room + 2 * count,
+                         .origin = room + 3 * count};
+    return true;
+}
+
+bool glm_terms_start(gridtune_call *call, glm_terms *terms, const glm_problem *problem) {
+    terms->starts = call->allocate(call, GRIDTUNE_CALL, problem->n_scores + 1, sizeof(size_t));
+    terms->columns = call->allocate(call, GRIDTUNE_CALL, problem->n_coefficients, sizeof(uint32_t));
+    return terms->starts && terms->columns;
+}
+
+static size_t column_at(const glm_point *point, size_t i) {
+    return point->columns.picks ? point->columns.picks[i] : i;
+}
+
+/* One pass over the rows, given and giving arrays of the point's columns alone. */
+static double loss_and_gradient(const glm_point *point, const double *coefficients,
+                                double *gradient) {
+    const glm_routines *routines = GLM_ROUTINES;
+    const glm_problem *problem = point->problem;
+    const glm_design *design = problem->design;
+    double loss = problem->offset;
+    for (size_t first = 0; first < design->length; first += GLM_PIECE) {
+        glm_piece piece = {.length = glm_least(GLM_PIECE, design->length - first),
+                           .n_scores = problem->n_scores,
+                           .stride = design->stride,
+                           .y = problem->y + first,
+                           .weights = design->weights + first,
+                           .means = problem->means + first,
+                           .residuals = problem->residuals + first};
+        glm_vectors columns = glm_from(point->columns, first);
+        for (size_t k = 0; k < piece.n_scores; k++)
+            memset(piece.means + k * piece.stride, 0, piece.length * sizeof(double));
+        routines->combine(piece.means, piece.stride, piece.n_scores, coefficients, columns,
+                          piece.length);
+        loss += routines->respond[problem->family](&piece);
+        routines->cross((glm_target){gradient, columns.count, GLM_WHOLE}, 1,
+                        (glm_vectors){piece.residuals, piece.stride, piece.n_scores, NULL}, columns,
+                        piece.length);
+    }
+    return loss;
+}
+
+void glm_evaluate(glm_point *point) {
+    const glm_problem *problem = point->problem;
+    size_t n_columns = problem->design->n_columns;
+    size_t count = point->columns.count;
+    double *coefficients = problem->coefficient_room;
+    double *gradient = coefficients + problem->n_coefficients;
+    double penalty = 0;
+    for (size_t k = 0; k < problem->n_scores; k++) {
+        for (size_t i = 0; i < count; i++) {
+            size_t j = column_at(point, i);
+            double b = coefficients[k * count + i] = point->coefficients[k * n_columns + j];
+            gradient[k * count + i] = 0;
+            penalty += problem->l1[j] * fabs(b) + problem->l2[j] * b * b / 2;
+        }
+    }
+    point->objective = loss_and_gradient(point, coefficients, gradient) + point->lambda * penalty;
+    for (size_t k = 0; k < problem->n_scores; k++)
+        for (size_t i = 0; i < count; i++)
+            point->gradient[k * n_columns + column_at(point, i)] = gradient[k * count + i];
+}
+
+void glm_complete_gradient(const glm_point *point) {
+    const glm_problem *problem = point->problem;
+    const glm_design *design = problem->design;
+    if (point->columns.count == design->n_columns)
+        return;
+    memset(point->gradient, 0, problem->n_coefficients * sizeof(double));
+    GLM_ROUTINES->cross((glm_target){point->gradient, design->n_columns, GLM_WHOLE}, 1,
+                        (glm_vectors){problem->residuals, design->stride, problem->n_scores, NULL},
+                        glm_all_columns(design), design->length);
+}
+
+double glm_promise(const glm_point *point) {
+    const glm_problem *problem = point->problem;
+    double change = 0;
+    for (size_t k = 0; k < problem->n_scores; k++) {
+        for (size_t i = 0; i < point->columns.count; i++) {
+            size_t j = column_at(point, i), at = k * problem->design->n_columns + j;
+            double b = point->coefficients[at], step = point->step[at];
+            change += (point->gradient[at] + point->lambda * problem->l2[j] * b) * step +
+                      point->lambda * problem->l1[j] * (fabs(b + step) - fabs(b));
+        }
+    }
+    return -change;
+}
+
+double glm_negligible(const glm_problem *problem, double tolerance, size_t n_terms) {
+    return tolerance * (double)n_terms * problem->null_loss + problem->noise;
+}
+
+void glm_finish(glm_point *point) {
+    GLM_ROUTINES->add(point->coefficients, 1, point->step, point->problem->n_coefficients);
+}
+
+bool glm_descend(glm_point *point, double promise) {
+    const glm_problem *problem = point->problem;
+    size_t bytes = problem->n_coefficients * sizeof(double);
+    memcpy(point->origin, point->coefficients, bytes);
+    double start = point->objective;
+    double share = 1;
+    for (int tries = 0; promise > 0 && tries < MOST_TRIES; tries++) {
+        GLM_ROUTINES->add(point->coefficients, share, point->step, problem->n_coefficients);
+        glm_evaluate(point);
+        double gain = start - point->objective, promised = share * promise;
+        if (gain + problem->noise >= SUFFICIENT_GAIN * promised)
+            return true;
+        memcpy(point->coefficients, point->origin, bytes);
+        /* The minimum of the parabola through what is known. */
+        share *= fmax(promised / (2 * (promised - gain)), LEAST_CUT);
+    }
+    glm_evaluate(point);
+    return false;
+}
+
+const double *glm_row_curvature(const glm_problem *problem, size_t k, size_t l) {
+    const glm_design *design = problem->design;
+    if (problem->family == GLM_GAUSSIAN)
+        return design->weights;
+    double *restrict curvature = problem->row_room;
+    const double *mean_k = problem->means + k * design->stride;
+    const double *mean_l = problem->means + l * design->stride;
+    if (problem->family == GLM_POISSON) {
+        GLM_ROUTINES->multiply(curvature, design->weights, mean_k, design->length);
+        return curvature;
+    }
+    double same = k == l;
+    for (size_t i = 0; i < design->length; i++)
+        curvature[i] = design->weights[i] * mean_k[i] * (same - mean_l[i]);
+    return curvature;
+}
+
+void glm_add_hessian(const glm_problem *problem, const glm_terms *terms,
+                     const glm_matrix *hessian) {
+    for (size_t k = 0; k < problem->n_scores; k++) {
+        for (size_t l = 0; l <= k; l++) {
+            glm_vectors rows = glm_terms_of(problem, terms, k);
+            glm_vectors columns = glm_terms_of(problem, terms, l);
+            if (rows.count && columns.count)
+                glm_add_products(glm_block(hessian, terms->starts[k], terms->starts[l]), rows,
+                                 columns, glm_row_curvature(problem, k, l), problem->design->length,
+                                 problem->panel_room);
+        }
+    }
+}

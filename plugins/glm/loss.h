@@ -1,0 +1,62 @@
+/* The objective and its derivatives, and the line search that every solver uses. */
+#ifndef PLUGINS_GLM_LOSS_H
+#define PLUGINS_GLM_LOSS_H
+
+#include "glm/problem.h"
+
+typedef enum glm_outcome {
+    GLM_FAILED, /* the call has its reason, or was cancelled */
+    GLM_STALLED,
+    GLM_CONVERGED
+} glm_outcome;
+
+/* Where a solver stands. The arrays are shaped like the coefficients. */
+typedef struct glm_point {
+    const glm_problem *problem;
+    double lambda;
+    glm_vectors columns; /* any other column's coefficients are zero, and its gradient is stale */
+    double *coefficients;
+    double *gradient; /* of the loss alone */
+    double *step;
+    double *origin; /* the coefficients before the last move */
+    double objective;
+} glm_point;
+
+/* Some of the coefficients: those of score k are `columns` from starts[k] to starts[k + 1] - 1. */
+typedef struct glm_terms {
+    size_t count;
+    size_t *starts;
+    uint32_t *columns;
+} glm_terms;
+
+/* A point at the null model, on all columns, not yet evaluated. It lasts for the call. */
+bool glm_point_start(gridtune_call *call, glm_point *point, const glm_problem *problem);
+/* Room for all coefficients, for the call. */
+bool glm_terms_start(gridtune_call *call, glm_terms *terms, const glm_problem *problem);
+
+static inline glm_vectors glm_terms_of(const glm_problem *problem, const glm_terms *terms,
+                                       size_t score) {
+    return glm_columns(problem->design, terms->columns + terms->starts[score],
+                       terms->starts[score + 1] - terms->starts[score]);
+}
+
+/* Sets the objective and the gradient, and the problem's means and residuals. */
+void glm_evaluate(glm_point *point);
+/* Extends the last evaluation's gradient to all columns. */
+void glm_complete_gradient(const glm_point *point);
+
+/* What the whole step would gain if the loss were linear; about twice what it will gain. */
+double glm_promise(const glm_point *point);
+/* The most that a solver's last step may promise, when it moves that many terms. */
+double glm_negligible(const glm_problem *problem, double tolerance, size_t n_terms);
+/* Takes the whole step, and leaves the evaluation as it was. */
+void glm_finish(glm_point *point);
+/* Takes as much of the step as lowers the objective, and evaluates. False if none does. */
+bool glm_descend(glm_point *point, double promise);
+
+/* Each row's second derivative in scores k and l, at the last evaluation, in the row room. */
+const double *glm_row_curvature(const glm_problem *problem, size_t k, size_t l);
+/* Adds the loss's second derivatives in those terms, at the last evaluation. */
+void glm_add_hessian(const glm_problem *problem, const glm_terms *terms, const glm_matrix *hessian);
+
+#endif

@@ -1,0 +1,104 @@
+/* Prediction, and a model's saved bytes: the family, the labels, the coefficients. */
+#include "glm/model.h"
+
+#include "common/payload.h"
+
+#include <math.h>
+
+bool glm_is_finite(const glm_model *model, size_t n_columns) {
+    bool finite = true;
+    for (size_t i = 0; i < model->n_scores * (n_columns + 1); i++)
+        finite &= isfinite(model->coefficients[i]) != 0;
+    return finite;
+}
+
+/* Its order of addition is fixed, so a saved model scores alike with any instruction set. */
+static double score_of(const double *coefficients, const double *row, size_t n_columns) {
+    const double *slopes = coefficients + 1;
+    double sums[GLM_PACK] = {0};
+    size_t j = 0;
+    for (; j + GLM_PACK <= n_columns; j += GLM_PACK)
+        for (size_t lane = 0; lane < GLM_PACK; lane++)
+            sums[lane] += slopes[j + lane] * row[j + lane];
+    double score = coefficients[0];
+    for (; j < n_columns; j++)
+        score += slopes[j] * row[j];
+    for (size_t lane = 0; lane < GLM_PACK / 2; lane++)
+        score += sums[lane] + sums[lane + GLM_PACK / 2];
+    return score;
+}
+
+static void predict_classes(const glm_model *model, const double *row, size_t n_columns,
+                            double *probabilities) {
+    const uint32_t *labels = model->labels;
+    size_t first = model->n_labels - model->n_scores; /* a binomial's first class scores zero */
+    double highest = first ? 0 : -INFINITY;
+    for (size_t k = 0; k < model->n_scores; k++) {
+        double score = score_of(model->coefficients + k * (n_columns + 1), row, n_columns);
+        probabilities[labels[first + k]] = score;
+        highest = score > highest ? score : highest;
+    }
+    double total = 0;
+    for (size_t k = 0; k < model->n_labels; k++)
+        total += probabilities[labels[k]] = exp(probabilities[labels[k]] - highest);
+    for (size_t k = 0; k < model->n_labels; k++)
+        probabilities[labels[k]] /= total;
+}
+
+bool glm_predict(gridtune_call *call, const void *fitted, const gridtune_rows *rows,
+                 const gridtune_output *output) {
+    const glm_model *model = fitted;
+    size_t n_columns = call->layout->n_columns;
+    for (size_t i = 0; i < rows->n_rows; i++) {
+        const double *row = rows->x + i * n_columns;
+        if (model->n_labels) {
+            predict_classes(model, row, n_columns,
+                            output->probabilities + i * call->layout->n_classes);
+        } else {
+            double score = score_of(model->coefficients, row, n_columns);
+            output->values[i] = model->family == GLM_POISSON ? exp(score) : score;
+        }
+    }
+    return true;
+}
+
+bool glm_save(gridtune_call *call, const void *fitted) {
+    const glm_model *model = fitted;
+    payload_count(call, model->family);
+    payload_count(call, model->n_labels);
+    if (model->n_labels)
+        payload_array(call, model->labels, model->n_labels, sizeof *model->labels);
+    payload_array(call, model->coefficients, model->n_scores * (call->layout->n_columns + 1),
+                  sizeof(double));
+    return true;
+}
+
+static bool labels_fit(const glm_model *model, size_t n_classes) {
+    if (model->family == GLM_GAUSSIAN || model->family == GLM_POISSON)
+        return !n_classes && !model->n_labels;
+    for (size_t k = 0; k < model->n_labels; k++)
+        if (model->labels[k] >= n_classes || (k && model->labels[k] <= model->labels[k - 1]))
+            return false;
+    return model->family == GLM_BINOMIAL ? model->n_labels == 2 : model->n_labels > 0;
+}
+
+bool glm_load(gridtune_call *call, const void *bytes, size_t size, void **result) {
+    size_t n_columns = call->layout->n_columns;
+    glm_model *model = call->allocate(call, GRIDTUNE_MODEL, 1, sizeof *model);
+    if (!model)
+        return false;
+    gt_reader reader = {.next = bytes, .left = size};
+    uint64_t family = gt_read_count(&reader);
+    if (family >= GLM_N_FAMILIES)
+        return payload_damaged(call);
+    model->family = (glm_family)family;
+    model->n_labels = gt_read_count(&reader);
+    model->labels = gt_read_array(&reader, model->n_labels, sizeof *model->labels);
+    model->n_scores = model->family == GLM_MULTINOMIAL ? model->n_labels : 1;
+    model->coefficients = gt_read_array(&reader, model->n_scores, (n_columns + 1) * sizeof(double));
+    if (reader.failed || reader.left || !labels_fit(model, call->layout->n_classes) ||
+        !glm_is_finite(model, n_columns))
+        return payload_damaged(call);
+    *result = model;
+    return true;
+}

@@ -1,0 +1,252 @@
+/* L-BFGS, preconditioned by each score's own Hessian. With a fresh one and a single score it is
+ * Newton's method. A Hessian is built only once the passes since the last have cost as much. */
+#include "glm/solvers.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MOST_ITERATIONS 2000
+#define MEMORY 20
+/* The Hessians cost one pass over the rows for this many columns, or for fewer with several scores,
+ * of which up to so many share the reading of a column. */
+#define COLUMNS_PER_PASS 12.0
+#define SCORES_PER_READ 4
+/* If they cost no more passes than this, they are built at the start. */
+#define CHEAP_PASSES 12
+/* If they take fewer products than this, they are never taken over from another fit. */
+#define TRIFLING_PRODUCTS 4e6
+#define MOST_HESSIAN_ENTRIES ((size_t)1 << 23)
+/* They are stale once the objective has changed by this share. */
+#define STALE_CHANGE 0.02
+#define LEAST_PIVOT 1e-14
+
+typedef struct ridge {
+    glm_point *point;
+    size_t count;              /* coefficients */
+    double *gradient;          /* of the whole objective */
+    double *moves;             /* the last MEMORY, in a ring */
+    double *changes;           /* of the gradient, over each move */
+    double curvatures[MEMORY]; /* move . change */
+    size_t n_moves;
+    double *spare;
+    glm_matrix *own_hessians; /* those built in this solve; NULL before any */
+    glm_matrix *factors;      /* one for each score */
+    bool factored;
+    double flat_curvature; /* stands in for the diagonal until then */
+} ridge;
+
+static ridge *make_room(gridtune_call *call, glm_point *point) {
+    size_t count = point->problem->n_coefficients;
+    ridge *solver = call->allocate(call, GRIDTUNE_CALL, 1, sizeof *solver);
+    double *numbers = glm_numbers(call, GRIDTUNE_CALL, (2 * MEMORY + 2) * count);
+    glm_matrix *factors =
+        call->allocate(call, GRIDTUNE_CALL, point->problem->n_scores, sizeof *factors);
+    if (!solver || !numbers || !factors)
+        return NULL;
+    *solver = (ridge){.point = point,
+                      .count = count,
+                      .gradient = numbers,
+                      .spare = numbers + count,
+                      .moves = numbers + 2 * count,
+                      .changes = numbers + (2 + MEMORY) * count,
+                      .factors = factors};
+    return solver;
+}
+
+static void take_gradient(const ridge *solver) {
+    const glm_point *point = solver->point;
+    size_t n_columns = point->columns.count;
+    for (size_t at = 0; at < solver->count; at += n_columns)
+        for (size_t j = 0; j < n_columns; j++)
+            solver->gradient[at + j] = point->gradient[at + j] + point->lambda *
+                                                                     point->problem->l2[j] *
+                                                                     point->coefficients[at + j];
+}
+
+static double mean_curvature(const glm_problem *problem) {
+    const glm_design *design = problem->design;
+    double sum = 0;
+    for (size_t k = 0; k < problem->n_scores; k++)
+        sum += GLM_ROUTINES->dot(glm_row_curvature(problem, k, k), design->x, design->length);
+    return sum / (double)problem->n_scores;
+}
+
+static bool build_hessians(gridtune_call *call, ridge *solver, glm_descent *descent) {
+    const glm_point *point = solver->point;
+    const glm_problem *problem = point->problem;
+    if (!solver->own_hessians)
+        solver->own_hessians =
+            call->allocate(call, descent->scope, problem->n_scores, sizeof(glm_matrix));
+    for (size_t k = 0; solver->own_hessians && k < problem->n_scores; k++) {
+        glm_matrix *hessian = &solver->own_hessians[k];
+        if (!glm_reset(call, descent->scope, hessian, point->columns.count))
+            return false;
+        glm_add_products(glm_block(hessian, 0, 0), point->columns, point->columns,
+                         glm_row_curvature(problem, k, k), problem->design->length,
+                         problem->panel_room);
+    }
+    descent->legacy = (glm_legacy){.hessians = solver->own_hessians, .built_at = point->objective};
+    return solver->own_hessians != NULL;
+}
+
+static bool factor_hessians(gridtune_call *call, ridge *solver, const glm_matrix *hessians) {
+    const glm_point *point = solver->point;
+    const glm_problem *problem = point->problem;
+    for (size_t k = 0; k < problem->n_scores; k++) {
+        glm_matrix *factor = &solver->factors[k];
+        if (!glm_reset(call, GRIDTUNE_CALL, factor, hessians[k].size))
+            return false;
+        for (size_t j = 0; j < factor->size; j++) {
+            memcpy(glm_row(factor, j), glm_row(&hessians[k], j), (j + 1) * sizeof(double));
+            glm_row(factor, j)[j] += point->lambda * problem->l2[j];
+        }
+        glm_factor(factor, LEAST_PIVOT);
+    }
+    solver->factored = true;
+    /* With several scores the moves still tell how the scores bear on each other. */
+    if (problem->n_scores == 1)
+        solver->n_moves = 0;
+    return true;
+}
+
+/* Adding one number to a column's coefficient in every class changes only the penalty, which is
+ * least when they sum to zero. Steps keep to that. */
+static void centre_classes(const glm_problem *problem, double *values) {
+    size_t n_columns = problem->design->n_columns;
+    double *sums = memset(problem->coefficient_room, 0, n_columns * sizeof *sums);
+    for (size_t k = 0; k < problem->n_scores; k++)
+        GLM_ROUTINES->add(sums, 1, values + k * n_columns, n_columns);
+    for (size_t k = 0; k < problem->n_scores; k++)
+        GLM_ROUTINES->add(values + k * n_columns, -1 / (double)problem->n_scores, sums, n_columns);
+}
+
+static void precondition(const ridge *solver, double *values) {
+    const glm_problem *problem = solver->point->problem;
+    size_t n_columns = problem->design->n_columns;
+    for (size_t k = 0; k < problem->n_scores; k++) {
+        double *of_score = values + k * n_columns;
+        if (solver->factored)
+            glm_solve(&solver->factors[k], of_score);
+        else
+            for (size_t j = 0; j < n_columns; j++)
+                of_score[j] /= solver->flat_curvature + solver->point->lambda * problem->l2[j];
+    }
+    if (problem->n_scores > 1)
+        centre_classes(problem, values);
+}
+
+/* What the preconditioner is multiplied by, to agree with the last move. */
+static double stretch(const ridge *solver) {
+    if (!solver->n_moves || solver->factored)
+        return 1;
+    size_t last = (solver->n_moves - 1) % MEMORY;
+    const double *change = solver->changes + last * solver->count;
+    precondition(solver, memcpy(solver->spare, change, solver->count * sizeof(double)));
+    return solver->curvatures[last] / GLM_ROUTINES->dot(change, solver->spare, solver->count);
+}
+
+/* The two-loop recursion. */
+static void choose_step(const ridge *solver) {
+    const glm_routines *routines = GLM_ROUTINES;
+    size_t count = solver->count;
+    size_t oldest = solver->n_moves > MEMORY ? solver->n_moves - MEMORY : 0;
+    double *step = solver->point->step;
+    double shares[MEMORY];
+    for (size_t i = 0; i < count; i++)
+        step[i] = -solver->gradient[i];
+    for (size_t move = solver->n_moves; move-- > oldest;) {
+        size_t m = move % MEMORY;
+        shares[m] = routines->dot(solver->moves + m * count, step, count) / solver->curvatures[m];
+        routines->add(step, -shares[m], solver->changes + m * count, count);
+    }
+    precondition(solver, step);
+    double factor = stretch(solver);
+    for (size_t i = 0; i < count; i++)
+        step[i] *= factor;
+    for (size_t move = oldest; move < solver->n_moves; move++) {
+        size_t m = move % MEMORY;
+        double back =
+            routines->dot(solver->changes + m * count, step, count) / solver->curvatures[m];
+        routines->add(step, shares[m] - back, solver->moves + m * count, count);
+    }
+}
+
+static void remember_move(ridge *solver) {
+    const glm_point *point = solver->point;
+    size_t count = solver->count, m = solver->n_moves % MEMORY;
+    double *move = solver->moves + m * count;
+    double *change = memcpy(solver->changes + m * count, solver->gradient, count * sizeof(double));
+    take_gradient(solver);
+    for (size_t i = 0; i < count; i++) {
+        move[i] = point->coefficients[i] - point->origin[i];
+        change[i] = solver->gradient[i] - change[i];
+    }
+    solver->curvatures[m] = GLM_ROUTINES->dot(move, change, count);
+    solver->n_moves = solver->curvatures[m] > 0 ? solver->n_moves + 1 : 0;
+}
+
+/* What the Hessians cost, in passes over the rows. */
+static double price_of_hessians(const glm_problem *problem) {
+    const glm_design *design = problem->design;
+    if (problem->n_coefficients * design->n_columns > MOST_HESSIAN_ENTRIES)
+        return INFINITY;
+    double n_columns = (double)design->n_columns;
+    return n_columns / COLUMNS_PER_PASS * (double)glm_least(problem->n_scores, SCORES_PER_READ) *
+           (1 + n_columns / (2 * (double)design->n_rows));
+}
+
+static bool renew(gridtune_call *call, ridge *solver, glm_descent *descent) {
+    return build_hessians(call, solver, descent) &&
+           factor_hessians(call, solver, descent->legacy.hessians);
+}
+
+static bool is_stale(const glm_descent *descent) {
+    return fabs(descent->point.objective - descent->legacy.built_at) >
+           STALE_CHANGE * descent->point.objective;
+}
+
+static bool begin(gridtune_call *call, ridge *solver, glm_descent *descent) {
+    const glm_problem *problem = solver->point->problem;
+    glm_evaluate(solver->point);
+    take_gradient(solver);
+    solver->n_moves = 0;
+    solver->own_hessians = NULL;
+    solver->factored = false;
+    const glm_design *design = problem->design;
+    double products =
+        (double)design->n_rows * (double)(design->n_columns * problem->n_coefficients) / 2;
+    if (descent->legacy.hessians && products > TRIFLING_PRODUCTS)
+        return factor_hessians(call, solver, descent->legacy.hessians);
+    if (descent->legacy.hessians || price_of_hessians(problem) <= CHEAP_PASSES)
+        return renew(call, solver, descent);
+    solver->flat_curvature = mean_curvature(problem);
+    return true;
+}
+
+glm_outcome glm_solve_ridge(gridtune_call *call, glm_descent *descent) {
+    glm_point *point = &descent->point;
+    ridge *solver = descent->room = descent->room ? descent->room : make_room(call, point);
+    if (!solver || !begin(call, solver, descent))
+        return GLM_FAILED;
+    double price = price_of_hessians(point->problem);
+    size_t built_in = 0;
+    for (size_t iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
+        if ((double)(iteration - built_in) >= price && is_stale(descent)) {
+            if (!renew(call, solver, descent))
+                return GLM_FAILED;
+            built_in = iteration;
+        }
+        choose_step(solver);
+        double promise = glm_promise(point);
+        if (fabs(promise) <= glm_negligible(point->problem, descent->tolerance, solver->count)) {
+            glm_finish(point);
+            return GLM_CONVERGED;
+        }
+        if (call->cancelled(call))
+            return GLM_FAILED;
+        if (!glm_descend(point, promise))
+            break;
+        remember_move(solver);
+    }
+    return GLM_STALLED;
+}

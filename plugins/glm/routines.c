@@ -1,0 +1,252 @@
+#include "glm/routines.h"
+
+#include "common/kernel/vector.h"
+
+typedef double unaligned __attribute__((vector_size(ISA_VECTOR_BYTES), may_alias, aligned(8)));
+
+vec SLEEF(exp)(vec);
+vec SLEEF(log)(vec);
+
+/* A tile of sums, with the vectors that feed it, fills the registers. */
+#define TILE_HEIGHT 4
+#define TILE_WIDTH (ISA_VECTOR_BYTES == 64 ? 4 : 3)
+#define UNROLLED _Pragma("GCC unroll 4")
+
+/* Beyond these, exp gives numbers whose products are subnormal, and so slow, or infinite. */
+#define LOWEST_SCORE (-200.0)
+#define HIGHEST_SCORE 600.0
+
+ALWAYS_INLINE vec load(const double *from) {
+    return *(const unaligned *)from;
+}
+
+ALWAYS_INLINE void store(double *to, vec value) {
+    *(unaligned *)to = value;
+}
+
+ALWAYS_INLINE double total(vec sums) {
+#if LANES == 8
+    sums += __builtin_shufflevector(sums, sums, 4, 5, 6, 7, 0, 1, 2, 3);
+    sums += __builtin_shufflevector(sums, sums, 2, 3, 0, 1, 6, 7, 4, 5);
+#elif LANES == 4
+    sums += __builtin_shufflevector(sums, sums, 2, 3, 0, 1);
+#endif
+    return sums[0] + sums[1];
+}
+
+ALWAYS_INLINE vec where(vec_bits condition, vec yes, vec no) {
+    return (vec)((condition & (vec_bits)yes) | (~condition & (vec_bits)no));
+}
+
+static double dot(const double *a, const double *b, size_t count) {
+    vec sums[4] = {0};
+    size_t i = 0;
+    for (; i + 4 * LANES <= count; i += 4 * LANES) {
+        UNROLLED for (size_t v = 0; v < 4; v++) {
+            sums[v] = vec_fma(load(a + i + v * LANES), load(b + i + v * LANES), sums[v]);
+        }
+    }
+    for (; i + LANES <= count; i += LANES)
+        sums[0] = vec_fma(load(a + i), load(b + i), sums[0]);
+    double rest = 0;
+    for (; i < count; i++)
+        rest += a[i] * b[i];
+    return total((sums[0] + sums[1]) + (sums[2] + sums[3])) + rest;
+}
+
+static void add(double *to, double factor, const double *from, size_t count) {
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
+        store(to + i, vec_fma(vec_of(factor), load(from + i), load(to + i)));
+    for (; i < count; i++)
+        to[i] += factor * from[i];
+}
+
+static void add_product(double *to, double factor, const double *a, const double *b,
+                        size_t length) {
+    for (size_t i = 0; i < length; i += LANES)
+        store(to + i, vec_fma(factor * load(a + i), load(b + i), load(to + i)));
+}
+
+static void multiply(double *to, const double *a, const double *b, size_t length) {
+    for (size_t i = 0; i < length; i += LANES)
+        store(to + i, load(a + i) * load(b + i));
+}
+
+/* A tile's vectors, from `first` on. Past the end, the last stands in. */
+ALWAYS_INLINE void pick(glm_vectors vectors, size_t first, size_t count, const double **picked) {
+    UNROLLED for (size_t i = 0; i < count; i++) {
+        picked[i] = glm_vector(vectors, glm_least(first + i, vectors.count - 1));
+    }
+}
+
+ALWAYS_INLINE void cross_tile(size_t height, const double *const *a, const double *const *b,
+                              size_t length, double products[TILE_HEIGHT][TILE_WIDTH]) {
+    vec sums[TILE_HEIGHT][TILE_WIDTH] = {0};
+    for (size_t r = 0; r < length; r += LANES) {
+        vec right[TILE_WIDTH];
+        UNROLLED for (size_t j = 0; j < TILE_WIDTH; j++) {
+            right[j] = load(b[j] + r);
+        }
+        UNROLLED for (size_t i = 0; i < height; i++) {
+            vec left = load(a[i] + r);
+            UNROLLED for (size_t j = 0; j < TILE_WIDTH; j++) {
+                sums[i][j] = vec_fma(left, right[j], sums[i][j]);
+            }
+        }
+    }
+    UNROLLED for (size_t i = 0; i < height; i++) {
+        UNROLLED for (size_t j = 0; j < TILE_WIDTH; j++) {
+            products[i][j] = total(sums[i][j]);
+        }
+    }
+}
+
+static void cross(glm_target to, double factor, glm_vectors a, glm_vectors b, size_t length) {
+    for (size_t j = 0; j < b.count; j += TILE_WIDTH) {
+        const double *right[TILE_WIDTH];
+        pick(b, j, TILE_WIDTH, right);
+        for (size_t i = j > to.diagonal ? j - to.diagonal : 0; i < a.count; i += TILE_HEIGHT) {
+            const double *left[TILE_HEIGHT];
+            pick(a, i, TILE_HEIGHT, left);
+            size_t height = glm_least(a.count - i, TILE_HEIGHT);
+            double products[TILE_HEIGHT][TILE_WIDTH];
+            if (height == 1)
+                cross_tile(1, left, right, length, products);
+            else if (height == 2)
+                cross_tile(2, left, right, length, products);
+            else
+                cross_tile(TILE_HEIGHT, left, right, length, products);
+            for (size_t r = 0; r < height; r++) {
+                size_t width = glm_least(b.count, i + r + to.diagonal + 1) - j;
+                UNROLLED for (size_t c = 0; c < TILE_WIDTH; c++) {
+                    if (c < width)
+                        to.entries[(i + r) * to.stride + j + c] += factor * products[r][c];
+                }
+            }
+        }
+    }
+}
+
+ALWAYS_INLINE void combine_tile(size_t height, double *to, size_t stride, const double *factors,
+                                glm_vectors from, size_t first, size_t length) {
+    const double *terms[TILE_WIDTH];
+    pick(from, first, TILE_WIDTH, terms);
+    const double *next[TILE_WIDTH];
+    pick(from, first + TILE_WIDTH, TILE_WIDTH, next);
+    vec spread[TILE_HEIGHT][TILE_WIDTH];
+    UNROLLED for (size_t k = 0; k < height; k++) {
+        UNROLLED for (size_t j = 0; j < TILE_WIDTH; j++) {
+            spread[k][j] = vec_of(first + j < from.count ? factors[k * from.count + first + j] : 0);
+        }
+    }
+    for (size_t r = 0; r < length; r += LANES) {
+        vec values[TILE_WIDTH];
+        UNROLLED for (size_t j = 0; j < TILE_WIDTH; j++) {
+            values[j] = load(terms[j] + r);
+            __builtin_prefetch(next[j] + r, 0, 2);
+        }
+        UNROLLED for (size_t k = 0; k < height; k++) {
+            vec sum = load(to + k * stride + r);
+            UNROLLED for (size_t j = 0; j < TILE_WIDTH; j++) {
+                sum = vec_fma(spread[k][j], values[j], sum);
+            }
+            store(to + k * stride + r, sum);
+        }
+    }
+}
+
+static void combine(double *to, size_t stride, size_t n_sums, const double *factors,
+                    glm_vectors from, size_t length) {
+    for (size_t j = 0; j < from.count; j += TILE_WIDTH) {
+        size_t k = 0;
+        for (; k + TILE_HEIGHT <= n_sums; k += TILE_HEIGHT)
+            combine_tile(TILE_HEIGHT, to + k * stride, stride, factors + k * from.count, from, j,
+                         length);
+        for (; k < n_sums; k++)
+            combine_tile(1, to + k * stride, stride, factors + k * from.count, from, j, length);
+    }
+}
+
+ALWAYS_INLINE vec exponential(vec score) {
+    return SLEEF(exp)(vec_max(score, vec_of(LOWEST_SCORE)));
+}
+
+ALWAYS_INLINE void set_mean(const glm_piece *piece, size_t at, vec mean, vec y, vec weight) {
+    store(piece->means + at, mean);
+    store(piece->residuals + at, weight * (mean - y));
+}
+
+static double gaussian(const glm_piece *piece) {
+    vec loss = {0};
+    for (size_t r = 0; r < piece->length; r += LANES) {
+        vec mean = load(piece->means + r), y = load(piece->y + r);
+        vec weight = load(piece->weights + r);
+        set_mean(piece, r, mean, y, weight);
+        loss += weight * (mean - y) * (mean - y);
+    }
+    return total(loss) / 2;
+}
+
+static double poisson(const glm_piece *piece) {
+    vec loss = {0};
+    for (size_t r = 0; r < piece->length; r += LANES) {
+        vec score = vec_min(load(piece->means + r), vec_of(HIGHEST_SCORE));
+        vec mean = exponential(score), y = load(piece->y + r);
+        vec weight = load(piece->weights + r);
+        set_mean(piece, r, mean, y, weight);
+        loss += weight * (mean - y * score);
+    }
+    return total(loss);
+}
+
+static double binomial(const glm_piece *piece) {
+    vec loss = {0};
+    for (size_t r = 0; r < piece->length; r += LANES) {
+        vec score = load(piece->means + r), y = load(piece->y + r);
+        vec weight = load(piece->weights + r);
+        vec odds = exponential(vec_min(score, -score)); /* of the less likely class */
+        set_mean(piece, r, where(score > 0, vec_of(1), odds) / (1 + odds), y, weight);
+        loss += weight * (SLEEF(log)(1 + odds) + (vec_max(score, vec_of(0)) - y * score));
+    }
+    return total(loss);
+}
+
+static double multinomial(const glm_piece *piece) {
+    vec loss = {0};
+    size_t stride = piece->stride;
+    for (size_t r = 0; r < piece->length; r += LANES) {
+        double *scores = piece->means + r;
+        vec y = load(piece->y + r), weight = load(piece->weights + r);
+        vec highest = load(scores), own = highest;
+        for (size_t k = 1; k < piece->n_scores; k++) {
+            highest = vec_max(highest, load(scores + k * stride));
+            own = where(y == (double)k, load(scores + k * stride), own);
+        }
+        vec sum = {0};
+        for (size_t k = 0; k < piece->n_scores; k++) {
+            vec odds = exponential(load(scores + k * stride) - highest);
+            store(scores + k * stride, odds);
+            sum += odds;
+        }
+        vec share = 1 / sum;
+        for (size_t k = 0; k < piece->n_scores; k++)
+            set_mean(piece, k * stride + r, load(scores + k * stride) * share,
+                     where(y == (double)k, vec_of(1), vec_of(0)), weight);
+        loss += weight * (SLEEF(log)(sum) + (highest - own));
+    }
+    return total(loss);
+}
+
+const glm_routines ISA_NAME(glm_routines) = {
+    .dot = dot,
+    .add = add,
+    .add_product = add_product,
+    .multiply = multiply,
+    .cross = cross,
+    .combine = combine,
+    .respond = {[GLM_GAUSSIAN] = gaussian,
+                [GLM_POISSON] = poisson,
+                [GLM_BINOMIAL] = binomial,
+                [GLM_MULTINOMIAL] = multinomial},
+};

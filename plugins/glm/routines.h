@@ -1,0 +1,96 @@
+/* The loops in which the solvers spend their time, built for each instruction set. BLAS is not
+ * used: its rounding depends on a thread count that belongs to the calling program. */
+#ifndef PLUGINS_GLM_ROUTINES_H
+#define PLUGINS_GLM_ROUTINES_H
+
+#include "common/isa.h"
+
+#include <stddef.h>
+
+#include <stdint.h>
+
+/* A `length` is a multiple of this, and its vectors are aligned to as many numbers. */
+#define GLM_PACK 8
+/* Long vectors are worked on in pieces of this length, which stay in the cache. */
+#define GLM_PIECE 512
+/* As a target's `diagonal`: every entry. */
+#define GLM_WHOLE (SIZE_MAX / 2)
+
+typedef enum glm_family {
+    GLM_GAUSSIAN,
+    GLM_POISSON,
+    GLM_BINOMIAL,
+    GLM_MULTINOMIAL,
+    GLM_N_FAMILIES
+} glm_family;
+
+/* Some of the equally spaced vectors of a matrix. */
+typedef struct glm_vectors {
+    const double *base;
+    size_t stride;
+    size_t count;
+    const uint32_t *picks; /* which; NULL for the first `count` */
+} glm_vectors;
+
+/* Entries (i, j) of a matrix, for j up to i + diagonal. */
+typedef struct glm_target {
+    double *entries;
+    size_t stride;
+    size_t diagonal;
+} glm_target;
+
+/* Some rows of a fit. `means` and `residuals` have n_scores vectors, `stride` apart. */
+typedef struct glm_piece {
+    size_t length;
+    size_t n_scores;
+    size_t stride;
+    const double *y;
+    const double *weights;
+    double *means;
+    double *residuals;
+} glm_piece;
+
+typedef struct glm_routines {
+    double (*dot)(const double *a, const double *b, size_t count);
+    /* to += factor * from */
+    void (*add)(double *to, double factor, const double *from, size_t count);
+    /* to += factor * a * b */
+    void (*add_product)(double *to, double factor, const double *a, const double *b, size_t length);
+    void (*multiply)(double *to, const double *a, const double *b, size_t length);
+    /* to(i, j) += factor * (a_i . b_j) */
+    void (*cross)(glm_target to, double factor, glm_vectors a, glm_vectors b, size_t length);
+    /* Vector k of `to` += the sum over j of factors[k * from.count + j] * from_j */
+    void (*combine)(double *to, size_t stride, size_t n_sums, const double *factors,
+                    glm_vectors from, size_t length);
+    /* Turns the scores in `means` into means, sets `residuals` to weight * (mean - y), and returns
+     * the weighted negative log-likelihood, less its terms in y alone. */
+    double (*respond[GLM_N_FAMILIES])(const glm_piece *piece);
+} glm_routines;
+
+ISA_DECLARE(glm_routines, glm_routines);
+#define GLM_ROUTINES ISA_SELECT(glm_routines)
+
+static inline size_t glm_packed(size_t count) {
+    return (count + GLM_PACK - 1) / GLM_PACK * GLM_PACK;
+}
+
+/* A stride for vectors of `count` numbers. An odd number of packs spreads them over the cache. */
+static inline size_t glm_stride(size_t count) {
+    return glm_packed(count) | GLM_PACK;
+}
+
+static inline size_t glm_least(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline const double *glm_vector(glm_vectors vectors, size_t i) {
+    return vectors.base + (vectors.picks ? vectors.picks[i] : i) * vectors.stride;
+}
+
+/* The same vectors, from their entry `first` on. */
+static inline glm_vectors glm_from(glm_vectors vectors, size_t first) {
+    vectors.base += first;
+    return vectors;
+}
+
+#endif

@@ -1,0 +1,29 @@
+/* The penalised solvers. Each moves a point from where it stands to the minimum for its lambda.
+ * What it finds depends on the point's coefficients and on the legacy, and on nothing that an
+ * earlier use left in the room. */
+#ifndef PLUGINS_GLM_SOLVERS_H
+#define PLUGINS_GLM_SOLVERS_H
+
+#include "glm/loss.h"
+
+/* What a fit leaves to those that start from it. It is zero at the null model. */
+typedef struct glm_legacy {
+    const glm_matrix *hessians; /* ridge: each score's, as last built; NULL if they never paid */
+    double built_at;            /* the objective at that time */
+    size_t n_sweeps;            /* lasso: about how many sweeps of the rows a fit takes */
+} glm_legacy;
+
+typedef struct glm_descent {
+    glm_point point;
+    double tolerance;
+    glm_legacy legacy;    /* given, and then brought up to date */
+    gridtune_scope scope; /* for which the new legacy must last */
+    void *room;           /* the solver's own, for the call; NULL at first */
+} glm_descent;
+
+/* With no L1 part: quasi-Newton steps. */
+glm_outcome glm_solve_ridge(gridtune_call *call, glm_descent *descent);
+/* With an L1 part: Newton steps on a working set. */
+glm_outcome glm_solve_lasso(gridtune_call *call, glm_descent *descent);
+
+#endif

@@ -1,0 +1,67 @@
+#include "glm/wide.h"
+
+#include <string.h>
+
+/* With more rows, their products cost more than the passes that they save. */
+#define MOST_ROWS 2500
+#define LEAST_PIVOT 1e-12
+
+bool glm_span_serves(const glm_source *source, const glm_settings *settings) {
+    size_t least_width = source->n_rows * (settings->family == GLM_GAUSSIAN ? 1 : 2);
+    return settings->lambda > 0 && settings->alpha == 0 && settings->scale &&
+           source->width > least_width && source->n_rows <= MOST_ROWS;
+}
+
+static bool standardise_rows(gridtune_call *call, glm_span *span, const glm_design *whole,
+                             const glm_source *source) {
+    size_t stride = glm_stride(whole->n_columns);
+    double *rows = call->allocate(call, GRIDTUNE_SPLIT, source->n_rows, stride * sizeof *rows);
+    double *factors = glm_numbers(call, GRIDTUNE_CALL, whole->n_columns);
+    if (!rows || !factors)
+        return false;
+    for (size_t j = 1; j < whole->n_columns; j++)
+        factors[j] = whole->spread[j] > 0 ? 1 / whole->spread[j] : 0;
+    for (size_t i = 0; i < source->n_rows; i++)
+        for (size_t j = 1; j < whole->n_columns; j++)
+            rows[i * stride + j] =
+                (source->x[i * source->stride + j - 1] - whole->center[j]) * factors[j];
+    span->rows = (glm_vectors){rows, stride, source->n_rows, NULL};
+    return true;
+}
+
+bool glm_span_find(gridtune_call *call, glm_span *span, const glm_design *whole,
+                   const glm_source *source) {
+    if (span->design.x)
+        return true;
+    glm_matrix *coordinates = &span->coordinates;
+    if (!standardise_rows(call, span, whole, source) ||
+        !glm_reset(call, GRIDTUNE_SPLIT, coordinates, source->n_rows))
+        return false;
+    size_t length = glm_packed(whole->n_columns);
+    for (size_t first = 0; first < length; first += GLM_PIECE) {
+        glm_vectors piece = glm_from(span->rows, first);
+        GLM_ROUTINES->cross(glm_block(coordinates, 0, 0), 1, piece, piece,
+                            glm_least(GLM_PIECE, length - first));
+    }
+    glm_factor(coordinates, LEAST_PIVOT);
+    glm_source reduced = {.x = coordinates->entries,
+                          .n_rows = source->n_rows,
+                          .width = source->n_rows,
+                          .stride = coordinates->stride,
+                          .weights = source->weights};
+    return glm_fill(call, &span->design, &reduced);
+}
+
+bool glm_span_leave(gridtune_call *call, const glm_span *span, double *in_span,
+                    const glm_design *whole, double *in_whole) {
+    double *sum = glm_numbers(call, GRIDTUNE_CALL, span->rows.stride);
+    if (!sum)
+        return false;
+    glm_unstandardise(&span->design, in_span);
+    glm_backward(&span->coordinates, in_span + 1);
+    GLM_ROUTINES->combine(sum, 0, 1, in_span + 1, span->rows, glm_packed(whole->n_columns));
+    memcpy(in_whole, sum, whole->n_columns * sizeof *sum);
+    in_whole[0] = in_span[0];
+    call->release(call, sum);
+    return true;
+}
