@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#define MOST_ITERATIONS 100
+#define MOST_ITERATIONS 300
 /* Without a penalty the coefficients are read, not just used, and each step squares their error. */
 #define STRICTNESS 1e-2
 /* A column is aliased if the earlier ones leave less than this share of its variance, or, as in R,
