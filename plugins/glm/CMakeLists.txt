@@ -7,7 +7,7 @@ endif()
 
 add_library(glm_core STATIC
   cholesky.c design.c fit.c lasso.c likelihood.c loss.c model.c path.c problem.c quadratic.c ridge.c
-  schema.c summary.c sweeps.c wide.c)
+  schema.c summary.c orthant.c history.c wide.c)
 target_link_libraries(glm_core PUBLIC plugin_common PRIVATE PkgConfig::SLEEF)
 gridtune_add_vector_sources(glm_core routines SOURCES routines.c DEFINITIONS REAL_BYTES=8)
 

@@ -1,23 +1,28 @@
-/* Proximal Newton steps on a working set: the nonzero coefficients, and those that the gradient
- * pulls hardest from zero. */
+/* Steps on a working set: the nonzero coefficients, and those that the gradient pulls hardest from
+ * zero. They are proximal Newton steps if a Hessian is cheap, or once orthant-wise steps have cost
+ * as much. */
+#include "glm/orthant.h"
 #include "glm/quadratic.h"
 #include "glm/solvers.h"
 
+#include <math.h>
 #include <string.h>
 
-#define MOST_ITERATIONS 200
+#define MOST_NEWTON_STEPS 200
+#define MOST_STEPS 5000
 /* The set may double at a time, or grow by this many for each score. */
 #define LEAST_GROWTH 32
 /* It takes in zeros that are pulled this hard, as far as one for so many nonzeros. */
 #define NEAR_PULL 0.25
 #define TERMS_PER_SPARE 8
 #define BISECTIONS 12
-/* Sweeps of the rows that cost as much as a Hessian are counted with these. */
-#define TERMS_PER_SWEEP 16.0
-#define CHEAP_SWEEPS 6
-#define HESSIANS_PER_SOLVE 3
+/* A Hessian costs one pass over the rows for this many terms. One that costs few passes, or takes
+ * few products, is always used. */
+#define TERMS_PER_PASS 12.0
+#define CHEAP_PASSES 8
+#define TRIFLING_PRODUCTS 1e7
+#define HESSIANS_PER_SOLVE 4
 #define MOST_HESSIAN_TERMS 3000
-#define MOST_SWEEPS 5000
 /* A Hessian still serves after a step that promised less than these shares of the objective and of
  * the step before. */
 #define STALE_PROMISE 1e-2
@@ -26,6 +31,7 @@
  * in it. Otherwise they wait until the steps have shrunk by this much. */
 #define CHEAP_SURVEY 4
 #define SURVEY_SHRINKAGE 1e-1
+#define ORTHANT_SHRINKAGE 1e-2
 #define STEP_PRECISION 1e-3
 
 typedef struct lasso {
@@ -36,10 +42,11 @@ typedef struct lasso {
     uint32_t *columns; /* those of the terms, each once */
     double *pulls;     /* room */
     glm_quadratic quadratic;
-    glm_sweeps sweeps;
-    size_t n_sweeps; /* so far in this solve */
     glm_matrix hessian;
     bool hessian_serves;
+    glm_orthant orthant; /* zeroed until it is needed */
+    bool history_serves;
+    size_t n_passes; /* orthant-wise steps, so far in this solve */
 } lasso;
 
 static lasso *make_room(gridtune_call *call, glm_descent *descent) {
@@ -79,7 +86,7 @@ static void choose_terms(lasso *solver, double bar) {
             solver->is_member[at] = j == 0 || point->coefficients[at] != 0 ||
                                     (bar < INFINITY && pull_on(solver, k, j) > bar);
             if (solver->is_member[at])
-                terms->columns[terms->count++] = (uint32_t)j;
+                glm_terms_add(terms, j, at);
         }
         terms->starts[k + 1] = terms->count;
     }
@@ -93,7 +100,7 @@ static void choose_terms(lasso *solver, double bar) {
     }
     point->columns = glm_columns(problem->design, solver->columns, count);
     memset(point->step, 0, problem->n_coefficients * sizeof *point->step);
-    solver->hessian_serves = false;
+    solver->hessian_serves = solver->history_serves = false;
 }
 
 /* A bar that about `limit` of the pulls pass, and no fewer. */
@@ -136,75 +143,69 @@ static void survey(lasso *solver) {
         choose_terms(solver, n_near > limit ? bar_for(solver->pulls, n_near, limit) : NEAR_PULL);
 }
 
-static void pose_quadratic(lasso *solver) {
+static glm_outcome aim_by_hessian(gridtune_call *call, lasso *solver, double negligible,
+                                  double *promise) {
+    const glm_problem *problem = solver->problem;
+    const glm_terms *terms = &solver->terms;
+    glm_point *point = &solver->descent->point;
+    glm_quadratic *quadratic = &solver->quadratic;
+    if (!solver->hessian_serves) {
+        if (!glm_reset(call, GRIDTUNE_CALL, &solver->hessian, terms->count))
+            return GLM_FAILED;
+        glm_add_hessian(problem, terms, &solver->hessian);
+        glm_mirror(&solver->hessian);
+    }
+    for (size_t i = 0; i < terms->count; i++) {
+        quadratic->values[i] = point->coefficients[terms->places[i]];
+        quadratic->slopes[i] = point->gradient[terms->places[i]];
+        quadratic->l1[i] = point->lambda * problem->l1[terms->columns[i]];
+        quadratic->l2[i] = point->lambda * problem->l2[terms->columns[i]];
+    }
+    quadratic->negligible = negligible;
+    quadratic->precision = STEP_PRECISION;
+    glm_outcome outcome = glm_minimise(call, quadratic, &solver->hessian);
+    for (size_t i = 0; i < terms->count; i++)
+        point->step[terms->places[i]] =
+            quadratic->values[i] - point->coefficients[terms->places[i]];
+    double previous = *promise;
+    *promise = glm_promise(point);
+    solver->hessian_serves =
+        problem->family == GLM_GAUSSIAN ||
+        (*promise < STALE_PROMISE * point->objective && *promise < STALE_RATE * previous);
+    solver->history_serves = false;
+    return outcome;
+}
+
+static glm_outcome aim_by_history(gridtune_call *call, lasso *solver, double *promise) {
+    glm_orthant *orthant = &solver->orthant;
+    if (!orthant->point &&
+        !glm_orthant_start(call, orthant, &solver->descent->point, &solver->terms))
+        return GLM_FAILED;
+    if (solver->history_serves)
+        glm_orthant_learn(orthant);
+    else
+        glm_orthant_forget(orthant);
+    solver->history_serves = true;
+    solver->hessian_serves = false;
+    solver->n_passes++;
+    *promise = glm_orthant_aim(orthant);
+    return GLM_CONVERGED;
+}
+
+static bool wants_hessian(const lasso *solver) {
     const glm_problem *problem = solver->problem;
     const glm_point *point = &solver->descent->point;
-    glm_quadratic *quadratic = &solver->quadratic;
-    for (size_t k = 0, i = 0; k < problem->n_scores; k++) {
-        for (; i < solver->terms.starts[k + 1]; i++) {
-            size_t j = solver->terms.columns[i], at = k * problem->design->n_columns + j;
-            quadratic->values[i] = point->coefficients[at];
-            quadratic->slopes[i] = point->gradient[at];
-            quadratic->l1[i] = point->lambda * problem->l1[j];
-            quadratic->l2[i] = point->lambda * problem->l2[j];
-        }
-    }
-    quadratic->negligible =
-        glm_negligible(problem, solver->descent->tolerance, solver->terms.count);
-    quadratic->precision = STEP_PRECISION;
-}
-
-static void take_step(const lasso *solver) {
-    const glm_point *point = &solver->descent->point;
-    for (size_t k = 0, i = 0; k < solver->problem->n_scores; k++) {
-        for (; i < solver->terms.starts[k + 1]; i++) {
-            size_t at = k * solver->problem->design->n_columns + solver->terms.columns[i];
-            point->step[at] = solver->quadratic.values[i] - point->coefficients[at];
-        }
-    }
-}
-
-/* How many more sweeps of the rows are worth trying before a Hessian. */
-static size_t sweeps_allowed(const lasso *solver) {
-    double n_terms = (double)solver->terms.count;
-    double price =
-        n_terms / TERMS_PER_SWEEP * (1 + n_terms / (double)solver->problem->design->n_rows);
-    size_t budget = (size_t)(HESSIANS_PER_SOLVE * price);
+    double n_terms = (double)solver->terms.count, n_rows = (double)problem->design->n_rows;
+    double squared = n_terms * n_terms * (1 + n_terms / n_rows);
+    double price = squared / (double)(point->columns.count * problem->n_scores) / TERMS_PER_PASS;
+    glm_legacy *legacy = &solver->descent->legacy;
     if (solver->terms.count > MOST_HESSIAN_TERMS)
-        budget = MOST_SWEEPS;
-    else if (solver->descent->legacy.n_sweeps >= budget || price <= CHEAP_SWEEPS)
-        budget = 0;
-    return budget > solver->n_sweeps ? budget - solver->n_sweeps : 0;
-}
-
-static glm_outcome minimise_by_hessian(gridtune_call *call, lasso *solver) {
-    if (!solver->hessian_serves) {
-        if (!glm_reset(call, GRIDTUNE_CALL, &solver->hessian, solver->terms.count))
-            return GLM_FAILED;
-        glm_add_hessian(solver->problem, &solver->terms, &solver->hessian);
-        glm_mirror(&solver->hessian);
-        solver->hessian_serves = true;
-    }
-    pose_quadratic(solver);
-    return glm_minimise(call, &solver->quadratic, &solver->hessian);
-}
-
-/* Leaves the minimum of the Newton model in the quadratic's values. */
-static glm_outcome minimise_model(gridtune_call *call, lasso *solver) {
-    size_t allowed = sweeps_allowed(solver), left = allowed;
-    glm_outcome outcome = GLM_STALLED;
-    pose_quadratic(solver);
-    if (allowed) {
-        outcome = glm_sweep_rows(call, &solver->quadratic, &solver->sweeps, solver->problem,
-                                 &solver->terms, &left);
-        solver->n_sweeps += allowed - left;
-        /* A fit that runs out would have needed more. */
-        if (!left)
-            solver->descent->legacy.n_sweeps = 2 * solver->n_sweeps;
-    }
-    if (outcome != GLM_STALLED || solver->terms.count > MOST_HESSIAN_TERMS)
-        return outcome;
-    return minimise_by_hessian(call, solver);
+        return false;
+    /* A fit that runs out of steps would have needed more. */
+    if ((double)solver->n_passes >= HESSIANS_PER_SOLVE * price)
+        legacy->n_passes = fmax(legacy->n_passes, 2 * (double)solver->n_passes);
+    return price <= CHEAP_PASSES || n_rows * squared / 2 <= TRIFLING_PRODUCTS ||
+           legacy->n_passes >= HESSIANS_PER_SOLVE * price;
 }
 
 /* With more columns than rows, a survey far from the minimum would fill the set with passers-by. */
@@ -220,33 +221,33 @@ glm_outcome glm_solve_lasso(gridtune_call *call, glm_descent *descent) {
     lasso *solver = descent->room = descent->room ? descent->room : make_room(call, descent);
     if (!solver)
         return GLM_FAILED;
-    solver->n_sweeps = 0;
+    solver->n_passes = 0;
     choose_terms(solver, INFINITY);
     glm_evaluate(point);
     bool due = surveys_always(point) || point->columns.count == 1;
-    double surveyed_at = 0, previous = INFINITY;
-    for (size_t iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
+    double surveyed_at = 0, promise = INFINITY;
+    for (size_t n_steps = 0; n_steps < MOST_STEPS && n_steps - solver->n_passes < MOST_NEWTON_STEPS;
+         n_steps++) {
         if (due)
             survey(solver);
-        glm_outcome outcome = call->cancelled(call) ? GLM_FAILED : minimise_model(call, solver);
-        if (outcome == GLM_FAILED)
+        double negligible = glm_negligible(problem, descent->tolerance, solver->terms.count);
+        bool newton = wants_hessian(solver);
+        glm_outcome outcome = newton ? aim_by_hessian(call, solver, negligible, &promise)
+                                     : aim_by_history(call, solver, &promise);
+        if (outcome == GLM_FAILED || call->cancelled(call))
             return GLM_FAILED;
-        take_step(solver);
-        double promise = glm_promise(point);
-        bool settled = fabs(promise) <= solver->quadratic.negligible;
+        point->keeps_signs = !newton;
+        bool settled = fabs(promise) <= negligible;
         if (settled && due) {
             glm_finish(point);
             return outcome;
         }
         if (!glm_descend(point, promise) && !settled)
             break;
-        solver->hessian_serves &=
-            problem->family == GLM_GAUSSIAN ||
-            (promise < STALE_PROMISE * point->objective && promise < STALE_RATE * previous);
-        previous = promise;
-        surveyed_at = due || !iteration ? promise : surveyed_at;
-        due = settled || surveys_always(point) || problem->family == GLM_GAUSSIAN ||
-              promise <= SURVEY_SHRINKAGE * surveyed_at;
+        surveyed_at = due || !n_steps ? promise : surveyed_at;
+        due = settled || (newton ? surveys_always(point) || problem->family == GLM_GAUSSIAN ||
+                                       promise <= SURVEY_SHRINKAGE * surveyed_at
+                                 : promise <= ORTHANT_SHRINKAGE * surveyed_at);
     }
     return GLM_STALLED;
 }

@@ -72,8 +72,9 @@ static void list_terms(newton *solver) {
     glm_vectors basis = solver->point.columns;
     glm_terms *terms = &solver->terms;
     for (size_t k = problem->family == GLM_MULTINOMIAL; k < problem->n_scores; k++) {
-        memcpy(terms->columns + terms->count, basis.picks, basis.count * sizeof *basis.picks);
-        terms->starts[k + 1] = terms->count += basis.count;
+        for (size_t i = 0; i < basis.count; i++)
+            glm_terms_add(terms, basis.picks[i], k * problem->design->n_columns + basis.picks[i]);
+        terms->starts[k + 1] = terms->count;
     }
 }
 
@@ -88,13 +89,6 @@ static bool factor_hessian(gridtune_call *call, newton *solver) {
     return true;
 }
 
-/* The place of term i among the coefficients. */
-static size_t place_of(const newton *solver, size_t i) {
-    const glm_problem *problem = solver->point.problem;
-    size_t score = i / solver->point.columns.count + (problem->family == GLM_MULTINOMIAL);
-    return score * problem->design->n_columns + solver->terms.columns[i];
-}
-
 static glm_outcome iterate(gridtune_call *call, newton *solver, double tolerance) {
     glm_point *point = &solver->point;
     glm_evaluate(point);
@@ -102,10 +96,10 @@ static glm_outcome iterate(gridtune_call *call, newton *solver, double tolerance
         if (call->cancelled(call) || !factor_hessian(call, solver))
             return GLM_FAILED;
         for (size_t i = 0; i < solver->terms.count; i++)
-            solver->values[i] = -point->gradient[place_of(solver, i)];
+            solver->values[i] = -point->gradient[solver->terms.places[i]];
         glm_solve(&solver->factor, solver->values);
         for (size_t i = 0; i < solver->terms.count; i++)
-            point->step[place_of(solver, i)] = solver->values[i];
+            point->step[solver->terms.places[i]] = solver->values[i];
         double promise = glm_promise(point);
         if (promise <= glm_negligible(point->problem, tolerance * STRICTNESS, 1)) {
             glm_finish(point);
@@ -167,7 +161,7 @@ static bool record_findings(gridtune_call *call, newton *solver, glm_findings *f
     if (!findings->variances || !factor_hessian(call, solver))
         return false;
     for (size_t i = 0; i < solver->terms.count; i++)
-        findings->variances[place_of(solver, i)] = variance_of(solver, i);
+        findings->variances[solver->terms.places[i]] = variance_of(solver, i);
     return true;
 }
 

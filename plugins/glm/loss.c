@@ -1,5 +1,6 @@
 #include "glm/loss.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -25,7 +26,8 @@ bool glm_point_start(gridtune_call *call, glm_point *point, const glm_problem *p
 bool glm_terms_start(gridtune_call *call, glm_terms *terms, const glm_problem *problem) {
     terms->starts = call->allocate(call, GRIDTUNE_CALL, problem->n_scores + 1, sizeof(size_t));
     terms->columns = call->allocate(call, GRIDTUNE_CALL, problem->n_coefficients, sizeof(uint32_t));
-    return terms->starts && terms->columns;
+    terms->places = call->allocate(call, GRIDTUNE_CALL, problem->n_coefficients, sizeof(size_t));
+    return terms->starts && terms->columns && terms->places;
 }
 
 static size_t column_at(const glm_point *point, size_t i) {
@@ -99,7 +101,7 @@ double glm_promise(const glm_point *point) {
         for (size_t i = 0; i < point->columns.count; i++) {
             size_t j = column_at(point, i), at = k * problem->design->n_columns + j;
             double b = point->coefficients[at], step = point->step[at];
-            change += (point->gradient[at] + point->lambda * problem->l2[j] * b) * step +
+            change += glm_smooth_gradient(point, at, j) * step +
                       point->lambda * problem->l1[j] * (fabs(b + step) - fabs(b));
         }
     }
@@ -110,26 +112,45 @@ double glm_negligible(const glm_problem *problem, double tolerance, size_t n_ter
     return tolerance * (double)n_terms * problem->null_loss + problem->noise;
 }
 
+static void set_origin(const glm_point *point) {
+    const glm_problem *problem = point->problem;
+    for (size_t first = 0; first < problem->n_coefficients; first += problem->design->n_columns)
+        for (size_t i = 0; i < point->columns.count; i++)
+            point->origin[first + column_at(point, i)] =
+                point->coefficients[first + column_at(point, i)];
+}
+
+/* Stands that share of the step from the origin. */
+static void move(const glm_point *point, double share) {
+    const glm_problem *problem = point->problem;
+    for (size_t first = 0; first < problem->n_coefficients; first += problem->design->n_columns) {
+        for (size_t i = 0; i < point->columns.count; i++) {
+            size_t j = column_at(point, i), at = first + j;
+            double b = point->origin[at] + (share > 0 ? share * point->step[at] : 0);
+            point->coefficients[at] = point->keeps_signs && j && b * point->origin[at] < 0 ? 0 : b;
+        }
+    }
+}
+
 void glm_finish(glm_point *point) {
-    GLM_ROUTINES->add(point->coefficients, 1, point->step, point->problem->n_coefficients);
+    set_origin(point);
+    move(point, 1);
 }
 
 bool glm_descend(glm_point *point, double promise) {
-    const glm_problem *problem = point->problem;
-    size_t bytes = problem->n_coefficients * sizeof(double);
-    memcpy(point->origin, point->coefficients, bytes);
+    set_origin(point);
     double start = point->objective;
     double share = 1;
     for (int tries = 0; promise > 0 && tries < MOST_TRIES; tries++) {
-        GLM_ROUTINES->add(point->coefficients, share, point->step, problem->n_coefficients);
+        move(point, share);
         glm_evaluate(point);
         double gain = start - point->objective, promised = share * promise;
-        if (gain + problem->noise >= SUFFICIENT_GAIN * promised)
+        if (gain + point->problem->noise >= SUFFICIENT_GAIN * promised)
             return true;
-        memcpy(point->coefficients, point->origin, bytes);
         /* The minimum of the parabola through what is known. */
         share *= fmax(promised / (2 * (promised - gain)), LEAST_CUT);
     }
+    move(point, 0);
     glm_evaluate(point);
     return false;
 }
@@ -151,12 +172,25 @@ const double *glm_row_curvature(const glm_problem *problem, size_t k, size_t l) 
     return curvature;
 }
 
+double glm_mean_curvature(const glm_problem *problem) {
+    const glm_design *design = problem->design;
+    double sum = 0;
+    for (size_t k = 0; k < problem->n_scores; k++)
+        sum += GLM_ROUTINES->dot(glm_row_curvature(problem, k, k), design->x, design->length);
+    return fmax(sum / (double)problem->n_scores, DBL_EPSILON);
+}
+
+static glm_vectors columns_of(const glm_problem *problem, const glm_terms *terms, size_t score) {
+    return glm_columns(problem->design, terms->columns + terms->starts[score],
+                       terms->starts[score + 1] - terms->starts[score]);
+}
+
 void glm_add_hessian(const glm_problem *problem, const glm_terms *terms,
                      const glm_matrix *hessian) {
     for (size_t k = 0; k < problem->n_scores; k++) {
         for (size_t l = 0; l <= k; l++) {
-            glm_vectors rows = glm_terms_of(problem, terms, k);
-            glm_vectors columns = glm_terms_of(problem, terms, l);
+            glm_vectors rows = columns_of(problem, terms, k);
+            glm_vectors columns = columns_of(problem, terms, l);
             if (rows.count && columns.count)
                 glm_add_products(glm_block(hessian, terms->starts[k], terms->starts[l]), rows,
                                  columns, glm_row_curvature(problem, k, l), problem->design->length,

@@ -18,15 +18,17 @@ typedef struct glm_point {
     double *coefficients;
     double *gradient; /* of the loss alone */
     double *step;
-    double *origin; /* the coefficients before the last move */
+    bool keeps_signs; /* the step stops a penalised coefficient at zero */
+    double *origin;   /* the coefficients before the last move */
     double objective;
 } glm_point;
 
-/* Some of the coefficients: those of score k are `columns` from starts[k] to starts[k + 1] - 1. */
+/* Some of the coefficients, in order: score k has terms starts[k] to starts[k + 1] - 1. */
 typedef struct glm_terms {
     size_t count;
     size_t *starts;
     uint32_t *columns;
+    size_t *places; /* among all the coefficients */
 } glm_terms;
 
 /* A point at the null model, on all columns, not yet evaluated. It lasts for the call. */
@@ -34,10 +36,15 @@ bool glm_point_start(gridtune_call *call, glm_point *point, const glm_problem *p
 /* Room for all coefficients, for the call. */
 bool glm_terms_start(gridtune_call *call, glm_terms *terms, const glm_problem *problem);
 
-static inline glm_vectors glm_terms_of(const glm_problem *problem, const glm_terms *terms,
-                                       size_t score) {
-    return glm_columns(problem->design, terms->columns + terms->starts[score],
-                       terms->starts[score + 1] - terms->starts[score]);
+static inline void glm_terms_add(glm_terms *terms, size_t column, size_t place) {
+    terms->columns[terms->count] = (uint32_t)column;
+    terms->places[terms->count++] = place;
+}
+
+/* The gradient of the loss and the ridge penalty, in the coefficient at a place. */
+static inline double glm_smooth_gradient(const glm_point *point, size_t place, size_t column) {
+    return point->gradient[place] +
+           point->lambda * point->problem->l2[column] * point->coefficients[place];
 }
 
 /* Sets the objective and the gradient, and the problem's means and residuals. */
@@ -56,6 +63,8 @@ bool glm_descend(glm_point *point, double promise);
 
 /* Each row's second derivative in scores k and l, at the last evaluation, in the row room. */
 const double *glm_row_curvature(const glm_problem *problem, size_t k, size_t l);
+/* The mean of the diagonal that the Hessian would have if all rows were alike. */
+double glm_mean_curvature(const glm_problem *problem);
 /* Adds the loss's second derivatives in those terms, at the last evaluation. */
 void glm_add_hessian(const glm_problem *problem, const glm_terms *terms, const glm_matrix *hessian);
 

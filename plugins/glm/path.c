@@ -3,6 +3,7 @@
 #include "glm/quadratic.h"
 
 #include <float.h>
+#include <math.h>
 #include <string.h>
 
 /* A ridge penalty makes no coefficient zero, so its ladder starts where that of this alpha does. */

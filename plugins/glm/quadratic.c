@@ -2,6 +2,7 @@
  * correlated terms, so between its sweeps a factorisation goes straight to the face's minimum. */
 #include "glm/quadratic.h"
 
+#include <math.h>
 #include <string.h>
 
 #define MOST_ROUNDS 500
@@ -33,13 +34,23 @@ bool glm_quadratic_start(gridtune_call *call, glm_quadratic *quadratic, size_t n
     return quadratic->face != NULL;
 }
 
+/* The best value of one term, the others being as they are. */
+static double best_value(const glm_quadratic *quadratic, size_t i, double curvature) {
+    double pull = curvature * quadratic->values[i] - quadratic->slopes[i];
+    double excess = fabs(pull) - quadratic->l1[i];
+    curvature += quadratic->l2[i];
+    if (!(curvature > 0))
+        return quadratic->values[i];
+    return excess > 0 ? copysign(excess, pull) / curvature : 0;
+}
+
 /* Returns about twice the gain. */
 static double sweep(const glm_quadratic *quadratic, const glm_matrix *hessian) {
     const glm_routines *routines = GLM_ROUTINES;
     double gain = 0;
     for (size_t i = 0; i < hessian->size; i++) {
         const double *row = glm_row(hessian, i);
-        double value = glm_best_value(quadratic, i, quadratic->slopes[i], row[i]);
+        double value = best_value(quadratic, i, row[i]);
         double move = value - quadratic->values[i];
         if (move == 0)
             continue;

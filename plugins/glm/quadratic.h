@@ -5,8 +5,6 @@
 
 #include "glm/loss.h"
 
-#include <math.h>
-
 /* The arrays have an entry for each term. */
 typedef struct glm_quadratic {
     double *values; /* the start, and then the minimum */
@@ -24,36 +22,10 @@ typedef struct glm_quadratic {
     glm_matrix pinned;
 } glm_quadratic;
 
-/* The best value of one term, the others being as they are. */
-static inline double glm_best_value(const glm_quadratic *quadratic, size_t i, double slope,
-                                    double curvature) {
-    double pull = curvature * quadratic->values[i] - slope;
-    double excess = fabs(pull) - quadratic->l1[i];
-    curvature += quadratic->l2[i];
-    if (!(curvature > 0))
-        return quadratic->values[i];
-    return excess > 0 ? copysign(excess, pull) / curvature : 0;
-}
-
 /* Room for up to `n_terms`, for the call. */
 bool glm_quadratic_start(gridtune_call *call, glm_quadratic *quadratic, size_t n_terms);
 
 /* Minimises, given both triangles of the loss's Hessian. */
 glm_outcome glm_minimise(gridtune_call *call, glm_quadratic *quadratic, const glm_matrix *hessian);
-
-/* The room of glm_sweep_rows, for the call. It starts zeroed. */
-typedef struct glm_sweeps {
-    double *curvatures; /* for each term */
-    double *moves;      /* for each term, in its last sweep */
-    double *slopes;     /* of the loss in each row's present score */
-    double *product;
-    double *shifts;     /* with several scores: how far each has moved in each row */
-    double *mean_shift; /* and the mean of those, under the row's probabilities */
-} glm_sweeps;
-
-/* Minimises the Newton model at the problem's last evaluation from the rows, with no Hessian and
- * without `slopes`. It uses up `*allowance`, one for each sweep, and stalls at zero. */
-glm_outcome glm_sweep_rows(gridtune_call *call, glm_quadratic *quadratic, glm_sweeps *room,
-                           const glm_problem *problem, const glm_terms *terms, size_t *allowance);
 
 #endif

@@ -1,12 +1,12 @@
 /* L-BFGS, preconditioned by each score's own Hessian. With a fresh one and a single score it is
  * Newton's method. A Hessian is built only once the passes since the last have cost as much. */
+#include "glm/history.h"
 #include "glm/solvers.h"
 
 #include <math.h>
 #include <string.h>
 
 #define MOST_ITERATIONS 2000
-#define MEMORY 20
 /* The Hessians cost one pass over the rows for this many columns, or for fewer with several scores,
  * of which up to so many share the reading of a column. */
 #define COLUMNS_PER_PASS 12.0
@@ -22,13 +22,8 @@
 
 typedef struct ridge {
     glm_point *point;
-    size_t count;              /* coefficients */
-    double *gradient;          /* of the whole objective */
-    double *moves;             /* the last MEMORY, in a ring */
-    double *changes;           /* of the gradient, over each move */
-    double curvatures[MEMORY]; /* move . change */
-    size_t n_moves;
-    double *spare;
+    double *gradient; /* of the whole objective */
+    glm_history history;
     glm_matrix *own_hessians; /* those built in this solve; NULL before any */
     glm_matrix *factors;      /* one for each score */
     bool factored;
@@ -36,39 +31,22 @@ typedef struct ridge {
 } ridge;
 
 static ridge *make_room(gridtune_call *call, glm_point *point) {
-    size_t count = point->problem->n_coefficients;
+    const glm_problem *problem = point->problem;
     ridge *solver = call->allocate(call, GRIDTUNE_CALL, 1, sizeof *solver);
-    double *numbers = glm_numbers(call, GRIDTUNE_CALL, (2 * MEMORY + 2) * count);
-    glm_matrix *factors =
-        call->allocate(call, GRIDTUNE_CALL, point->problem->n_scores, sizeof *factors);
-    if (!solver || !numbers || !factors)
+    if (!solver || !glm_history_start(call, &solver->history, problem->n_coefficients))
         return NULL;
-    *solver = (ridge){.point = point,
-                      .count = count,
-                      .gradient = numbers,
-                      .spare = numbers + count,
-                      .moves = numbers + 2 * count,
-                      .changes = numbers + (2 + MEMORY) * count,
-                      .factors = factors};
-    return solver;
+    solver->point = point;
+    solver->gradient = glm_numbers(call, GRIDTUNE_CALL, problem->n_coefficients);
+    solver->factors = call->allocate(call, GRIDTUNE_CALL, problem->n_scores, sizeof(glm_matrix));
+    return solver->gradient && solver->factors ? solver : NULL;
 }
 
 static void take_gradient(const ridge *solver) {
     const glm_point *point = solver->point;
     size_t n_columns = point->columns.count;
-    for (size_t at = 0; at < solver->count; at += n_columns)
+    for (size_t first = 0; first < point->problem->n_coefficients; first += n_columns)
         for (size_t j = 0; j < n_columns; j++)
-            solver->gradient[at + j] = point->gradient[at + j] + point->lambda *
-                                                                     point->problem->l2[j] *
-                                                                     point->coefficients[at + j];
-}
-
-static double mean_curvature(const glm_problem *problem) {
-    const glm_design *design = problem->design;
-    double sum = 0;
-    for (size_t k = 0; k < problem->n_scores; k++)
-        sum += GLM_ROUTINES->dot(glm_row_curvature(problem, k, k), design->x, design->length);
-    return sum / (double)problem->n_scores;
+            solver->gradient[first + j] = glm_smooth_gradient(point, first + j, j);
 }
 
 static bool build_hessians(gridtune_call *call, ridge *solver, glm_descent *descent) {
@@ -105,7 +83,7 @@ static bool factor_hessians(gridtune_call *call, ridge *solver, const glm_matrix
     solver->factored = true;
     /* With several scores the moves still tell how the scores bear on each other. */
     if (problem->n_scores == 1)
-        solver->n_moves = 0;
+        solver->history.n_moves = 0;
     return true;
 }
 
@@ -120,7 +98,8 @@ static void centre_classes(const glm_problem *problem, double *values) {
         GLM_ROUTINES->add(values + k * n_columns, -1 / (double)problem->n_scores, sums, n_columns);
 }
 
-static void precondition(const ridge *solver, double *values) {
+static void precondition(const void *data, double *values) {
+    const ridge *solver = data;
     const glm_problem *problem = solver->point->problem;
     size_t n_columns = problem->design->n_columns;
     for (size_t k = 0; k < problem->n_scores; k++) {
@@ -135,54 +114,26 @@ static void precondition(const ridge *solver, double *values) {
         centre_classes(problem, values);
 }
 
-/* What the preconditioner is multiplied by, to agree with the last move. */
-static double stretch(const ridge *solver) {
-    if (!solver->n_moves || solver->factored)
-        return 1;
-    size_t last = (solver->n_moves - 1) % MEMORY;
-    const double *change = solver->changes + last * solver->count;
-    precondition(solver, memcpy(solver->spare, change, solver->count * sizeof(double)));
-    return solver->curvatures[last] / GLM_ROUTINES->dot(change, solver->spare, solver->count);
-}
-
-/* The two-loop recursion. */
 static void choose_step(const ridge *solver) {
-    const glm_routines *routines = GLM_ROUTINES;
-    size_t count = solver->count;
-    size_t oldest = solver->n_moves > MEMORY ? solver->n_moves - MEMORY : 0;
     double *step = solver->point->step;
-    double shares[MEMORY];
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < solver->history.count; i++)
         step[i] = -solver->gradient[i];
-    for (size_t move = solver->n_moves; move-- > oldest;) {
-        size_t m = move % MEMORY;
-        shares[m] = routines->dot(solver->moves + m * count, step, count) / solver->curvatures[m];
-        routines->add(step, -shares[m], solver->changes + m * count, count);
-    }
-    precondition(solver, step);
-    double factor = stretch(solver);
-    for (size_t i = 0; i < count; i++)
-        step[i] *= factor;
-    for (size_t move = oldest; move < solver->n_moves; move++) {
-        size_t m = move % MEMORY;
-        double back =
-            routines->dot(solver->changes + m * count, step, count) / solver->curvatures[m];
-        routines->add(step, shares[m] - back, solver->moves + m * count, count);
-    }
+    glm_history_steer(&solver->history,
+                      &(glm_preconditioner){precondition, solver, solver->factored}, NULL, step);
 }
 
 static void remember_move(ridge *solver) {
     const glm_point *point = solver->point;
-    size_t count = solver->count, m = solver->n_moves % MEMORY;
-    double *move = solver->moves + m * count;
-    double *change = memcpy(solver->changes + m * count, solver->gradient, count * sizeof(double));
+    size_t count = solver->history.count;
+    double *move = glm_next_move(&solver->history);
+    double *change =
+        memcpy(glm_next_change(&solver->history), solver->gradient, count * sizeof(double));
     take_gradient(solver);
     for (size_t i = 0; i < count; i++) {
         move[i] = point->coefficients[i] - point->origin[i];
         change[i] = solver->gradient[i] - change[i];
     }
-    solver->curvatures[m] = GLM_ROUTINES->dot(move, change, count);
-    solver->n_moves = solver->curvatures[m] > 0 ? solver->n_moves + 1 : 0;
+    glm_history_commit(&solver->history);
 }
 
 /* What the Hessians cost, in passes over the rows. */
@@ -209,7 +160,7 @@ static bool begin(gridtune_call *call, ridge *solver, glm_descent *descent) {
     const glm_problem *problem = solver->point->problem;
     glm_evaluate(solver->point);
     take_gradient(solver);
-    solver->n_moves = 0;
+    solver->history.n_moves = 0;
     solver->own_hessians = NULL;
     solver->factored = false;
     const glm_design *design = problem->design;
@@ -219,7 +170,7 @@ static bool begin(gridtune_call *call, ridge *solver, glm_descent *descent) {
         return factor_hessians(call, solver, descent->legacy.hessians);
     if (descent->legacy.hessians || price_of_hessians(problem) <= CHEAP_PASSES)
         return renew(call, solver, descent);
-    solver->flat_curvature = mean_curvature(problem);
+    solver->flat_curvature = glm_mean_curvature(problem);
     return true;
 }
 
@@ -238,7 +189,8 @@ glm_outcome glm_solve_ridge(gridtune_call *call, glm_descent *descent) {
         }
         choose_step(solver);
         double promise = glm_promise(point);
-        if (fabs(promise) <= glm_negligible(point->problem, descent->tolerance, solver->count)) {
+        if (fabs(promise) <=
+            glm_negligible(point->problem, descent->tolerance, solver->history.count)) {
             glm_finish(point);
             return GLM_CONVERGED;
         }

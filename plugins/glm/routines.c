@@ -62,15 +62,12 @@ static void add(double *to, double factor, const double *from, size_t count) {
         to[i] += factor * from[i];
 }
 
-static void add_product(double *to, double factor, const double *a, const double *b,
-                        size_t length) {
-    for (size_t i = 0; i < length; i += LANES)
-        store(to + i, vec_fma(factor * load(a + i), load(b + i), load(to + i)));
-}
-
-static void multiply(double *to, const double *a, const double *b, size_t length) {
-    for (size_t i = 0; i < length; i += LANES)
+static void multiply(double *to, const double *a, const double *b, size_t count) {
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES)
         store(to + i, load(a + i) * load(b + i));
+    for (; i < count; i++)
+        to[i] = a[i] * b[i];
 }
 
 /* A tile's vectors, from `first` on. Past the end, the last stands in. */
@@ -241,7 +238,6 @@ static double multinomial(const glm_piece *piece) {
 const glm_routines ISA_NAME(glm_routines) = {
     .dot = dot,
     .add = add,
-    .add_product = add_product,
     .multiply = multiply,
     .cross = cross,
     .combine = combine,

@@ -54,9 +54,7 @@ typedef struct glm_routines {
     double (*dot)(const double *a, const double *b, size_t count);
     /* to += factor * from */
     void (*add)(double *to, double factor, const double *from, size_t count);
-    /* to += factor * a * b */
-    void (*add_product)(double *to, double factor, const double *a, const double *b, size_t length);
-    void (*multiply)(double *to, const double *a, const double *b, size_t length);
+    void (*multiply)(double *to, const double *a, const double *b, size_t count);
     /* to(i, j) += factor * (a_i . b_j) */
     void (*cross)(glm_target to, double factor, glm_vectors a, glm_vectors b, size_t length);
     /* Vector k of `to` += the sum over j of factors[k * from.count + j] * from_j */

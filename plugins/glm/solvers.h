@@ -10,7 +10,7 @@
 typedef struct glm_legacy {
     const glm_matrix *hessians; /* ridge: each score's, as last built; NULL if they never paid */
     double built_at;            /* the objective at that time */
-    size_t n_sweeps;            /* lasso: about how many sweeps of the rows a fit takes */
+    double n_passes;            /* lasso: about how many steps without a Hessian a fit takes */
 } glm_legacy;
 
 typedef struct glm_descent {
@@ -23,7 +23,7 @@ typedef struct glm_descent {
 
 /* With no L1 part: quasi-Newton steps. */
 glm_outcome glm_solve_ridge(gridtune_call *call, glm_descent *descent);
-/* With an L1 part: Newton steps on a working set. */
+/* With an L1 part: steps on a working set. */
 glm_outcome glm_solve_lasso(gridtune_call *call, glm_descent *descent);
 
 #endif

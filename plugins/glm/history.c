@@ -1,0 +1,78 @@
+#include "glm/history.h"
+
+#include <string.h>
+
+/* A move is ignored if less than this share of its curvature lies in the free terms. */
+#define LEAST_FREE_SHARE 0.5
+
+bool glm_history_start(gridtune_call *call, glm_history *history, size_t count) {
+    double *numbers =
+        call->allocate(call, GRIDTUNE_CALL, 2 * GLM_MEMORY + 1, count * sizeof *numbers);
+    if (numbers)
+        *history = (glm_history){.count = count,
+                                 .room = numbers,
+                                 .moves = numbers + count,
+                                 .changes = numbers + (1 + GLM_MEMORY) * count};
+    return numbers != NULL;
+}
+
+void glm_history_commit(glm_history *history) {
+    double curvature =
+        GLM_ROUTINES->dot(glm_next_move(history), glm_next_change(history), history->count);
+    history->curvatures[history->n_moves % GLM_MEMORY] = curvature;
+    history->n_moves = curvature > 0 ? history->n_moves + 1 : 0;
+}
+
+/* The change over the move in place m of the ring, in the free terms. */
+static const double *free_change(const glm_history *history, size_t m, const double *is_free) {
+    const double *change = history->changes + m * history->count;
+    if (!is_free)
+        return change;
+    GLM_ROUTINES->multiply(history->room, change, is_free, history->count);
+    return history->room;
+}
+
+/* What makes the preconditioner agree with a move of that curvature. */
+static double stretch(const glm_history *history, const glm_preconditioner *preconditioner,
+                      size_t m, const double *is_free, double curvature) {
+    const double *change = history->changes + m * history->count;
+    memmove(history->room, free_change(history, m, is_free), history->count * sizeof *change);
+    preconditioner->apply(preconditioner->data, history->room);
+    return curvature / GLM_ROUTINES->dot(change, history->room, history->count);
+}
+
+/* The two-loop recursion. */
+void glm_history_steer(const glm_history *history, const glm_preconditioner *preconditioner,
+                       const double *is_free, double *step) {
+    const glm_routines *routines = GLM_ROUTINES;
+    size_t count = history->count, n_used = 0;
+    struct {
+        size_t place;
+        double curvature;
+        double share;
+    } used[GLM_MEMORY];
+    for (size_t age = 1; age <= glm_least(history->n_moves, GLM_MEMORY); age++) {
+        size_t m = (history->n_moves - age) % GLM_MEMORY;
+        const double *move = history->moves + m * count, *change = free_change(history, m, is_free);
+        double curvature = is_free ? routines->dot(move, change, count) : history->curvatures[m];
+        if (!(curvature > LEAST_FREE_SHARE * history->curvatures[m]))
+            continue;
+        used[n_used].place = m;
+        used[n_used].curvature = curvature;
+        used[n_used].share = routines->dot(move, step, count) / curvature;
+        routines->add(step, -used[n_used++].share, change, count);
+    }
+    preconditioner->apply(preconditioner->data, step);
+    if (n_used && !preconditioner->is_scaled) {
+        double factor = stretch(history, preconditioner, used[0].place, is_free, used[0].curvature);
+        for (size_t i = 0; i < count; i++)
+            step[i] *= factor;
+    }
+    while (n_used--) {
+        size_t first = used[n_used].place * count;
+        double back = routines->dot(history->changes + first, step, count) / used[n_used].curvature;
+        routines->add(step, used[n_used].share - back, history->moves + first, count);
+        if (is_free)
+            routines->multiply(step, step, is_free, count);
+    }
+}
