@@ -118,10 +118,12 @@ static size_t seat_invited(solver *dual, const uint32_t *invited, size_t n_invit
     membership *seated = dual->seated;
     size_t n_new = kernel_least(n_invited, n_idle + SMO_CAPACITY - seated->set.count);
     for (size_t n = 0; n < n_new; n++) {
-        if (n < n_idle)
+        if (n < n_idle) {
+            newton_forget(dual->method, seated->seats[n]);
             dismiss(dual, seated->members[seated->seats[n]]);
-        else
+        } else {
             seated->seats[n] = (uint32_t)seated->set.count++;
+        }
         take_seat(dual, seated->seats[n], invited[n]);
     }
     for (size_t n = n_new; n < n_invited; n++)
@@ -129,7 +131,7 @@ static size_t seat_invited(solver *dual, const uint32_t *invited, size_t n_invit
     return n_new;
 }
 
-void solver_reseat(solver *dual, extremes ends, extremes outside) {
+size_t solver_reseat(solver *dual, extremes ends, extremes outside) {
     const working_set *set = &dual->seated->set;
     size_t n_free = 0;
     double level = find_level(set, ends, &n_free);
@@ -149,4 +151,5 @@ void solver_reseat(solver *dual, extremes ends, extremes outside) {
         n_idle =
             find_idle(dual, ends, level, true, (set->count + count - SMO_CAPACITY) * 8 / 7 + 1);
     complete_matrix(dual, seat_invited(dual, invited, count, n_idle));
+    return n_free;
 }

@@ -74,6 +74,9 @@ static void mirror(working_set *set, const uint32_t *new_seats, size_t n_new,
     }
     for (size_t n = 0; n < n_new; n++)
         ((real *)set->diagonal)[new_seats[n]] = row_of(set, new_seats[n])[new_seats[n]];
+    size_t width = kernel_padded(set->count);
+    for (size_t i = 0; i < set->count; i++)
+        memset(row_of(set, i) + set->count, 0, (width - set->count) * sizeof(real));
 }
 
 /* ---- Steps ---- */
@@ -109,8 +112,6 @@ static state begin(working_set *set, double loss) {
         s.fall[i] = (real)BARRED;
         ((real *)set->diagonal)[i] = 0;
     }
-    for (size_t i = 0; i < set->count; i++)
-        memset(row_of(set, i) + set->count, 0, (width - set->count) * sizeof(real));
     return s;
 }
 

@@ -15,7 +15,7 @@ typedef struct working_set {
     variable variables[SMO_CAPACITY];
     double rise[SMO_CAPACITY];
     double fall[SMO_CAPACITY];
-    double residuals[SMO_CAPACITY]; /* `optimise` does not update these */
+    _Alignas(64) double residuals[SMO_CAPACITY]; /* as the round began */
     double epsilon;
     bool reached_bound; /* set when a step ends on a bound other than 0 */
 

@@ -2,16 +2,35 @@
 
 #include "ksvm/scan.h"
 
+#include <float.h>
 #include <math.h>
+#include <string.h>
 
-#define FEWEST_ALLOWED_STEPS 10000000
-#define ALLOWED_STEPS_EACH 100
+#define FEWEST_ALLOWED_STEPS 40000000
+#define ALLOWED_STEPS_EACH 1000
 
 /* A round narrows the set's gap to a share of the problem's. The last one goes a little below the
  * tolerance, so that rounding does not call for another. */
 #define ROUND_SHARE 0.15
 #define LAST_ROUND_SHARE 0.8
-#define ROUND_STEPS_EACH 100
+
+/* Newton steps take over when a round needs more pairwise steps than this share of its members
+ * times its free variables, unless those nearly fill the set. */
+#define PATIENCE 0.1
+#define LEAST_PATIENCE 4
+#define LARGEST_BASIS (SMO_CAPACITY * 7 / 8)
+
+/* The residuals are summed afresh if rounding may have moved them by this share of the tolerance.
+ */
+#define NEGLIGIBLE_DRIFT 0.01
+#define MOST_RECOUNTS 4
+
+typedef struct progress {
+    size_t steps_left;
+    bool by_newton;
+    double drift; /* an estimate of the rounding error in the residuals */
+    extremes ends;
+} progress;
 
 static bool create_set(gridtune_call *call, size_t width, working_set *set) {
     size_t capacity = kernel_least(width, SMO_CAPACITY);
@@ -34,6 +53,7 @@ bool solver_create(gridtune_call *call, const kernel_cache_plan *plan, size_t wi
            (made->fall = call->allocate(call, scope, width, sizeof *made->fall)) &&
            (made->ratings = call->allocate(call, scope, width, sizeof *made->ratings)) &&
            (made->seated = call->allocate(call, scope, 1, sizeof *made->seated)) &&
+           (made->method = newton_create(call, kernel_least(width, SMO_CAPACITY))) &&
            create_set(call, width, &made->seated->set);
 }
 
@@ -45,29 +65,52 @@ static void start(solver *dual) {
         dual->fall[i] = variable_fall(&dual->variables[i], dual->epsilon);
     }
     working_set *set = &dual->seated->set;
-    set->count = 0;
+    set->count = dual->method->basis.count = 0;
     set->epsilon = dual->epsilon;
     set->reached_bound = false;
 }
 
-/* Takes over the set's values, updates every residual, and returns how many values changed. */
-static size_t apply_changes(solver *dual) {
-    membership *seated = dual->seated;
-    size_t n_changed = 0;
-    for (size_t seat = 0; seat < seated->set.count; seat++) {
-        size_t i = seated->members[seat];
-        double value = seated->set.variables[seat].value;
-        seated->rows[n_changed] = dual->rows[i];
-        seated->numbers[n_changed] = dual->variables[i].value - value;
-        n_changed += dual->variables[i].value != value;
-        dual->variables[i].value = value;
-    }
+/* Adds to the residuals the first `count` of the membership's `rows`, times its `numbers`. */
+static void add_rows(solver *dual, size_t count) {
+    const membership *seated = dual->seated;
     for (size_t r = 0; r < dual->n_runs; r++) {
         const run *part = &dual->runs[r];
         kernel_cache_accumulate(&dual->cache, part->slot, part->panel, seated->rows,
-                                seated->numbers, n_changed, dual->residuals + part->first);
+                                seated->numbers, count, dual->residuals + part->first);
     }
-    return n_changed;
+}
+
+/* Takes over the set's values and updates every residual. Returns whether anything changed. */
+static bool apply_changes(solver *dual, progress *so_far) {
+    membership *seated = dual->seated;
+    size_t n_changed = 0;
+    double travel = 0;
+    for (size_t seat = 0; seat < seated->set.count; seat++) {
+        size_t i = seated->members[seat];
+        double decrease = dual->variables[i].value - seated->set.variables[seat].value;
+        seated->rows[n_changed] = dual->rows[i];
+        seated->numbers[n_changed] = decrease;
+        n_changed += decrease != 0;
+        travel += fabs(decrease);
+        dual->variables[i].value = seated->set.variables[seat].value;
+    }
+    add_rows(dual, n_changed);
+    so_far->drift += DBL_EPSILON * dual->reach * travel;
+    return n_changed > 0;
+}
+
+static void recount_residuals(solver *dual) {
+    membership *seated = dual->seated;
+    memcpy(dual->residuals, dual->targets, dual->width * sizeof *dual->residuals);
+    for (size_t i = 0; i < dual->width;) {
+        size_t count = 0;
+        for (; i < dual->width && count < SMO_CAPACITY; i++) {
+            seated->rows[count] = dual->rows[i];
+            seated->numbers[count] = -dual->variables[i].value;
+            count += dual->variables[i].value != 0;
+        }
+        add_rows(dual, count);
+    }
 }
 
 /* Gives the set its members' residuals, and returns their extremes. */
@@ -94,33 +137,64 @@ static double find_offset(const solver *dual, extremes ends) {
     return n_free ? -sum / (double)n_free : -(ends.gain + ends.loss) / 2;
 }
 
-void solver_run(solver *dual) {
-    const smo_routines *routines = smo_routines_for(dual->cache.kernel.precision);
-    gridtune_call *call = dual->cache.call;
-    size_t steps_left = kernel_most(FEWEST_ALLOWED_STEPS, ALLOWED_STEPS_EACH * dual->width);
-    start(dual);
+/* The rank of a linear kernel bounds the basis, however many variables pairwise steps leave free.
+ */
+static size_t expected_basis(const solver *dual, size_t n_free) {
+    bool linear = dual->cache.kernel.kind == KERNEL_LINEAR;
+    return linear ? kernel_least(n_free, dual->cache.batch.source->n_columns + 1) : n_free;
+}
+
+static void optimise_set(solver *dual, size_t n_free, progress *so_far) {
     working_set *set = &dual->seated->set;
-    extremes ends;
-    for (;;) {
+    kernel_precision precision = dual->cache.kernel.precision;
+    double aim = fmax(LAST_ROUND_SHARE * dual->tolerance,
+                      ROUND_SHARE * (so_far->ends.gain - so_far->ends.loss));
+    size_t n_basic = expected_basis(dual, n_free);
+    so_far->steps_left -= kernel_least(so_far->steps_left - 1, set->count);
+    if (so_far->by_newton && n_basic <= LARGEST_BASIS) {
+        so_far->by_newton = newton_optimise(dual->method, set, precision, aim, &so_far->steps_left);
+        return;
+    }
+    dual->method->basis.count = 0;
+    size_t patience = (size_t)((LEAST_PATIENCE + PATIENCE * (double)n_basic) * (double)set->count);
+    size_t n_steps = smo_routines_for(precision)->optimise(set, so_far->ends.loss, aim, patience);
+    so_far->steps_left -= kernel_least(so_far->steps_left, n_steps);
+    so_far->by_newton = n_steps == patience;
+}
+
+/* Runs rounds until the gap closes or no more can be done, and returns whether it ran any. */
+static bool run_rounds(solver *dual, progress *so_far) {
+    gridtune_call *call = dual->cache.call;
+    for (bool any = false;; any = true) {
         extremes outside =
             ISA_SELECT(scan)->find_extremes(dual->residuals, dual->rise, dual->fall, dual->width);
-        extremes inside = refresh_members(dual);
-        ends = extremes_join(outside, inside);
-        double gap = ends.gain - ends.loss;
-        if (!(gap >= dual->tolerance) || steps_left == 0 || (call && call->cancelled(call)))
-            break;
-        solver_reseat(dual, ends, outside);
-        double aim = fmax(LAST_ROUND_SHARE * dual->tolerance, ROUND_SHARE * gap);
-        size_t n_steps = routines->optimise(
-            set, ends.loss, aim, kernel_least(steps_left, ROUND_STEPS_EACH * set->count));
-        steps_left -= kernel_least(steps_left, kernel_most(n_steps, set->count));
-        size_t n_changed = apply_changes(dual);
-        if (n_changed == 0)
-            break;
+        so_far->ends = extremes_join(outside, refresh_members(dual));
+        if (!(so_far->ends.gain - so_far->ends.loss >= dual->tolerance) ||
+            so_far->steps_left == 0 || (call && call->cancelled(call)))
+            return any;
+        bool by_newton = so_far->by_newton;
+        optimise_set(dual, solver_reseat(dual, so_far->ends, outside), so_far);
+        if (!apply_changes(dual, so_far)) {
+            /* Pairwise steps can go on where Newton's stall, and nothing can where they do. */
+            so_far->by_newton = false;
+            so_far->steps_left = by_newton ? so_far->steps_left : 0;
+        }
     }
-    dual->converged = ends.gain - ends.loss < dual->tolerance;
-    dual->reached_bound = set->reached_bound;
-    dual->offset = find_offset(dual, ends);
+}
+
+void solver_run(solver *dual) {
+    progress so_far = {.steps_left =
+                           kernel_most(FEWEST_ALLOWED_STEPS, ALLOWED_STEPS_EACH * dual->width)};
+    start(dual);
+    for (int n = 1; run_rounds(dual, &so_far) && so_far.drift > NEGLIGIBLE_DRIFT * dual->tolerance;
+         n++) {
+        recount_residuals(dual);
+        if (n == MOST_RECOUNTS)
+            so_far.steps_left = 0;
+    }
+    dual->converged = so_far.ends.gain - so_far.ends.loss < dual->tolerance;
+    dual->reached_bound = dual->seated->set.reached_bound;
+    dual->offset = find_offset(dual, so_far.ends);
 }
 
 double solver_objective(const solver *dual) {

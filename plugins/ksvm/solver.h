@@ -4,7 +4,7 @@
 #ifndef PLUGINS_KSVM_SOLVER_H
 #define PLUGINS_KSVM_SOLVER_H
 
-#include "ksvm/smo.h"
+#include "ksvm/newton.h"
 
 /* The variables of one class, or all those of a regression. */
 typedef struct run {
@@ -37,6 +37,7 @@ typedef struct solver {
     variable *variables;
     double epsilon;
     double tolerance;
+    double reach; /* no entry of the kernel is larger */
 
     /* The solution, with the values of `variables`. */
     double *residuals;
@@ -49,6 +50,7 @@ typedef struct solver {
     double *fall;
     float *ratings;
     membership *seated;
+    newton *method;
 } solver;
 
 /* For problems up to `width`. It belongs to the split. */
@@ -60,7 +62,8 @@ void solver_run(solver *dual);
 double solver_objective(const solver *dual);
 
 /* Seats the variables that break the conditions most, in place of those that have come to rest.
- * `ends` are the extremes of the problem, and `outside` those of the variables without a seat. */
-void solver_reseat(solver *dual, extremes ends, extremes outside);
+ * `ends` are the extremes of the problem, and `outside` those of the variables without a seat.
+ * Returns how many members were free. */
+size_t solver_reseat(solver *dual, extremes ends, extremes outside);
 
 #endif

@@ -95,6 +95,17 @@ ALWAYS_INLINE real vec_greatest(vec a) {
 #endif
 }
 
+ALWAYS_INLINE real vec_sum(vec a) {
+#if ISA_VECTOR_BYTES == 64
+    return X86_REAL(reduce_add)(a);
+#else
+    real sum = a[0] + a[LANES / 2];
+    for (unsigned lane = 1; lane < LANES / 2; lane++)
+        sum += a[lane] + a[lane + LANES / 2];
+    return sum;
+#endif
+}
+
 /* One bit for each lane that is above the cut. */
 ALWAYS_INLINE uint32_t vec_above(vec a, real cut) {
 #if defined(__aarch64__)
