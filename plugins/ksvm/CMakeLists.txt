@@ -1,3 +1,7 @@
+if(NOT TARGET plugin_kernel)
+  return()
+endif()
+
 gridtune_add_plugin(ksvm contest.c members.c newton.c platt.c plugin.c precision.c sigma.c solver.c
                     train.c trainer.c)
 gridtune_add_vector_sources(plugin_ksvm float SOURCES scan.c smo.c DEFINITIONS REAL_BYTES=4)

@@ -1,5 +1,13 @@
-find_path(LIBSVM_INCLUDE_DIR svm.h PATH_SUFFIXES libsvm REQUIRED)
-find_library(LIBSVM_LIBRARY svm REQUIRED)
+if(NOT TARGET plugin_kernel)
+  return()
+endif()
+
+find_path(LIBSVM_INCLUDE_DIR svm.h PATH_SUFFIXES libsvm)
+find_library(LIBSVM_LIBRARY svm)
+if(NOT LIBSVM_INCLUDE_DIR OR NOT LIBSVM_LIBRARY)
+  message(STATUS "The model svm is left out: install libsvm-dev")
+  return()
+endif()
 
 gridtune_add_plugin(svm plugin.c problem.c train.c)
 target_include_directories(plugin_svm SYSTEM PRIVATE "${LIBSVM_INCLUDE_DIR}")

@@ -1,4 +1,8 @@
-pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
+pkg_check_modules(SLEEF IMPORTED_TARGET sleef)
+if(NOT SLEEF_FOUND)
+  message(STATUS "The models svm, ksvm and knn are left out: install libsleef-dev")
+  return()
+endif()
 
 add_library(plugin_kernel STATIC cache.c kernel.c panel.c)
 target_link_libraries(plugin_kernel PUBLIC plugin_common PRIVATE PkgConfig::SLEEF)
