@@ -85,7 +85,8 @@ gt_frame *gt_frame_build(const gt_table *table, const char *formula,
 gt_frame *gt_frame_apply(gt_design *design, const gt_table *table, bool labelled, gt_notes *notes,
                          GError **error);
 
-/* The rows of `first`, then those of `second`, which share a design. */
+/* The rows of `first`, then those of `second`, which share a design. The rows of `second` each
+ * get a group of their own, and a fold and a time of 0. */
 gt_frame *gt_frame_join(const gt_frame *first, const gt_frame *second, GError **error);
 
 /* For workers. The same frame gives the same bytes, and a view uses them where they lie. */

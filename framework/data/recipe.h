@@ -33,6 +33,10 @@ typedef struct gt_recipe gt_recipe;
 
 gt_recipe *gt_recipe_learn(const gt_frame *frame, gt_subset train, uint32_t flags, bool scale,
                            GError **error);
+/* Quicker, for a recipe that will be applied to `frame` alone and never stored: it gives the same
+ * rows, but learns no median for a variable that has no gaps there. */
+gt_recipe *gt_recipe_learn_for_frame(const gt_frame *frame, gt_subset train, uint32_t flags,
+                                     bool scale, GError **error);
 const gridtune_layout *gt_recipe_layout(const gt_recipe *recipe);
 
 /* The rows, with `y` and `weights` where the frame has them. They may point into the frame. */

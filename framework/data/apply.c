@@ -1,0 +1,221 @@
+/* Reads a table under a design that was made from another. */
+#include "data/gather.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+
+static const gt_full_design *design_of(const gt_gathering *work) {
+    return gt_design_inside(work->frame->shown.design);
+}
+
+static bool uses_column(const gt_measure *measure, const char *name) {
+    for (size_t s = 0; s < measure->expression->n_steps; s++)
+        if (g_strcmp0(measure->expression->steps[s].column, name) == 0)
+            return true;
+    return false;
+}
+
+static void add_columns(GHashTable *names, const gt_measure *measure) {
+    for (size_t s = 0; s < measure->expression->n_steps; s++)
+        if (measure->expression->steps[s].column)
+            g_hash_table_add(names, measure->expression->steps[s].column);
+}
+
+typedef struct roll_call {
+    GHashTable *known; /* the design's columns; made when a name is first found inexactly */
+    gt_listing absent;
+    const char *first_absent;
+} roll_call;
+
+/* A design with both "x" and "X" must not find both in one column. */
+static bool is_present(const gt_gathering *work, const char *name, roll_call *roll) {
+    size_t column = 0;
+    if (!gt_table_lookup(work->table, name, &column))
+        return false;
+    const char *found = gt_table_name(work->table, column);
+    if (strcmp(found, name) == 0)
+        return true;
+    if (!roll->known) {
+        roll->known = g_hash_table_new(g_str_hash, g_str_equal);
+        add_columns(roll->known, &design_of(work)->response);
+        for (size_t v = 0; v < design_of(work)->n_dense; v++)
+            add_columns(roll->known, &design_of(work)->dense[v]);
+    }
+    return !g_hash_table_contains(roll->known, found);
+}
+
+static void call_roll(const gt_gathering *work, const gt_measure *measure, roll_call *roll) {
+    for (size_t s = 0; s < measure->expression->n_steps; s++) {
+        const char *name = measure->expression->steps[s].column;
+        if (!name || g_strcmp0(name, roll->first_absent) == 0 || is_present(work, name, roll))
+            continue;
+        gt_listing_add(&roll->absent, "%s", gt_quote(name).text);
+        roll->first_absent = roll->first_absent ? roll->first_absent : name;
+    }
+}
+
+static bool check_columns(const gt_gathering *work, bool labelled) {
+    const gt_full_design *design = design_of(work);
+    const char *source = gt_table_source(work->table);
+    if (work->table->sparse != (design->sparse_width > 0))
+        return GT_FAIL(work->error, GRIDTUNE_BAD_INPUT,
+                       "%s %s sparse (LIBSVM) data, and the training data %s; give both in one form",
+                       source, work->table->sparse ? "is" : "is not",
+                       work->table->sparse ? "was not" : "was");
+    roll_call roll = {0};
+    for (size_t v = 0; v < design->n_dense; v++)
+        call_roll(work, &design->dense[v], &roll);
+    if (labelled)
+        call_roll(work, &design->response, &roll);
+    g_clear_pointer(&roll.known, g_hash_table_unref);
+    g_auto(gt_listing) absent = roll.absent;
+    if (absent.count == 0)
+        return true;
+    if (absent.count == 1 && !uses_column(&design->response, roll.first_absent) &&
+        !gt_table_find(work->table, roll.first_absent, &(size_t){0}, work->error))
+        return false;
+    return GT_FAIL(work->error, GRIDTUNE_BAD_INPUT, "%s has no column%s %s, which %s needs", source,
+                   gt_plural(absent.count), gt_listing_finish(&absent),
+                   gt_quote(design->shown.formula).text);
+}
+
+static bool check_numbers(const gt_gathering *work, size_t column, const double *values) {
+    const gt_frame *frame = &work->frame->shown;
+    size_t word = gt_first_word(values, frame->n_rows);
+    if (word < frame->n_rows)
+        gt_refuse_word(work->table, frame->source_rows[word], column,
+                       "the training data had numbers here, so correct it or name it in --na",
+                       work->error);
+    return word == frame->n_rows;
+}
+
+typedef struct coding {
+    size_t n_unseen;
+    size_t first_unseen; /* among the frame's rows */
+    size_t n_recased;
+} coding;
+
+static gt_match find_level(const gt_gathering *work, const gt_measure *measure, size_t column,
+                           size_t row, double value, size_t *code) {
+    const gt_levels *levels = &measure->levels;
+    if (measure->expression->logical)
+        return gt_levels_find(levels, value != 0 ? "TRUE" : "FALSE", GT_WORD, code);
+    if (column == GT_COMPUTED || gt_table_column(work->table, column)->numbers)
+        return gt_levels_find(levels, gt_number_format(value).text, value, code);
+    return gt_levels_find(levels, gt_table_text(work->table, row, column), value, code);
+}
+
+static coding code_levels(const gt_gathering *work, const gt_measure *measure, size_t column,
+                          double *values) {
+    const gt_frame *frame = &work->frame->shown;
+    coding result = {0};
+    for (size_t i = 0; i < frame->n_rows; i++) {
+        if (isnan(values[i]))
+            continue;
+        size_t code = 0;
+        gt_match match = find_level(work, measure, column, frame->source_rows[i], values[i], &code);
+        values[i] = (double)(match ? code : measure->levels.count);
+        result.n_recased += match == GT_MATCH_OTHER_CASE;
+        if (!match && result.n_unseen++ == 0)
+            result.first_unseen = i;
+    }
+    const char *name = gt_expression_name(measure->expression);
+    size_t n_recased = gt_gather_tally(work, "level_case", name, result.n_recased);
+    if (n_recased > 0)
+        gt_warn(work->notes, "level_case",
+                "%s: %zu value%s of %s matched the training data's only without regard to case",
+                gt_table_source(work->table), n_recased, gt_plural(n_recased), gt_quote(name).text);
+    return result;
+}
+
+static bool read_response(gt_gathering *work) {
+    const gt_measure *response = &design_of(work)->response;
+    gt_frame *frame = &work->frame->shown;
+    size_t column = 0;
+    double *y = gt_gather_values(work, response, 1, &column);
+    frame->y = y;
+    if (!y || response->levels.count == 0)
+        return y && check_numbers(work, column, y);
+    coding result = code_levels(work, response, column, y);
+    if (result.n_unseen == 0)
+        return true;
+    size_t row = frame->source_rows[result.first_unseen];
+    return GT_FAIL_AT(work->table, row, work->error,
+                      "column %s: %s is not among the training data's classes; correct it or "
+                      "remove the row",
+                      gt_quote(frame->design->response).text,
+                      column == GT_COMPUTED ? "the value"
+                                            : gt_table_quote(work->table, row, column).text);
+}
+
+static bool read_labels(gt_gathering *work) {
+    const char *weights = design_of(work)->weight_column;
+    if (weights && !gt_table_lookup(work->table, weights, &(size_t){0})) {
+        gt_remark(work->notes, "unweighted", "%s has no column %s, so each of its rows counts once",
+                  gt_table_source(work->table), gt_quote(weights).text);
+        weights = NULL;
+    }
+    if (!gt_gather_labelled_rows(work, weights) || !gt_gather_complete_rows(work))
+        return false;
+    if (work->frame->shown.n_rows == 0 && !work->table->tally)
+        return GT_FAIL(work->error, GRIDTUNE_BAD_INPUT, "%s has no rows that can be scored",
+                       gt_table_source(work->table));
+    return gt_gather_weights(work, weights) && read_response(work);
+}
+
+static void note_census(const gt_gathering *work) {
+    g_auto(gt_listing) unseen = {0};
+    g_auto(gt_listing) missing = {0};
+    for (size_t v = 0; v < design_of(work)->n_dense; v++) {
+        const char *name = gt_expression_name(design_of(work)->dense[v].expression);
+        gt_census census = work->frame->census[v];
+        size_t n_unseen = gt_gather_tally(work, "unseen", name, census.n_unseen);
+        size_t n_missing = gt_gather_tally(work, "missing", name, census.n_missing);
+        if (n_unseen > 0)
+            gt_listing_add(&unseen, "%zu in %s", n_unseen, name);
+        if (n_missing > 0)
+            gt_listing_add(&missing, "%zu in %s", n_missing, name);
+    }
+    const char *source = gt_table_source(work->table);
+    if (unseen.count > 0)
+        gt_warn(work->notes, "unseen_level",
+                "%s has levels that the training data did not, which count as none of the known "
+                "ones: %s",
+                source, gt_listing_finish(&unseen));
+    if (missing.count > 0)
+        gt_remark(work->notes, "missing",
+                  "%s has missing values, which are imputed unless the model takes them: %s", source,
+                  gt_listing_finish(&missing));
+}
+
+static bool read_predictors(gt_gathering *work) {
+    const gt_full_design *design = design_of(work);
+    size_t n_rows = work->frame->shown.n_rows;
+    g_autofree size_t *columns = GT_NEW(size_t, design->n_dense, work->error);
+    gt_census *census = columns ? GT_NEW(gt_census, design->n_dense, work->error) : NULL;
+    double *values = census ? gt_gather_values(work, design->dense, design->n_dense, columns) : NULL;
+    work->frame->census = census;
+    work->frame->values = values;
+    if (!values)
+        return false;
+    for (size_t v = 0; v < design->n_dense; v++, values += n_rows) {
+        census[v].n_missing = gt_count_missing(values, n_rows);
+        if (design->dense[v].levels.count > 0)
+            census[v].n_unseen = code_levels(work, &design->dense[v], columns[v], values).n_unseen;
+        else if (!check_numbers(work, columns[v], values))
+            return false;
+    }
+    note_census(work);
+    return gt_gather_check_missing(work);
+}
+
+gt_frame *gt_frame_apply(gt_design *design, const gt_table *table, bool labelled, gt_notes *notes,
+                         GError **error) {
+    gt_gathering work = {
+        .frame = gt_frame_new(design), .table = table, .notes = notes, .error = error};
+    g_autoptr(gt_frame) frame = &work.frame->shown;
+    bool applied = check_columns(&work, labelled) && gt_gather_start(&work) &&
+                   (!labelled || read_labels(&work)) && read_predictors(&work) &&
+                   gt_gather_sparse(&work);
+    return applied ? g_steal_pointer(&frame) : NULL;
+}

@@ -1,0 +1,24 @@
+/* Recognises how a delimited table is laid out, from its first lines. */
+#ifndef GT_DATA_LAYOUT_H
+#define GT_DATA_LAYOUT_H
+
+#include "data/input.h"
+#include "data/table.h"
+
+typedef struct gt_layout {
+    char separator;
+    size_t first_line; /* of the rows */
+    size_t n_titles;   /* rows of text above the header */
+    GPtrArray *names;  /* one for each column, clean; "" where there is none */
+    bool row_names;    /* in the first column */
+    bool trailing;     /* a row may have empty fields past the last column */
+} gt_layout;
+
+/* `separator` is 0 if it is to be found. */
+bool gt_layout_find(gt_lines head, const char *source, char separator,
+                    const gt_read_settings *settings, gt_layout *layout, GError **error);
+
+void gt_layout_clear(gt_layout *layout);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_layout, gt_layout_clear)
+
+#endif

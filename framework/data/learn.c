@@ -1,0 +1,177 @@
+/* What a recipe learns from its training rows. */
+#include "data/learned.h"
+
+#include "base/memory.h"
+#include "data/moments.h"
+
+typedef struct lesson {
+    gt_recipe *recipe;
+    const gt_frame *frame;
+    gt_subset train;
+    double *weights; /* of the training rows; NULL if all are 1 */
+    double *values;  /* room for one column of them */
+    GError **error;
+} lesson;
+
+static double *gather(const double *all, gt_subset subset, double *chosen) {
+    for (size_t i = 0; i < subset.n_rows; i++)
+        chosen[i] = all[gt_subset_row(subset, i)];
+    return chosen;
+}
+
+static double weight_of(const lesson *work, size_t index) {
+    return work->weights ? work->weights[index] : 1;
+}
+
+static void learn_levels(const lesson *work, size_t variable, double *sizes) {
+    gt_recipe *recipe = work->recipe;
+    size_t start = recipe->level_starts[variable];
+    size_t n_coded = recipe->level_starts[variable + 1] - start;
+    size_t n_named = gt_design_inside(recipe->design)->dense[variable].levels.count;
+    const double *values = gt_frame_values(work->frame, variable);
+    sizes += start;
+    for (size_t i = 0; i < work->train.n_rows; i++) {
+        double code = values[gt_subset_row(work->train, i)];
+        if (code < (double)n_named)
+            sizes[(size_t)code] += weight_of(work, i);
+        else if (isnan(code) && n_coded > n_named)
+            sizes[n_named] += weight_of(work, i);
+    }
+    size_t commonest = 0;
+    for (size_t level = 0; level < n_coded; level++) {
+        recipe->seen[start + level] = sizes[level] > 0;
+        commonest = sizes[level] > sizes[commonest] ? level : commonest;
+    }
+    recipe->fills[variable] = (double)commonest;
+}
+
+static bool learn_fills(const lesson *work, bool for_new_data) {
+    gt_recipe *recipe = work->recipe;
+    const gt_full_design *design = gt_design_inside(recipe->design);
+    size_t n_rows = work->train.n_rows;
+    g_autofree double *sizes = GT_NEW(double, recipe->level_starts[design->n_dense], work->error);
+    g_autofree gt_weighted *scratch = sizes ? GT_NEW(gt_weighted, n_rows, work->error) : NULL;
+    if (!scratch)
+        return false;
+    for (size_t v = 0; v < design->n_dense; v++) {
+        bool may_be_missing = for_new_data || gt_frame_inside(work->frame)->census[v].n_missing > 0;
+        if (design->dense[v].levels.count > 0)
+            learn_levels(work, v, sizes);
+        else if (may_be_missing && !(recipe->flags & GRIDTUNE_MISSING))
+            recipe->fills[v] =
+                gt_median_of(gather(gt_frame_values(work->frame, v), work->train, work->values),
+                             work->weights, n_rows, scratch);
+    }
+    return true;
+}
+
+static bool set_scaling(const lesson *work, size_t column, gt_moments moments) {
+    gt_recipe *recipe = work->recipe;
+    recipe->constant[column] = moments.spread == 0;
+    recipe->spread[column] = moments.spread == 0 ? 1 : moments.spread;
+    if (recipe->columns.count > 0)
+        recipe->center[column] = moments.center;
+    return (isfinite(moments.center) && isfinite(moments.spread)) ||
+           GT_FAIL(work->error, GRIDTUNE_BAD_INPUT,
+                   "the values of %s are too large to standardise; divide them by a constant",
+                   recipe->columns.count > 0 ? recipe->columns.names[column] : "a sparse column");
+}
+
+static bool scale_dense(const lesson *work) {
+    const gt_columns *columns = &work->recipe->columns;
+    size_t n_rows = work->train.n_rows;
+    for (size_t j = 0; j < columns->count; j++) {
+        gt_moments moments = {.spread = 1};
+        if (gt_columns_is_numeric(columns, j)) {
+            gt_recipe_column(work->recipe, work->frame, j, work->train, 0, n_rows, work->values);
+            moments = gt_moments_of(work->values, work->weights, n_rows);
+        }
+        if (!set_scaling(work, j, moments))
+            return false;
+    }
+    return true;
+}
+
+/* The moments of a column's stored entries, kept up to date as in West (1979). */
+typedef struct running {
+    double weight;
+    double mean;
+    double squares;
+} running;
+
+static void add_entry(running *column, double value, double weight) {
+    double deviation = value - column->mean;
+    column->weight += weight;
+    column->mean += deviation * (weight / column->weight);
+    column->squares += weight * deviation * (value - column->mean);
+}
+
+/* The spread is about the mean, as for dense data, but the mean is not taken off. */
+static bool scale_sparse(const lesson *work) {
+    const gt_full_frame *frame = gt_frame_inside(work->frame);
+    size_t width = work->recipe->layout.n_columns;
+    g_autofree running *columns = GT_NEW(running, width, work->error);
+    if (!columns)
+        return false;
+    double total = 0;
+    for (size_t i = 0; i < work->train.n_rows; i++) {
+        size_t row = gt_subset_row(work->train, i);
+        for (size_t k = frame->starts[row]; k < frame->starts[row + 1]; k++)
+            add_entry(&columns[frame->columns[k]], frame->entries[k], weight_of(work, i));
+        total += weight_of(work, i);
+    }
+    for (size_t j = 0; j < width; j++) {
+        running column = columns[j];
+        gt_moments moments = {0};
+        if (column.weight > 0 && column.weight < total)
+            add_entry(&column, 0, total - column.weight);
+        if (column.squares != 0)
+            moments.spread = gt_spread_of(fabs(column.squares), total);
+        if (!set_scaling(work, j, moments))
+            return false;
+    }
+    return true;
+}
+
+static bool scale_response(const lesson *work) {
+    gridtune_layout *layout = &work->recipe->layout;
+    if (!(work->recipe->flags & GRIDTUNE_SCALE_RESPONSE) || layout->n_classes > 0)
+        return true;
+    gt_moments moments = gt_moments_of(gather(work->frame->y, work->train, work->values),
+                                       work->weights, work->train.n_rows);
+    layout->response_center = moments.center;
+    layout->response_spread = moments.spread == 0 ? 1 : moments.spread;
+    return (isfinite(moments.center) && isfinite(moments.spread)) ||
+           GT_FAIL(work->error, GRIDTUNE_BAD_INPUT,
+                   "the response is too large to standardise; divide it by a constant");
+}
+
+static gt_recipe *learn(const gt_frame *frame, gt_subset train, uint32_t flags, bool scale,
+                        bool for_new_data, GError **error) {
+    g_autoptr(gt_recipe) recipe = gt_recipe_new(frame->design, flags, scale, error);
+    g_autofree double *room = recipe ? GT_NEW(double, 2 * train.n_rows, error) : NULL;
+    if (!room)
+        return NULL;
+    lesson work = {.recipe = recipe,
+                   .frame = frame,
+                   .train = train,
+                   .weights =
+                       frame->weights ? gather(frame->weights, train, room + train.n_rows) : NULL,
+                   .values = room,
+                   .error = error};
+    bool learned = learn_fills(&work, for_new_data);
+    if (learned && scale)
+        learned = (recipe->columns.count > 0 ? scale_dense(&work) : scale_sparse(&work)) &&
+                  scale_response(&work);
+    return learned ? g_steal_pointer(&recipe) : NULL;
+}
+
+gt_recipe *gt_recipe_learn(const gt_frame *frame, gt_subset train, uint32_t flags, bool scale,
+                           GError **error) {
+    return learn(frame, train, flags, scale, true, error);
+}
+
+gt_recipe *gt_recipe_learn_for_frame(const gt_frame *frame, gt_subset train, uint32_t flags,
+                                     bool scale, GError **error) {
+    return learn(frame, train, flags, scale, false, error);
+}

@@ -1,0 +1,141 @@
+#include "data/notation.h"
+
+#include "base/number.h"
+#include "data/text.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LONGEST_NUMBER = 400,
+    GROUP = 3
+};
+
+#define MINUS_SIGN "\u2212"
+
+static bool is_digit(char letter) {
+    return letter >= '0' && letter <= '9';
+}
+
+static const char *skip_digits(const char *at) {
+    while (is_digit(*at))
+        at++;
+    return at;
+}
+
+static const char *skip_exponent(const char *at) {
+    if (*at != 'e' && *at != 'E')
+        return at;
+    const char *digits = at + 1 + (at[1] == '-' || at[1] == '+');
+    return is_digit(*digits) ? skip_digits(digits) : at;
+}
+
+const char *gt_scan_number(const char *text, char decimal_mark, double *number) {
+    const char *digits = text + (*text == '-' || *text == '+');
+    const char *mark = skip_digits(digits);
+    const char *end = *mark == decimal_mark ? skip_digits(mark + 1) : mark;
+    if (mark == digits && end <= mark + 1)
+        return NULL;
+    end = skip_exponent(end);
+    size_t size = (size_t)(end - text);
+    if (size >= LONGEST_NUMBER)
+        return NULL;
+    char copy[LONGEST_NUMBER];
+    memcpy(copy, text, size);
+    copy[size] = '\0';
+    if (*mark == decimal_mark)
+        copy[mark - text] = '.';
+    *number = strtod(copy, NULL);
+    return isfinite(*number) ? end : NULL;
+}
+
+/* Takes the marks out of "12,345,678.9", in place; leaves any other text alone. */
+static void ungroup(char *text, const char *marks) {
+    char *digits = text + (*text == '-' || *text == '+');
+    size_t lead = (size_t)(skip_digits(digits) - digits);
+    char mark = digits[lead];
+    if (lead == 0 || lead > GROUP || *digits == '0' || !mark || !strchr(marks, mark))
+        return;
+    char *from = digits + lead;
+    char *to = from;
+    for (; *from == mark && skip_digits(from + 1) == from + 1 + GROUP; from += 1 + GROUP) {
+        memmove(to, from + 1, GROUP);
+        to += GROUP;
+    }
+    memmove(to, from, strlen(from) + 1);
+}
+
+static double read_plain(const char *text, bool decimal_comma) {
+    double number = 0;
+    const char *end = gt_scan_number(text, decimal_comma ? ',' : '.', &number);
+    return end && !*end ? number : GT_WORD;
+}
+
+/* A number as it is set for the eye: with grouped digits, wide digits or a true minus sign. */
+static double read_typeset(const char *text, bool decimal_comma, bool certain) {
+    bool ascii = g_str_is_ascii(text);
+    if (ascii && !is_digit(text[*text == '-' || *text == '+']))
+        return GT_WORD;
+    /* Compatibility forms would turn a superscript or a fraction into more digits. */
+    for (const char *at = text; !ascii && *at; at = g_utf8_next_char(at))
+        if (g_unichar_type(g_utf8_get_char(at)) == G_UNICODE_OTHER_NUMBER)
+            return GT_WORD;
+    g_autofree char *narrow = ascii ? g_strdup(text) : g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
+    char *start = g_strstrip(narrow);
+    if (g_str_has_prefix(start, MINUS_SIGN)) {
+        start += strlen(MINUS_SIGN) - 1;
+        *start = '-';
+    }
+    ungroup(start, !certain ? " '" : decimal_comma ? " '." : " ',");
+    return read_plain(start, decimal_comma);
+}
+
+bool gt_is_number(const char *text, bool decimal_comma) {
+    return isfinite(read_plain(text, decimal_comma)) ||
+           isfinite(read_typeset(text, decimal_comma, true));
+}
+
+static bool is_missing_word(const gt_notation *notation, const char *text) {
+    static const char *const usual[] = {"NA", "NaN", "nan", "N/A", "n/a", "?", "#N/A"};
+    for (size_t i = 0; i < G_N_ELEMENTS(usual) && !notation->own_words_only; i++)
+        if (*text == *usual[i] && strcmp(text, usual[i]) == 0)
+            return true;
+    return !*text || (notation->missing_words &&
+                      g_strv_contains((const char *const *)notation->missing_words, text));
+}
+
+static double read_unusual(const gt_notation *notation, const char *text) {
+    g_autofree char *clean = g_str_is_ascii(text) ? NULL : gt_text_clean(text);
+    if (clean)
+        text = clean;
+    if (is_missing_word(notation, text))
+        return NAN;
+    return read_typeset(text, notation->decimal_comma, notation->certain);
+}
+
+double gt_notation_read(const gt_notation *notation, const char *text) {
+    double number = read_plain(text, notation->decimal_comma);
+    if (number == GT_WORD)
+        number = read_unusual(notation, text);
+    for (size_t i = 0; notation->missing_words && notation->missing_words[i]; i++)
+        if (number == notation->missing_numbers[i])
+            return NAN;
+    return number;
+}
+
+void gt_notation_set_missing(gt_notation *notation, const char *words) {
+    notation->missing_words = gt_text_split(words);
+    notation->own_words_only = !*notation->missing_words[0];
+    size_t count = g_strv_length(notation->missing_words);
+    notation->missing_numbers = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        if (!gt_number_parse(notation->missing_words[i], &notation->missing_numbers[i]))
+            notation->missing_numbers[i] = NAN;
+}
+
+void gt_notation_clear(gt_notation *notation) {
+    g_strfreev(notation->missing_words);
+    g_free(notation->missing_numbers);
+    *notation = (gt_notation){0};
+}

@@ -1,0 +1,38 @@
+/* How a file writes its numbers and its missing values. */
+#ifndef GT_DATA_NOTATION_H
+#define GT_DATA_NOTATION_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* What a cell reads as when it is neither a number nor missing, which is NaN. */
+#define GT_WORD ((double)INFINITY)
+
+/* `{0}` has a decimal point and the usual words for missing. */
+typedef struct gt_notation {
+    bool decimal_comma;
+    bool certain; /* of the decimal mark, so that the other mark can be taken to group digits */
+    bool own_words_only;
+    char **missing_words;
+    double *missing_numbers; /* each of those words as a number, or NaN */
+} gt_notation;
+
+/* `words` is the option "na". */
+void gt_notation_set_missing(gt_notation *notation, const char *words);
+void gt_notation_clear(gt_notation *notation);
+
+/* A finite number, NaN or GT_WORD. `text` has no plain spaces at its ends. */
+double gt_notation_read(const gt_notation *notation, const char *text);
+
+/* Reads the finite number that `text` starts with and returns its end, or NULL if there is none. */
+const char *gt_scan_number(const char *text, char decimal_mark, double *number);
+
+/* Whether `text` is a number with this decimal mark, and the other one for thousands. */
+bool gt_is_number(const char *text, bool decimal_comma);
+
+static inline bool gt_is_any_number(const char *text) {
+    return gt_is_number(text, false) || gt_is_number(text, true);
+}
+
+#endif

@@ -1,0 +1,97 @@
+/* Each dense variable's type and levels. */
+#include "data/build.h"
+
+#include "base/memory.h"
+#include "data/screen.h"
+
+/* Makes a factor of the variable if it is one, or adds it to `findings`. */
+static bool find_type(gt_building *build, gt_measure *measure, size_t column, double *values,
+                      gt_findings *findings) {
+    const gt_gathering *work = &build->work;
+    gt_cells cells = gt_gathered(work);
+    size_t n_rows = cells.rows.n_rows;
+    bool asked = measure->expression->factor ||
+                 (column != GT_COMPUTED &&
+                  (build->as_factor[column] || gt_table_column(work->table, column)->factor));
+    if (!asked && gt_first_word(values, n_rows) == n_rows)
+        return true;
+    g_auto(gt_words) words = {.logical = measure->expression->logical};
+    if (!gt_words_collect(cells, column, values, &words, work->error))
+        return false;
+    if (!asked && !gt_screen_predictor(work->table, column, &words, findings))
+        return true;
+    if (gt_words_count(&words) > GT_MOST_COLUMNS)
+        return GT_FAIL(work->error, GRIDTUNE_BAD_INPUT,
+                       "the factor %s has %zu levels, and the limit is %d; leave it out",
+                       measure->expression->text, gt_words_count(&words), GT_MOST_COLUMNS);
+    return gt_words_to_levels(&words, values, n_rows, &measure->levels, work->error);
+}
+
+static void warn_of_counters(const gt_building *build, const size_t *columns) {
+    const gt_frame *frame = &build->work.frame->shown;
+    g_auto(gt_listing) counters = {0};
+    for (size_t v = 0; v < build->design->n_dense; v++) {
+        const gt_measure *measure = &build->design->dense[v];
+        if (columns[v] != GT_COMPUTED && measure->levels.count == 0 &&
+            gt_looks_like_counter(gt_frame_values(frame, v), frame->n_rows))
+            gt_listing_add(&counters, "%s", measure->expression->text);
+    }
+    if (counters.count > 0)
+        gt_warn(build->work.notes, "id_column",
+                "whole numbers rise from row to row, as an ID does, in %s; if the rows are sorted "
+                "this gives the answer away, so leave it out with --drop unless it is a real "
+                "measurement",
+                gt_listing_finish(&counters));
+}
+
+/* One level with gaps is two states, and so worth keeping. */
+static bool leave_out_useless(gt_building *build, const size_t *columns) {
+    const gt_gathering *work = &build->work;
+    g_autofree bool *unwanted = GT_NEW(bool, build->design->n_dense, work->error);
+    if (!unwanted)
+        return false;
+    g_auto(gt_listing) empty = {0};
+    g_auto(gt_listing) single = {0};
+    for (size_t v = 0; v < build->design->n_dense; v++) {
+        const gt_measure *measure = &build->design->dense[v];
+        const char *name = gt_expression_name(measure->expression);
+        bool is_empty = work->frame->census[v].n_missing == work->frame->shown.n_rows;
+        bool unnamed =
+            columns[v] != GT_COMPUTED && gt_table_column(work->table, columns[v])->unnamed;
+        unwanted[v] = is_empty || (measure->levels.count == 1 && !measure->has_missing);
+        if (unwanted[v] && !(is_empty && unnamed))
+            gt_listing_add(is_empty ? &empty : &single, "%s", name);
+        gt_warn_of_case(&measure->levels, name, work->notes);
+    }
+    if (empty.count > 0)
+        gt_remark(work->notes, "empty_column", "left out for having no values: %s",
+                  gt_listing_finish(&empty));
+    if (single.count > 0)
+        gt_remark(work->notes, "one_level", "left out for having only one level: %s",
+                  gt_listing_finish(&single));
+    return gt_build_prune(build, unwanted);
+}
+
+bool gt_build_predictors(gt_building *build) {
+    const gt_gathering *work = &build->work;
+    gt_full_design *design = build->design;
+    size_t n_rows = work->frame->shown.n_rows;
+    g_autofree size_t *columns = GT_NEW(size_t, design->n_dense, work->error);
+    gt_census *census = columns ? GT_NEW(gt_census, design->n_dense, work->error) : NULL;
+    double *values = census ? gt_gather_values(work, design->dense, design->n_dense, columns) : NULL;
+    work->frame->census = census;
+    work->frame->values = values;
+    if (!values)
+        return false;
+    g_auto(gt_findings) findings = {0};
+    for (size_t v = 0; v < design->n_dense; v++) {
+        census[v].n_missing = gt_count_missing(values + v * n_rows, n_rows);
+        design->dense[v].has_missing = census[v].n_missing > 0;
+        if (!find_type(build, &design->dense[v], columns[v], values + v * n_rows, &findings))
+            return false;
+    }
+    if (!gt_findings_check(&findings, design->shown.formula, work->error))
+        return false;
+    warn_of_counters(build, columns);
+    return leave_out_useless(build, columns);
+}

@@ -1,0 +1,98 @@
+/* What a frame will come to for one plugin, before any fit. */
+#include "data/coding.h"
+
+#include "base/memory.h"
+
+static void note_missing(const gt_frame *frame, const char *model, uint32_t flags,
+                         gt_notes *notes) {
+    const gt_full_design *design = gt_design_inside(frame->design);
+    enum {
+        IMPUTED,
+        OWN_LEVEL,
+        KEPT,
+        N_TREATMENTS
+    };
+    gt_listing places[N_TREATMENTS] = {{0}};
+    size_t totals[N_TREATMENTS] = {0};
+    for (size_t v = 0; v < design->n_dense; v++) {
+        const gt_measure *measure = &design->dense[v];
+        size_t count = gt_frame_inside(frame)->census[v].n_missing;
+        if (count == 0 || (measure->levels.count > 0 && !measure->has_missing))
+            continue;
+        size_t treatment = gt_coded_levels(design, v, flags) > measure->levels.count ? OWN_LEVEL
+                           : flags & GRIDTUNE_MISSING                                ? KEPT
+                                                                                     : IMPUTED;
+        totals[treatment] += count;
+        gt_listing_add(&places[treatment], "%zu in %s", count,
+                       gt_expression_name(measure->expression));
+    }
+    g_autofree char *kept = g_strdup_printf("left for %s to handle", model);
+    const char *done[] = {"imputed with the median of the training rows",
+                          "imputed as a level of their own", kept};
+    for (size_t t = 0; t < N_TREATMENTS; t++) {
+        bool marked = t != OWN_LEVEL && design->missing == GT_MISSING_INDICATE;
+        if (totals[t] > 0)
+            gt_remark(notes, t == KEPT ? "missing" : "imputed", "%zu missing value%s %s%s: %s",
+                      totals[t], gt_plural(totals[t]), done[t],
+                      marked ? ", and marked in was-missing columns" : "",
+                      gt_listing_finish(&places[t]));
+        gt_listing_clear(&places[t]);
+    }
+}
+
+static bool note_rare_levels(const gt_frame *frame, gt_notes *notes, GError **error) {
+    const gt_full_design *design = gt_design_inside(frame->design);
+    g_auto(gt_listing) rare = {0};
+    for (size_t v = 0; v < design->n_dense; v++) {
+        const gt_measure *measure = &design->dense[v];
+        if (measure->levels.count == 0)
+            continue;
+        g_autofree size_t *sizes = GT_NEW(size_t, measure->levels.count + 1, error);
+        if (!sizes)
+            return false;
+        const double *codes = gt_frame_values(frame, v);
+        for (size_t i = 0; i < frame->n_rows; i++)
+            if (!isnan(codes[i]))
+                sizes[(size_t)codes[i]]++;
+        for (size_t level = 0; level < measure->levels.count; level++)
+            if (sizes[level] == 1)
+                gt_listing_add(&rare, "%s in %s", gt_quote(measure->levels.names[level]).text,
+                               gt_expression_name(measure->expression));
+    }
+    if (rare.count > 0)
+        gt_warn(notes, "unseen_level",
+                "%zu level%s in one row only, and so unseen in training when that row is held "
+                "out: %s; merge rare levels if they matter",
+                rare.count, rare.count == 1 ? " is" : "s are", gt_listing_finish(&rare));
+    return true;
+}
+
+static bool refuse_size(const gt_frame *frame, const char *model, gt_shape shape, size_t memory,
+                        bool was_sparse, GError **error) {
+    g_autofree char *needed = g_format_size(shape.bytes);
+    g_autofree char *allowed = g_format_size(memory);
+    return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
+                   "%s needs %s%zu rows by %zu columns, which take %s, and the memory allowed is "
+                   "%s; %s, or raise --memory",
+                   model, was_sparse ? "this sparse data dense: " : "", frame->n_rows,
+                   shape.n_columns, needed, allowed,
+                   was_sparse ? "choose a model that takes sparse rows" : "use fewer predictors");
+}
+
+bool gt_recipe_survey(const gt_frame *frame, const char *model, uint32_t flags, size_t memory,
+                      gt_shape *shape, gt_notes *notes, GError **error) {
+    const gt_full_design *design = gt_design_inside(frame->design);
+    const size_t *starts = gt_frame_inside(frame)->starts;
+    size_t n_columns = design->sparse_width;
+    if (!starts && !gt_columns_count(design, flags, &n_columns, error))
+        return false;
+    bool stays_sparse = starts && (flags & GRIDTUNE_SPARSE);
+    size_t n_entries = stays_sparse ? starts[frame->n_rows] : frame->n_rows * n_columns;
+    size_t index_bytes =
+        stays_sparse ? n_entries * sizeof(uint32_t) + frame->n_rows * sizeof(size_t) : 0;
+    *shape = (gt_shape){n_columns, n_entries, n_entries * sizeof(double) + index_bytes};
+    if (memory > 0 && shape->bytes > memory)
+        return refuse_size(frame, model, *shape, memory, starts && !stays_sparse, error);
+    note_missing(frame, model, flags, notes);
+    return note_rare_levels(frame, notes, error);
+}

@@ -1,0 +1,149 @@
+#include "data/words.h"
+
+#include "base/memory.h"
+#include "base/number.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+void gt_words_clear(gt_words *words) {
+    gt_writer_clear(&words->list);
+}
+
+/* A number's bits serve as its key. Adding zero makes -0 the same as 0. */
+static void *number_key(double number) {
+    G_STATIC_ASSERT(sizeof(void *) == sizeof(double));
+    void *key = NULL;
+    number += 0.0;
+    memcpy(&key, &number, sizeof key);
+    return key;
+}
+
+static guint hash_number(const void *key) {
+    uint64_t bits = (uintptr_t)key;
+    return (guint)((bits ^ bits >> 32) * 0x9e3779b97f4a7c15U >> 32);
+}
+
+bool gt_words_collect(gt_cells cells, size_t column, double *values, gt_words *words,
+                      GError **error) {
+    bool is_text = column != GT_COMPUTED && !gt_table_column(cells.table, column)->numbers;
+    g_autoptr(GHashTable) places =
+        is_text ? g_hash_table_new(g_str_hash, g_str_equal) : g_hash_table_new(hash_number, NULL);
+    words->declared = is_text && gt_table_column(cells.table, column)->factor;
+    for (size_t i = 0; i < cells.rows.n_rows; i++) {
+        if (isnan(values[i]))
+            continue;
+        size_t row = gt_subset_row(cells.rows, i);
+        if (!is_text && values[i] == GT_WORD) {
+            gt_refuse_word(cells.table, row, column, "give a finite one, or NaN if it is missing",
+                           error);
+            return false;
+        }
+        const char *text = is_text ? gt_table_text(cells.table, row, column) : NULL;
+        void *key = text ? (void *)text : number_key(values[i]);
+        size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(places, key));
+        if (place == 0) {
+            gt_word word = {.text = text, .number = values[i] + 0.0, .first_row = row};
+            gt_write_bytes(&words->list, &word, sizeof word);
+            if (!gt_writer_check(&words->list, error))
+                return false;
+            place = gt_words_count(words);
+            g_hash_table_insert(places, key, GSIZE_TO_POINTER(place));
+        }
+        gt_words_at(words, place - 1)->count++;
+        words->n_cells++;
+        values[i] = (double)(place - 1);
+    }
+    return true;
+}
+
+typedef struct named_word {
+    char *name;
+    double rank; /* its number if all are numbers, else 0 */
+    size_t place;
+} named_word;
+
+static int in_level_order(const void *left, const void *right) {
+    const named_word *a = left;
+    const named_word *b = right;
+    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank)
+                              : strcmp(a->name, b->name);
+}
+
+/* Digits that their number would not give back: "007", or an ID too long for a double. */
+static bool is_code(const char *text) {
+    size_t digits = strspn(text, "0123456789");
+    return digits > 1 && !text[digits] && (*text == '0' || digits > DBL_DIG);
+}
+
+/* Among numbers, "1.0" and "+1" are the level "1". */
+static char *name_of(const gt_words *words, const gt_word *word, bool numeric) {
+    if (words->logical)
+        return g_strdup(word->number != 0 ? "TRUE" : "FALSE");
+    if (word->text && (!numeric || words->declared || is_code(word->text)))
+        return gt_text_clean(word->text);
+    return g_strdup(gt_number_format(word->number).text);
+}
+
+static void name_words(const gt_words *words, named_word *named) {
+    bool numeric = true;
+    for (size_t w = 0; w < gt_words_count(words); w++)
+        numeric &= gt_words_at(words, w)->number != GT_WORD;
+    for (size_t w = 0; w < gt_words_count(words); w++) {
+        const gt_word *word = gt_words_at(words, w);
+        named[w] = (named_word){name_of(words, word, numeric), numeric ? word->number : 0, w};
+    }
+}
+
+bool gt_words_to_levels(const gt_words *words, double *values, size_t n_values, gt_levels *levels,
+                        GError **error) {
+    size_t n_words = gt_words_count(words);
+    g_autofree named_word *named = GT_NEW(named_word, n_words, error);
+    g_autofree double *codes = named ? GT_NEW(double, n_words, error) : NULL;
+    char **names = codes ? GT_NEW(char *, n_words + 1, error) : NULL;
+    if (!names)
+        return false;
+    name_words(words, named);
+    qsort(named, n_words, sizeof *named, in_level_order);
+    size_t count = 0;
+    for (size_t w = 0; w < n_words; w++) {
+        if (count > 0 && strcmp(named[w].name, names[count - 1]) == 0)
+            g_free(named[w].name);
+        else
+            names[count++] = named[w].name;
+        codes[named[w].place] = (double)(count - 1);
+    }
+    for (size_t i = 0; i < n_values; i++)
+        if (!isnan(values[i]))
+            values[i] = codes[(size_t)values[i]];
+    return gt_levels_init(levels, names) ||
+           GT_FAIL(error, GRIDTUNE_BAD_INPUT, "two different values are spelled alike");
+}
+
+bool gt_cells_to_levels(gt_cells cells, size_t column, bool logical, double *values,
+                        gt_levels *levels, GError **error) {
+    g_auto(gt_words) words = {.logical = logical};
+    return gt_words_collect(cells, column, values, &words, error) &&
+           gt_words_to_levels(&words, values, cells.rows.n_rows, levels, error);
+}
+
+void gt_warn_of_case(const gt_levels *levels, const char *name, gt_notes *notes) {
+    if (levels->count == 0 || g_hash_table_size(levels->by_likeness) == levels->count)
+        return;
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(gt_listing) pairs = {0};
+    for (size_t code = 0; code < levels->count; code++) {
+        g_autofree char *key = gt_text_fold(levels->names[code]);
+        const char *first = g_hash_table_lookup(firsts, key);
+        if (first)
+            gt_listing_add(&pairs, "%s and %s", gt_quote(first).text,
+                           gt_quote(levels->names[code]).text);
+        else
+            g_hash_table_insert(firsts, g_steal_pointer(&key), levels->names[code]);
+    }
+    if (pairs.count > 0)
+        gt_warn(notes, "level_case",
+                "%s has values that differ only in case and are kept apart: %s; spell them alike "
+                "if they mean the same",
+                gt_quote(name).text, gt_listing_finish(&pairs));
+}
