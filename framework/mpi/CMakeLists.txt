@@ -1,0 +1,11 @@
+find_package(MPI QUIET COMPONENTS C)
+if(NOT MPI_C_FOUND)
+  message(STATUS "gridtune-mpi is left out: it needs MPI (Debian: libopenmpi-dev)")
+  return()
+endif()
+
+add_executable(gridtune_mpi main.c post.c ranks.c relay.c)
+target_link_libraries(gridtune_mpi PRIVATE gridtune_commands gridtune_core MPI::MPI_C)
+set_target_properties(gridtune_mpi PROPERTIES OUTPUT_NAME gridtune-mpi)
+add_dependencies(gridtune_mpi gridtune_runtime)
+install(TARGETS gridtune_mpi COMPONENT mpi)

@@ -1,0 +1,38 @@
+/* gridtune-mpi: the command line on rank 0, and one worker on every rank. */
+#include "cli.h"
+#include "mpi/ranks.h"
+#include "mpi/relay.h"
+
+#include <mpi.h>
+
+/* The most ranks that any one machine has. */
+static int count_neighbours(void) {
+    MPI_Comm machine;
+    int here = 0;
+    int most = 0;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+    MPI_Comm_size(machine, &here);
+    MPI_Comm_free(&machine);
+    MPI_Reduce(&here, &most, 1, MPI_INT, MPI_MAX, 0, MPI_COMM_WORLD);
+    return most;
+}
+
+int main(int argc, char **argv) {
+    int threading = 0;
+    int rank = 0;
+    int n_ranks = 0;
+    int status = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &n_ranks);
+    int n_neighbours = count_neighbours();
+    if (rank == 0) {
+        gt_ranks_begin((size_t)n_ranks, (size_t)n_neighbours);
+        status = cli_main(argc, argv);
+        gt_ranks_end();
+    } else {
+        gt_relay();
+    }
+    MPI_Finalize();
+    return status;
+}

@@ -1,0 +1,8 @@
+#ifndef GT_MPI_RELAY_H
+#define GT_MPI_RELAY_H
+
+/* Runs one worker as rank 0 directs, until it is dismissed. The worker is a process of its own, so
+ * a crash or a time limit costs no rank. */
+void gt_relay(void);
+
+#endif
