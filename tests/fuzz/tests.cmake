@@ -1,0 +1,15 @@
+# The target `fuzzers` links each fuzz target with libFuzzer, which needs clang: see
+# trials/fuzz.sh. Every build compiles them, so that they stay in step with the code.
+file(GLOB fuzz_sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/fuzz_*.c")
+add_custom_target(fuzzers)
+foreach(source IN LISTS fuzz_sources)
+  cmake_path(GET source STEM name)
+  add_library(${name}_object OBJECT "${source}")
+  target_link_libraries(${name}_object PUBLIC gridtune_core)
+  target_compile_definitions(${name}_object PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  add_executable(${name} EXCLUDE_FROM_ALL $<TARGET_OBJECTS:${name}_object>)
+  target_link_libraries(${name} PRIVATE gridtune_core)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(${name} gridtune_runtime)
+  add_dependencies(fuzzers ${name})
+endforeach()
