@@ -9,7 +9,20 @@ function(gridtune_add_plugin name)
     INSTALL_RPATH ""
     INSTALL_RPATH_USE_LINK_PATH ON)
   add_dependencies(gridtune_runtime plugin_${name})
-  install(TARGETS plugin_${name} LIBRARY DESTINATION "${GRIDTUNE_PRIVATE_DIR}/plugins")
+  cmake_language(EVAL CODE "cmake_language(DEFER CALL gridtune_install_plugin plugin_${name})")
+endfunction()
+
+# Runs once the plugin's folder has set its run path. One that leads outside the system's folders
+# keeps the plugin out of the .deb.
+function(gridtune_install_plugin target)
+  get_property(outside TARGET ${target} PROPERTY INSTALL_RPATH)
+  list(REMOVE_ITEM outside ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
+  set(component main)
+  if(outside)
+    set(component unpackaged)
+  endif()
+  install(TARGETS ${target}
+          LIBRARY DESTINATION "${GRIDTUNE_PRIVATE_DIR}/plugins" COMPONENT ${component})
 endfunction()
 
 # gridtune_add_vector_sources(TARGET NAME SOURCES... [DEFINITIONS...] [LIBRARIES...]) adds one build

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "host/card.h"
+#include "run/check.h"
 #include "run/keep.h"
 #include "run/split.h"
 
@@ -225,6 +226,9 @@ void gt_runner_handle(gt_runner *runner, gt_reader message) {
         break;
     case GT_ASK_PREDICTION:
         run_prediction(runner, &message);
+        break;
+    case GT_ASK_CHECK:
+        gt_check_run(runner->plugin, runner->port, &message);
         break;
     default:
         break;
