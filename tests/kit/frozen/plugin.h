@@ -1,0 +1,278 @@
+/* The contract between gridtune and a model.
+ *
+ * A plugin is a shared object that exports one constant table, `gridtune_plugin_table`. It needs
+ * this header alone and links nothing of gridtune's. Zero is the safe value of every optional
+ * field, and structs grow only at their end.
+ *
+ * What a plugin computes may depend on its rows, its values and `seed`. It must not depend, even in
+ * the last bit, on whether a memo was fresh, on `memory`, on `lanes`, or on the rows beside a
+ * predicted row. */
+#ifndef GRIDTUNE_PLUGIN_H
+#define GRIDTUNE_PLUGIN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define GRIDTUNE_ABI_VERSION 1
+#define GRIDTUNE_PRINTF(text, first) __attribute__((format(printf, text, first)))
+
+/* ---- Parameters ---- */
+
+typedef enum gridtune_type {
+    GRIDTUNE_REAL,
+    GRIDTUNE_INTEGER,
+    GRIDTUNE_BOOLEAN,
+    GRIDTUNE_CHOICE
+} gridtune_type;
+
+/* What candidates that differ in a parameter can share. */
+typedef enum gridtune_sharing {
+    GRIDTUNE_REFIT,   /* each value is a fit of its own, within one group */
+    GRIDTUNE_KEY,     /* each value starts a new group */
+    GRIDTUNE_HIGHEST, /* a fit at the highest value can predict for every lower one */
+    GRIDTUNE_LOWEST   /* a fit at the lowest value can predict for every higher one */
+} gridtune_sharing;
+
+/* Which values give the simpler model. Ties and `--select one-se` go that way. */
+typedef enum gridtune_simpler {
+    GRIDTUNE_NEITHER,
+    GRIDTUNE_LOWER,
+    GRIDTUNE_HIGHER
+} gridtune_simpler;
+
+/* What differs under one task. NULL keeps the parameter's own. */
+typedef struct gridtune_override {
+    const char *range; /* for a choice: those of its choices that serve this task */
+    const char *initial;
+    const char *grid;
+} gridtune_override;
+
+/* Values are text in the command line's syntax. A number may also be written in terms of p, the
+ * number of prepared columns: "1/p", "4/p", "p", "p/3", "sqrt(p)", "0.5*sqrt(p)". An integer
+ * written so is rounded down and brought into its range.
+ *
+ * A condition is "kernel=polynomial|sigmoid". It names choices or booleans that come earlier in the
+ * schema, or "task=classification|regression". Several, with spaces between, must all hold. */
+typedef struct gridtune_parameter {
+    const char *name;
+    const char *help; /* one line */
+    gridtune_type type;
+    /* Numbers: "1..inf", "0..1", "1..p", with open ends as in "(0..1]"; NULL allows any.
+     * Choices: "linear,radial|rbf", where "|" adds other spellings. */
+    const char *range;
+    const char *initial; /* the default; required */
+    const char *grid;    /* the values of the default grid; NULL to leave it at `initial` */
+    const char *aliases; /* other names: "C,penalty" */
+    const char *words;   /* words that a numeric parameter also takes: "auto" */
+    const char *active;  /* the condition under which it has an effect; NULL for always */
+    gridtune_simpler simpler;
+    gridtune_sharing sharing;
+    const char *shared_when; /* where this condition fails, `sharing` is GRIDTUNE_REFIT */
+    const char *unlimited;   /* a value that stands for infinity, such as a depth of "0" */
+    gridtune_override classification;
+    gridtune_override regression;
+} gridtune_parameter;
+
+/* An inactive parameter arrives with its default. */
+typedef struct gridtune_value {
+    double number;    /* the number; 0 or 1 for a boolean; a choice's place in `range`, from 0 */
+    const char *word; /* a choice's first spelling, or one of `words`; otherwise NULL */
+} gridtune_value;
+
+/* ---- Data ---- */
+
+/* What the prepared columns and the response mean. */
+typedef struct gridtune_layout {
+    size_t n_columns;
+    size_t n_classes;               /* 0 in a regression; some may be absent from a split */
+    const char *const *class_names; /* n_classes */
+    const char *const *names;       /* n_columns; NULL for sparse input, whose columns have none */
+    /* With GRIDTUNE_FACTORS: each column's number of levels, 0 if numeric. Otherwise NULL. */
+    const uint32_t *n_levels;
+    const char *const *const *levels; /* levels[column][code], where n_levels[column] > 0 */
+    /* prepared = (original - center) / spread. Both arrays are NULL when nothing was scaled. */
+    const double *center;
+    const double *spread;
+    double response_center; /* 0 and 1 unless GRIDTUNE_SCALE_RESPONSE applied */
+    double response_spread;
+} gridtune_layout;
+
+/* Prepared rows. Every number is finite, but for NaN in `x` under GRIDTUNE_MISSING. */
+typedef struct gridtune_rows {
+    size_t n_rows;
+    const double *x; /* n_rows by n_columns, row after row; NULL when the rows are sparse */
+    /* Sparse rows: row i has entries starts[i] to starts[i + 1] - 1, in rising column order. */
+    const size_t *starts;
+    const uint32_t *columns; /* from 0 */
+    const double *entries;
+    const double *y;       /* `fit` only: the response, or the class's number from 0 */
+    const double *weights; /* `fit` only: positive, 3 counting as three copies; NULL if all 1 */
+} gridtune_rows;
+
+/* Where `predict` writes. The host owns the arrays, which arrive zeroed; one that is not wanted
+ * is NULL. */
+typedef struct gridtune_output {
+    /* n_rows: the response, or the class's number. A classifier with GRIDTUNE_PROBABILITIES and
+     * without GRIDTUNE_MARGINS leaves it alone, and the host takes the most probable class. */
+    double *values;
+    double *probabilities; /* n_rows by n_classes, each row summing to 1 */
+    double *margins;       /* n_rows, for two classes: the higher, the more like class 1 */
+} gridtune_output;
+
+/* ---- Calls ---- */
+
+/* How long the host keeps a block. When a scope ends, so do the narrower ones. `fit` and `predict`
+ * each have their own, and those of `fit` outlast the models made with them, so a model may point
+ * into them and into its training rows. `load` is a `fit` in this respect. */
+typedef enum gridtune_scope {
+    GRIDTUNE_CALL,  /* until the function returns */
+    GRIDTUNE_MODEL, /* in `fit`: as long as the model. In `predict`: the same model and rows */
+    GRIDTUNE_GROUP, /* the same split, and the same values of all GRIDTUNE_KEY parameters */
+    GRIDTUNE_SPLIT  /* the same training rows and weights and, in `predict`, rows to predict */
+} gridtune_scope;
+
+/* One call into a plugin, and the services that it may use on the calling thread. The call and its
+ * `values` end when the function returns; `layout` lasts as long as the model. */
+typedef struct gridtune_call gridtune_call;
+struct gridtune_call {
+    size_t size; /* of this struct, as the host knows it */
+    const gridtune_layout *layout;
+    /* In schema order. With GRIDTUNE_HIGHEST or _LOWEST, `fit` gets the values that cover its
+     * candidates, and `predict` each candidate's own: usually from the far end toward the fitted
+     * value, the first such parameter varying fastest. Refits usually come in rising order. */
+    const gridtune_value *values;
+    const double *class_weights; /* n_classes, under GRIDTUNE_CLASS_WEIGHTS; NULL if all 1 */
+    uint64_t seed;               /* from the run's seed and the split; rand() is seeded too */
+    size_t memory;               /* bytes that the plugin should stay within, memos included */
+    size_t lanes;                /* how many threads `parallel` may use; at least 1 */
+    bool probabilities;          /* in `fit`: `predict` will be asked for probabilities */
+    bool kept; /* in `fit`: the model will be saved or described, and not just scored */
+
+    /* count * size zeroed bytes, aligned to 64. On NULL the reason is recorded: return false. */
+    void *(*allocate)(gridtune_call *call, gridtune_scope scope, size_t count, size_t size);
+    /* Frees a block from `allocate` before its scope ends. NULL is ignored. */
+    void (*release)(gridtune_call *call, void *block);
+    /* The scope's one memo: zeroed when fresh, and otherwise as the last call left it. It may be
+     * fresh at any call, and always is after a failed one. On NULL, return false. */
+    void *(*memo)(gridtune_call *call, gridtune_scope scope, size_t size);
+    /* Runs `finish(data)` when the scope ends, latest first; at once if it returns false. */
+    bool (*defer)(gridtune_call *call, gridtune_scope scope, void (*finish)(void *), void *data);
+    /* Runs `body` for each item below `count`, on idle cores if there are any. Bodies that run at
+     * the same time have different lanes, below `lanes`. A body uses no service. */
+    void (*parallel)(gridtune_call *call, size_t count,
+                     void (*body)(void *data, size_t item, size_t lane), void *data);
+
+    /* Records why the call failed, and returns false. */
+    bool (*fail)(gridtune_call *call, const char *format, ...) GRIDTUNE_PRINTF(2, 3);
+    /* One sentence for the user, shown if it concerns the model that they get. */
+    void (*warn)(gridtune_call *call, const char *format, ...) GRIDTUNE_PRINTF(2, 3);
+    /* Marks the fit, or in `predict` this candidate, as usable but short of its stopping rule. */
+    void (*not_converged)(gridtune_call *call);
+    /* True once the result is no longer wanted: return false. Cheap enough for an outer loop. */
+    bool (*cancelled)(gridtune_call *call);
+
+    /* The output of `save`, `describe` and `export_model`. The host notices if either fails. */
+    void (*write)(gridtune_call *call, const void *bytes, size_t size);
+    void (*print)(gridtune_call *call, const char *format, ...) GRIDTUNE_PRINTF(2, 3);
+};
+
+/* ---- The table ---- */
+
+enum {
+    GRIDTUNE_CLASSIFIES = 1 << 0,
+    GRIDTUNE_REGRESSES = 1 << 1,
+    GRIDTUNE_PROBABILITIES = 1 << 2,
+    /* It picks the class itself, fills `margins`, and gives probabilities only when asked. */
+    GRIDTUNE_MARGINS = 1 << 3,
+    /* It takes row weights. The host adds the parameter `class.weights` and folds it into them. */
+    GRIDTUNE_WEIGHTS = 1 << 4,
+    /* It takes `class.weights` apart from any row weights, as the call's `class_weights`. */
+    GRIDTUNE_CLASS_WEIGHTS = 1 << 5,
+    GRIDTUNE_SPARSE = 1 << 6,  /* sparse input stays sparse */
+    GRIDTUNE_MISSING = 1 << 7, /* missing values stay NaN */
+    /* A factor is one column of codes from 0, not indicators. Under GRIDTUNE_MISSING a level that
+     * the training rows lack is NaN. */
+    GRIDTUNE_FACTORS = 1 << 8,
+    GRIDTUNE_CONTRASTS = 1 << 9, /* indicators leave out each factor's first level */
+    /* The host adds the parameter `scale`, true by default, which standardises numeric columns. */
+    GRIDTUNE_SCALE = 1 << 10,
+    /* `scale` standardises a numeric response too, and the host maps predictions back. */
+    GRIDTUNE_SCALE_RESPONSE = 1 << 11
+};
+
+/* A work to cite. Lists of these end with a NULL `title`. */
+typedef struct gridtune_citation {
+    const char *role;    /* what it is cited for: "method", "software" */
+    const char *authors; /* "Corinna Cortes and Vladimir Vapnik" */
+    const char *title;
+    const char *journal; /* NULL for a book or a program */
+    const char *publisher;
+    const char *year;
+    const char *volume;
+    const char *pages;
+    const char *doi;
+    const char *url;
+} gridtune_citation;
+
+/* What one fit is expected to take. */
+typedef struct gridtune_demand {
+    double bytes; /* at its peak, memos included */
+    double cost;  /* time, in any unit: the dearest fits start first */
+} gridtune_demand;
+
+/* Functions return true, or false after `fail`. Once `fit` or `load` has returned, the model is
+ * read-only, and threads may share it. */
+typedef struct gridtune_plugin {
+    uint32_t abi_version; /* these four come from GRIDTUNE_PLUGIN_HEAD */
+    uint32_t table_size;
+    uint32_t parameter_size;
+    uint32_t citation_size;
+
+    const char *name;    /* letters, digits, "_" and "-"; the file is NAME.so */
+    const char *version; /* change it when results change: runs resume only under the same one */
+    const char *title;   /* one line */
+    const char *about;   /* when to choose it, and what it is built on */
+    const gridtune_citation *citations;
+    uint32_t flags;
+    const gridtune_parameter *parameters; /* ends with a NULL `name` */
+    const char *probabilities_when;       /* a condition that limits GRIDTUNE_PROBABILITIES */
+
+    bool (*fit)(gridtune_call *call, const gridtune_rows *rows, void **model);
+    bool (*predict)(gridtune_call *call, const void *model, const gridtune_rows *rows,
+                    const gridtune_output *output);
+
+    /* The rest may be NULL. */
+
+    /* Frees what a model holds that did not come from `allocate`. */
+    void (*destroy)(void *model);
+    /* Writes all that `predict` and `export_model` need, beyond the layout and the values. */
+    bool (*save)(gridtune_call *call, const void *model);
+    /* `bytes` is aligned to 64 and lasts as long as the model. It may be anything: check it. */
+    bool (*load)(gridtune_call *call, const void *bytes, size_t size, void **model);
+    /* These two get a model as `fit` made it, with `kept` set. The host stores their answers. */
+    bool (*describe)(gridtune_call *call, const void *model);
+    bool (*importance)(gridtune_call *call, const void *model, double *of_columns);
+    /* Writes a loaded model in its back end's own format, for the prepared columns. */
+    bool (*export_model)(gridtune_call *call, const void *model);
+    /* For `n_rows` training rows that hold `n_entries` numbers. The layout has its counts alone. */
+    gridtune_demand (*estimate)(gridtune_call *call, size_t n_rows, size_t n_entries);
+    /* NULL if the plugin can work here; otherwise a constant text that says why not. */
+    const char *(*unavailable)(void);
+} gridtune_plugin;
+
+#define GRIDTUNE_PLUGIN_HEAD                                                                       \
+    .abi_version = GRIDTUNE_ABI_VERSION, .table_size = sizeof(gridtune_plugin),                    \
+    .parameter_size = sizeof(gridtune_parameter), .citation_size = sizeof(gridtune_citation)
+
+extern __attribute__((visibility("default"))) const gridtune_plugin gridtune_plugin_table;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

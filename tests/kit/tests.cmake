@@ -1,0 +1,17 @@
+set(folder "${CMAKE_CURRENT_LIST_DIR}")
+set(examples "${PROJECT_SOURCE_DIR}/examples")
+
+add_subdirectory("${examples}/library" examples)
+
+# These plugins are kept apart from the ones that every test finds by name.
+gridtune_add_test_plugin(shepard "${examples}/plugin/shepard.c")
+gridtune_add_test_plugin(stagewise "${examples}/plugin/stagewise.c")
+gridtune_add_test_plugin(flawed "${folder}/flawed/flawed.c")
+gridtune_add_test_plugin(frozen "${folder}/frozen/frozen.c")
+set_target_properties(test_plugin_shepard test_plugin_stagewise test_plugin_flawed
+  test_plugin_frozen PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/kit")
+
+gridtune_add_suites("${folder}")
+target_compile_definitions(test_kit_shipped PRIVATE
+  PLUGIN_DIR="${PROJECT_BINARY_DIR}/${GRIDTUNE_PRIVATE_DIR}/plugins")
+set_tests_properties(kit/shipped PROPERTIES COST 500)
