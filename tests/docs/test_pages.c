@@ -1,0 +1,81 @@
+/* Holds README.md and the pages of docs/ to what they show, each in a folder with the example data.
+ *
+ * An `sh` block is run if one of its lines starts with gridtune. A `c` block with an #include is a
+ * whole file, which is compiled and, if it is a program, run. Any other is an excerpt of an example
+ * or of a public header. */
+#include "kit/command.h"
+
+#include <glob.h>
+
+static glob_t pages;
+
+static size_t find_pages(void) {
+    if (!pages.gl_pathc)
+        glob(SOURCE_DIR "/{README.md,docs/*.md}", GLOB_BRACE, NULL, &pages);
+    return pages.gl_pathc;
+}
+
+/* Calls `visit` with the groups of each match of `pattern` in the page. */
+static void each_match(const char *page, const char *pattern,
+                       void (*visit)(const char *page, char **groups)) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_DOTALL, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, read_file(page), 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_auto(GStrv) groups = g_match_info_fetch_all(match);
+        visit(page, groups);
+    }
+}
+
+static void run_commands(const char *page, const char *block) {
+    if (!g_regex_match_simple("^ *(build/bin/)?gridtune ", block, G_REGEX_MULTILINE, 0))
+        return;
+    outcome run = shell("bash -e %s", write_file("block.sh", block));
+    ck_assert_msg(run.status == 0, "%s:\n%.1500s%.1500s", page, block, run.err);
+}
+
+static void compile_file(const char *page, const char *block) {
+    write_file("block.c", block);
+    outcome run =
+        shell("cc -std=c11 -Wall -Wextra -Werror -I'%s/include' block.c %s", SOURCE_DIR,
+              strstr(block, "int main(") ? "-L'" BUILD_DIR "/" LIB_DIR "' -Wl,-rpath,'" BUILD_DIR
+                                           "/" LIB_DIR "' -lgridtune -lm && ./a.out"
+                                         : "-c");
+    ck_assert_msg(run.status == 0, "%s:\n%.1500s%.1500s", page, block, run.err);
+}
+
+static void find_excerpt(const char *page, const char *block) {
+    const char *excerpt = output_of("tr -d ' \\n' < %s", write_file("block.c", block));
+    const char *sources =
+        output_of("cat examples/*/*.c '%s'/include/*/*.h | tr -d ' \\n'", SOURCE_DIR);
+    ck_assert_msg(strstr(sources, excerpt), "%s: this is in no example:\n%.1500s", page, block);
+}
+
+static void try_block(const char *page, char **groups) {
+    const char *language = groups[1];
+    const char *block = groups[2];
+    if (g_str_equal(language, "sh"))
+        run_commands(page, block);
+    else if (g_str_equal(language, "c") && strstr(block, "#include"))
+        compile_file(page, block);
+    else if (g_str_equal(language, "c"))
+        find_excerpt(page, block);
+}
+
+TEST_EACH(commands_run_and_code_compiles, find_pages()) {
+    output_of("cp -r '%s/examples' '%s/include' . && cp examples/data/*.csv . && mkdir build && "
+              "ln -s \"$(dirname '%s')\" build/bin",
+              SOURCE_DIR, SOURCE_DIR, CLI_PATH);
+    g_unsetenv("GRIDTUNE_PLUGIN_PATH");
+    each_match(pages.gl_pathv[_i], "^ *```(\\w*)\n(.*?)^ *```$", try_block);
+}
+
+static void follow_link(const char *page, char **groups) {
+    g_autofree char *folder = g_path_get_dirname(page);
+    ck_assert_msg(g_file_test(format("%s/%s", folder, groups[1]), G_FILE_TEST_EXISTS),
+                  "%s links to %s, which does not exist", page, groups[1]);
+}
+
+TEST_EACH(links_lead_somewhere, find_pages()) {
+    each_match(pages.gl_pathv[_i], "\\]\\(([\\w./-]+)[#)]", follow_link);
+}

@@ -1,0 +1,13 @@
+/* Using gridtune as someone would who does not have its build tree. */
+#ifndef TESTS_PACKAGE_OUTSIDE_H
+#define TESTS_PACKAGE_OUTSIDE_H
+
+#include "kit/command.h"
+
+/* Takes the build tree out of the environment, and copies heart.csv to the test's folder. */
+void leave_build_tree(void);
+
+/* Runs the heart search with this program, and compares its answer with e1071's. */
+void assert_heart_search(const char *program);
+
+#endif

@@ -1,0 +1,84 @@
+/* The rules of the source tree, and what the binaries show to others. */
+#include "kit/command.h"
+
+#define IN_FRAMEWORK "cd '" SOURCE_DIR "/framework' && "
+#define LIBRARY "'" BUILD_DIR "/" LIB_DIR "/libgridtune.so'"
+#define PLUGINS "'" BUILD_DIR "/" LIB_DIR "/gridtune/plugins'"
+
+static const char *const layers[] = {"base", "data",   "space",  "metric", "plan",   "host", "run",
+                                     "exec", "search", "report", "api",    "worker", "mpi",  "cli"};
+
+static size_t layer_of(const char *path) {
+    size_t layer = 0;
+    while (layer < G_N_ELEMENTS(layers) && !g_str_has_prefix(path, format("%s/", layers[layer])))
+        layer++;
+    ck_assert_msg(layer < G_N_ELEMENTS(layers), "%s is in no known folder", path);
+    return layer;
+}
+
+/* Lines of "FILE HEADER", for the headers in quotes that `folder`'s sources include. */
+static char **includes(const char *folder) {
+    const char *found =
+        output_of(IN_FRAMEWORK "grep -r --include='*.[ch]' '^ *# *include *\"' %s | "
+                               "sed 's/:[^\"]*\"/ /; s/\".*//'",
+                  folder);
+    ck_assert_str_ne(found, "");
+    return keep(g_strsplit(g_strchomp((char *)found), "\n", -1), (GDestroyNotify)g_strfreev);
+}
+
+TEST(each_folder_includes_only_from_those_before_it) {
+    for (char **line = includes("*"); *line; line++) {
+        const char *header = strchr(*line, ' ') + 1;
+        if (strchr(header, '/') && !g_str_has_prefix(header, "generated/"))
+            ck_assert_msg(layer_of(header) <= layer_of(*line), "%s", *line);
+    }
+}
+
+TEST(the_command_line_is_a_client_of_the_public_header_alone) {
+    for (char **line = includes("cli"); *line; line++) {
+        const char *header = strchr(*line, ' ') + 1;
+        ck_assert_msg(!strchr(header, '/') || g_str_has_prefix(header, "cli/"), "%s", *line);
+    }
+    ck_assert_str_eq(shell(IN_FRAMEWORK "grep -rn 'include.*plugin\\.h' cli").out, "");
+    assert_contains(output_of("readelf -d '%s'", CLI_PATH), "[libgridtune.so.0]");
+}
+
+/* "linear" is an ordinary word too, and LIBSVM in capitals or alone is a format of data. */
+TEST(the_framework_names_no_model) {
+    outcome found =
+        shell(IN_FRAMEWORK "grep -rnwE \"$(ls ../plugins | grep -vxE "
+                           "'common|linear|.*\\..*' | paste -sd '|')|liblinear|linear\\.h\" .");
+    ck_assert_msg(found.status == 1, "%.1500s%s", found.out, found.err);
+}
+
+TEST(the_framework_links_no_model_library) {
+    const char *needed = output_of("ldd " LIBRARY " '%s' " PLUGINS "/../*worker", CLI_PATH);
+    assert_contains(needed, "libglib");
+    ck_assert_msg(!g_regex_match_simple(
+                      "lib_?(svm|linear|lightgbm|.*blas|lapack|sleef|mpi)\\S*\\.so", needed, 0, 0),
+                  "%s", needed);
+}
+
+TEST(the_library_exports_what_its_header_declares_and_nothing_else) {
+    const char *exported = output_of("nm -D --defined-only -j " LIBRARY " | sort");
+    const char *declared = output_of("cc -E -P '%s/include/gridtune/gridtune.h' | "
+                                     "grep -oE 'gridtune_\\w+\\(' | tr -d '(' | sort -u",
+                                     SOURCE_DIR);
+    assert_contains(exported, "gridtune_param_search\n");
+    write_file("exported", exported);
+    write_file("declared", declared);
+    output_of("diff exported declared");
+}
+
+TEST(a_plugin_exports_its_table_alone) {
+    ck_assert_str_eq(output_of("for plugin in " PLUGINS "/*.so; do "
+                               "nm -D --defined-only -j \"$plugin\"; done | sort -u"),
+                     "gridtune_plugin_table\n");
+}
+
+TEST_EACH(a_public_header_compiles_alone_as_c11_and_as_cxx, 4) {
+    output_of("%s -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -fsyntax-only "
+              "'%s/include/gridtune/%s'",
+              _i % 2 ? "c++ -x c++ -std=c++11" : "cc -x c -std=c11", SOURCE_DIR,
+              _i / 2 ? "plugin.h" : "gridtune.h");
+}
