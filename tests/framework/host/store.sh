@@ -1,0 +1,40 @@
+#!/bin/sh
+# Writes, into a new folder, a model of each plugin and a journal in the present formats, with what
+# they predict. Run it once for each new format version; the folders of older ones never change.
+#   store.sh GRIDTUNE FOLDER
+set -eu
+gridtune=$(realpath "$1")
+rows=$(realpath "$(dirname "$0")/stored/rows.csv")
+mkdir "$2"
+cd "$2"
+
+store() {
+    name=$1 model=$2 formula=$3
+    shift 3
+    "$gridtune" fit "$model" "$rows" "$formula" "$@" --save "$name.gtm" --quiet >/dev/null
+    case $name in
+    *-numbers) "$gridtune" predict "$name.gtm" "$rows" ;;
+    *) "$gridtune" predict "$name.gtm" "$rows" --probabilities ;;
+    esac >"$name.csv"
+}
+
+store_tasks() {
+    plugin=$1
+    shift
+    store "$plugin-two" "$plugin" 'class ~ .' "$@"
+    store "$plugin-three" "$plugin" 'thal ~ age * class + I(oldpeak^2)' "$@"
+    store "$plugin-numbers" "$plugin" 'log(age) ~ .' "$@"
+}
+
+for plugin in svm ksvm linear knn glm; do
+    store_tasks $plugin
+done
+store_tasks rpart minsplit=4
+store_tasks ranger num.trees=3
+store_tasks gbm n.trees=3 n.minobsinnode=2 interaction.depth=2
+store_tasks lightgbm num_iterations=3 min_data_in_leaf=3
+store lm-numbers lm 'age ~ .'
+
+"$gridtune" search rpart "$rows" 'class ~ .' cp=0.01,0.3 --cv 3 --out run --quiet --json >run.json
+mv run/journal.sqlite .
+rm -r run

@@ -1,0 +1,38 @@
+#include "models/wayward.h"
+
+#define HEART EXAMPLE("heart.csv") " 'class ~ .'"
+
+/* Open MPI leaks at exit, and refuses root and more ranks than cores unless it is told. */
+#define MPIRUN                                                                                     \
+    "ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 mpirun --allow-run-as-root --oversubscribe "        \
+    "--mca btl self,vader --mca oob_tcp_if_include lo "
+
+static json_t *on_ranks(int n_ranks, const char *arguments) {
+    outcome run = shell(MPIRUN "-n %d gridtune-mpi %s --json", n_ranks, arguments);
+    ck_assert_msg(run.status == 0, "%s", run.err);
+    return keep(json_loads(run.out, 0, NULL), (GDestroyNotify)json_delete);
+}
+
+TEST(ranks_give_the_bits_of_one_machine) {
+    const char *search = "search ksvm,ranger " HEART " cost=0.1,1,10 num.trees=20,40 mtry=2,4 "
+                         "--metric auc";
+    json_t *expected = cli_json("%s --out alone", search);
+    ck_assert(json_equal(on_ranks(4, format("%s --out together", search)), expected));
+    ck_assert_int_eq(shell("cmp alone/model.gtm together/model.gtm").status, 0);
+}
+
+TEST(ranks_survive_crashes_and_hangs) {
+    json_t *result = on_ranks(3, format("search wayward %s x=2 at=2 sleep=0.2 "
+                                        "fault=none,segfault,hang,flood --fit-timeout 2",
+                                        toy_data()));
+    ck_assert_str_eq(statuses(result), "ok crashed timeout ok");
+    ck_assert_double_eq_tol(number_at(result, "best.score"), toy_rmse(2), 1e-12);
+}
+
+TEST(a_rank_with_another_version_of_the_plugin_is_refused) {
+    shell("mkdir other; cp " TEST_PLUGIN_DIR "/wayward.newer.so other/wayward.so");
+    const char *search = format("gridtune-mpi search wayward %s x=1:50 sleep=0.1", toy_data());
+    outcome run = shell(MPIRUN "-n 1 %s : -n 1 env GRIDTUNE_PLUGIN_PATH=other %s", search, search);
+    ck_assert_int_eq(run.status, 1);
+    assert_contains(run.err, "wayward version 2, but the search began with wayward version 1");
+}
