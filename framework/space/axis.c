@@ -41,8 +41,6 @@ static bool settle(const reader *self, bool in_p, double *number, GError **error
     if (whole && in_p)
         *number = gt_round_down(*number);
     *number += 0.0; /* -0 becomes 0 */
-    if (*number == self->rule->unlimited && !in_p)
-        return true;
     if (whole && *number != floor(*number))
         return BAD(error, "%s is not a whole number", gt_number_format(*number).text);
     if ((whole && in_p) || (self->own && self->reading->p > 0))
@@ -59,8 +57,9 @@ static bool read_numbers(const reader *self, const char *item, GError **error) {
         return false;
     bool in_p = gt_syntax_uses_p(item);
     for (size_t i = 0; i < numbers->len; i++) {
-        gridtune_value value = {.number = g_array_index(numbers, double, i)};
-        if (!settle(self, in_p, &value.number, error))
+        gridtune_value value = {.number = g_array_index(numbers, double, i) + 0.0};
+        bool is_unlimited = !in_p && value.number == self->rule->unlimited;
+        if (!is_unlimited && !settle(self, in_p, &value.number, error))
             return false;
         add_listed(self->axis, value);
     }
@@ -74,6 +73,7 @@ static bool read_interval(const reader *self, const char *item, GError **error) 
     if (!gt_syntax_interval(item, self->reading->p, &interval, error) ||
         !settle(self, in_p, &interval.low, error) || !settle(self, in_p, &interval.high, error))
         return false;
+    interval.log &= interval.low > 0; /* an end in p may have been rounded down to 0 */
     size_t levels = MAX(self->reading->levels, 1);
     if (levels > room_left(self))
         return BAD(error, "\"%s\" goes past the limit of %zu values; lower --levels", item,
@@ -86,8 +86,6 @@ static bool read_interval(const reader *self, const char *item, GError **error) 
     bool whole = self->declared->type == GRIDTUNE_INTEGER;
     for (size_t level = 0; level < levels; level++) {
         gridtune_value value = {.number = gt_interval_cut(interval, level, levels, whole)};
-        if (!settle(self, false, &value.number, error))
-            return false;
         g_array_append_val(axis->values, value);
     }
     return true;

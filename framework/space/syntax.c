@@ -48,8 +48,11 @@ double gt_round_down(double number) {
 }
 
 static double decimal_value(decimal number) {
-    if (number.exponent == 0)
-        return (double)number.digits;
+    static const double tens[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
+    /* Both operands are exact, so the one rounding is the right one. */
+    if (number.exponent <= 0 && -number.exponent < (int)G_N_ELEMENTS(tens) &&
+        llabs(number.digits) < INT64_C(1) << DBL_MANT_DIG)
+        return (double)number.digits / tens[-number.exponent];
     gt_number_text written;
     g_snprintf(written.text, sizeof written.text, "%" PRId64 "e%d", number.digits, number.exponent);
     return strtod(written.text, NULL);

@@ -23,7 +23,7 @@ static const gridtune_plugin table = {
              .range = "a,b|c,d",
              .initial = "a",
              .grid = "a,b",
-             .regression = {.range = "a,d"}},
+             .regression = {.range = "a,b"}},
             {.name = "x", .initial = "0"},
             {.name = "g", .range = "(0..1]", .initial = "1/p", .words = "auto", .active = "k=a"},
             {.name = "n",
