@@ -1,5 +1,8 @@
 #include "space/request.h"
 
+#include "base/number.h"
+#include "data/store.h"
+
 #include <string.h>
 
 #define BAD(error, ...) GT_FAIL(error, GRIDTUNE_BAD_INPUT, __VA_ARGS__)
@@ -25,14 +28,14 @@ const gt_wishes *gt_request_wishes(const gt_request *request, const gt_schema *s
 bool gt_wishes_read(const gt_wishes *wishes, const gt_assignment *assignment,
                     const gt_reading *reading, gt_axis *axis, GError **error) {
     bool read = gt_axis_read(axis, reading, assignment->parameter, assignment->text, error);
-    if (read && assignment->row > 0 && axis->several)
+    if (read && assignment->line > 0 && axis->several)
         read = BAD(error, "\"%s\" is several values; give each its own row", assignment->text);
     if (read)
         return true;
     g_prefix_error(error, "%s: %s: ", wishes->schema->table->name,
                    wishes->schema->parameters[assignment->parameter].name);
-    if (assignment->row > 0)
-        g_prefix_error(error, "%s: row %zu: ", wishes->file, assignment->row);
+    if (assignment->line > 0)
+        g_prefix_error(error, "%s:%zu: ", wishes->file, assignment->line);
     return false;
 }
 
@@ -171,10 +174,13 @@ static bool read_typed(gt_request *request, const char *text, GError **error) {
 
 /* NULL for an empty cell. */
 static const char *cell_text(gt_request *request, const gt_table *file, size_t row, size_t column) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    gt_table_append_cell(file, row, column, text);
-    bool empty = !*g_strstrip(text->str) || strcmp(text->str, "NA") == 0;
-    return empty ? NULL : g_string_chunk_insert_const(request->texts, text->str);
+    double number = gt_table_number(file, row, column);
+    if (isnan(number))
+        return NULL;
+    /* A file may write its numbers with a decimal comma. */
+    gt_number_text plain = gt_number_format(number);
+    return g_string_chunk_insert_const(
+        request->texts, number == GT_WORD ? gt_table_text(file, row, column) : plain.text);
 }
 
 /* The column that says which model a row is for, or GT_NONE. */
@@ -231,7 +237,7 @@ static bool take_rows(gt_request *request, size_t model, const gt_table *file, s
             gt_assignment cell = {
                 .parameter = g_array_index(wishes->columns, size_t, i),
                 .text = cell_text(request, file, row, g_array_index(places, size_t, i)),
-                .row = row + 1};
+                .line = gt_table_row(file, row)->line};
             g_array_append_val(wishes->cells, cell);
         }
     }
@@ -244,9 +250,8 @@ static bool read_file(gt_request *request, const gt_table *file, GError **error)
     size_t model_column = find_model_column(request, file);
     bool read = gt_table_n_rows(file) <= GT_MOST_CANDIDATES ||
                 BAD(error, "it has more than the limit of %zu rows", GT_MOST_CANDIDATES);
-    /* R and pandas write their row numbers in a column with no name. */
     for (size_t column = 0; read && column < gt_table_n_columns(file); column++)
-        read = column == model_column || !*gt_table_name(file, column) ||
+        read = column == model_column || gt_table_column(file, column)->row_names ||
                check_name(request, gt_table_name(file, column), error);
     for (size_t model = 0; read && model < request->n_models; model++)
         read = take_rows(request, model, file, model_column, error);
@@ -294,7 +299,7 @@ static bool check_assignments(gt_request *request, const gt_wishes *wishes,
             continue;
         if (!gt_wishes_read(wishes, assignment, &reading, &axis, error))
             return false;
-        n_values += assignment->row == 0 ? axis.values->len : 0;
+        n_values += assignment->line == 0 ? axis.values->len : 0;
         if (n_values > 2 * GT_MOST_CANDIDATES)
             return BAD(error, "%s is given more than the limit of %zu values; take larger steps",
                        schema->table->name, 2 * GT_MOST_CANDIDATES);

@@ -9,7 +9,7 @@
 typedef struct gt_assignment {
     size_t parameter;
     const char *text;
-    size_t row; /* of the grid file, from 1; 0 if it was typed */
+    size_t line; /* of the grid file, from 1; 0 if it was typed */
 } gt_assignment;
 
 typedef struct gt_wishes {
