@@ -11,3 +11,20 @@ target_link_libraries(gridtune_cli PRIVATE gridtune_commands gridtune)
 set_target_properties(gridtune_cli PROPERTIES
   OUTPUT_NAME gridtune INSTALL_RPATH "$ORIGIN/${GRIDTUNE_BIN_TO_LIB}")
 install(TARGETS gridtune_cli)
+
+# A program writes the man page and the completion script, so they need one that runs here.
+if(CMAKE_CROSSCOMPILING AND NOT CMAKE_CROSSCOMPILING_EMULATOR)
+  return()
+endif()
+add_executable(gridtune_manual manual.c)
+target_link_libraries(gridtune_manual PRIVATE gridtune_commands gridtune)
+set_target_properties(gridtune_manual PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+set(man_page "${CMAKE_CURRENT_BINARY_DIR}/gridtune.1")
+set(completion "${CMAKE_CURRENT_BINARY_DIR}/gridtune.bash")
+add_custom_command(OUTPUT "${man_page}" "${completion}"
+  COMMAND gridtune_manual "${man_page}" "${completion}" DEPENDS gridtune_manual VERBATIM)
+add_custom_target(gridtune_help ALL DEPENDS "${man_page}" "${completion}")
+install(FILES "${man_page}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(FILES "${completion}" DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions"
+        RENAME gridtune)

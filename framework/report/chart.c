@@ -81,17 +81,17 @@ void gt_chart_bars(gt_page *page, const json_t *numbers) {
     }
 }
 
-static size_t widest_level(const gt_axis *axis) {
+static size_t widest_level(const gt_sweep *sweep) {
     size_t width = 0;
-    for (size_t level = 0; level < axis->n_levels; level++) {
-        g_autofree char *label = gt_axis_label(axis, level);
+    for (size_t level = 0; level < sweep->n_levels; level++) {
+        g_autofree char *label = gt_sweep_label(sweep, level);
         width = MAX(width, label_width(label));
     }
     return width;
 }
 
-static void write_level(gt_page *page, const gt_axis *axis, size_t level, size_t width) {
-    g_autofree char *label = gt_axis_label(axis, level);
+static void write_level(gt_page *page, const gt_sweep *sweep, size_t level, size_t width) {
+    g_autofree char *label = gt_sweep_label(sweep, level);
     write_label(page, label, width);
 }
 
@@ -100,31 +100,31 @@ static double se_of(const gt_trial *trial) {
 }
 
 /* Each level is a point on a shared scale, between whiskers of one standard error. */
-static void write_profile(gt_page *page, const gt_axis *axis, const char *metric) {
-    g_autofree const gt_trial **cells = gt_best_cells(axis, NULL);
-    double typical = axis->result->best->scores[0];
+static void write_profile(gt_page *page, const gt_sweep *sweep, const char *metric) {
+    g_autofree const gt_trial **cells = gt_best_cells(sweep, NULL);
+    double typical = sweep->result->best->scores[0];
     double low = INFINITY;
     double high = -INFINITY;
     size_t digits = 0;
-    for (size_t i = 0; i < axis->n_levels; i++) {
+    for (size_t i = 0; i < sweep->n_levels; i++) {
         low = fmin(low, cells[i]->scores[0] - se_of(cells[i]));
         high = fmax(high, cells[i]->scores[0] + se_of(cells[i]));
         digits = MAX(digits, gt_text_width(GT_SCORE(cells[i]->scores[0], typical)));
     }
-    size_t width = widest_level(axis);
+    size_t width = widest_level(sweep);
     double scale = (double)bar_room(page, width + digits + 5) / (high - low);
     if (!isfinite(scale) || scale == 0)
         return;
-    gt_page_heading(page, "Best %s by %s, with its standard error", metric, axis->name);
+    gt_page_heading(page, "Best %s by %s, with its standard error", metric, sweep->name);
     gt_page_block(page);
-    for (size_t i = 0; i < axis->n_levels; i++) {
+    for (size_t i = 0; i < sweep->n_levels; i++) {
         double score = cells[i]->scores[0];
         size_t start = (size_t)lround((score - se_of(cells[i]) - low) * scale);
         size_t point = (size_t)lround((score - low) * scale);
         size_t end = (size_t)lround((score + se_of(cells[i]) - low) * scale);
-        write_level(page, axis, i, width);
+        write_level(page, sweep, i, width);
         gt_page_raw(page, "  %*s  %*s", (int)digits, GT_SCORE(score, typical), (int)start, "");
-        gt_page_look(page, cells[i] == axis->result->best ? GT_BOLD ";32" : "36");
+        gt_page_look(page, cells[i] == sweep->result->best ? GT_BOLD ";32" : "36");
         repeat(page, "─", "-", point - start);
         repeat(page, "●", "o", 1);
         repeat(page, "─", "-", end - point);
@@ -134,8 +134,8 @@ static void write_profile(gt_page *page, const gt_axis *axis, const char *metric
 }
 
 typedef struct heat_map {
-    gt_axis across;
-    gt_axis down;
+    gt_sweep across;
+    gt_sweep down;
     size_t digits;
 } heat_map;
 
@@ -151,8 +151,8 @@ static bool fits(const gt_page *page, const heat_map *map) {
     return margin_of(map) + 1 + map->across.n_levels * (cell_width(map) + 2) <= width_of(page);
 }
 
-/* The longer axis goes across if it fits. If neither does, a numeric one gives up levels. */
-static heat_map arrange(const gt_page *page, const gt_axis *first, const gt_axis *second) {
+/* The longer sweep goes across if it fits. If neither does, a numeric one gives up levels. */
+static heat_map arrange(const gt_page *page, const gt_sweep *first, const gt_sweep *second) {
     g_autofree const gt_trial **cells = gt_best_cells(first, second);
     double typical = first->result->best->scores[0];
     size_t digits = 1;
@@ -221,12 +221,12 @@ static void write_heat_map(gt_page *page, const heat_map *map, const char *metri
 }
 
 void gt_chart_scores(gt_page *page, const gt_result *result) {
-    g_autoptr(GPtrArray) axes = gt_axes_new(result);
+    g_autoptr(GPtrArray) sweeps = gt_sweeps_new(result);
     const char *metric = result->metrics->items[0]->name;
-    if (axes->len == 1) {
-        write_profile(page, axes->pdata[0], metric);
-    } else if (axes->len > 1) {
-        heat_map map = arrange(page, axes->pdata[0], axes->pdata[1]);
+    if (sweeps->len == 1) {
+        write_profile(page, sweeps->pdata[0], metric);
+    } else if (sweeps->len > 1) {
+        heat_map map = arrange(page, sweeps->pdata[0], sweeps->pdata[1]);
         write_heat_map(page, &map, metric);
     }
 }

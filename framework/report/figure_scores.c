@@ -20,38 +20,39 @@ static char *describe(const gt_trial *trial) {
                            GT_SCORE(trial->se[0], trial->scores[0]));
 }
 
-static GStrv labels_of(const gt_axis *axis) {
-    GStrv labels = g_new0(char *, axis->n_levels + 1);
-    for (size_t i = 0; i < axis->n_levels; i++) {
-        g_autofree char *label = gt_axis_label(axis, i);
+static GStrv labels_of(const gt_sweep *sweep) {
+    GStrv labels = g_new0(char *, sweep->n_levels + 1);
+    for (size_t i = 0; i < sweep->n_levels; i++) {
+        g_autofree char *label = gt_sweep_label(sweep, i);
         g_autofree char *shown = gt_visible(label, false);
         labels[i] = gt_shorten(shown, LONGEST_LABEL);
     }
     return labels;
 }
 
-static void draw_profile(gt_page *page, const gt_axis *axis, const char *metric) {
-    g_autofree const gt_trial **cells = gt_best_cells(axis, NULL);
-    g_autofree gt_point *points = g_new(gt_point, axis->n_levels);
-    g_auto(GStrv) labels = labels_of(axis);
+static void draw_profile(gt_page *page, const gt_sweep *sweep, const char *metric) {
+    g_autofree const gt_trial **cells = gt_best_cells(sweep, NULL);
+    g_autofree gt_point *points = g_new(gt_point, sweep->n_levels);
+    g_auto(GStrv) labels = labels_of(sweep);
     gt_range y = GT_EMPTY_RANGE(metric);
-    for (size_t i = 0; i < axis->n_levels; i++) {
+    for (size_t i = 0; i < sweep->n_levels; i++) {
         points[i] = (gt_point){.x = (double)i, .y = cells[i]->scores[0]};
         gt_range_include(&y, points[i].y);
         gt_range_include(&y, points[i].y - cells[i]->se[0]);
         gt_range_include(&y, points[i].y + cells[i]->se[0]);
     }
-    g_autofree char *caption = g_strdup_printf("Best at each %s, ± one standard error", axis->name);
-    gt_range x = {.title = axis->name, .high = (double)axis->n_levels - 1, .labels = labels};
+    g_autofree char *caption =
+        g_strdup_printf("Best at each %s, ± one standard error", sweep->name);
+    gt_range x = {.title = sweep->name, .high = (double)sweep->n_levels - 1, .labels = labels};
     gt_plot plot = gt_plot_begin(page, caption, x, y);
-    if (axis->numeric)
-        gt_plot_line(&plot, "line", points, axis->n_levels, NULL);
-    for (size_t i = 0; i < axis->n_levels; i++) {
+    if (sweep->numeric)
+        gt_plot_line(&plot, "line", points, sweep->n_levels, NULL);
+    for (size_t i = 0; i < sweep->n_levels; i++) {
         g_autofree char *tip = describe(cells[i]);
         double se = cells[i]->se[0];
         gt_point bar[] = {{.x = points[i].x, .y = points[i].y - se},
                           {.x = points[i].x, .y = points[i].y + se}};
-        bool wins = cells[i] == axis->result->best;
+        bool wins = cells[i] == sweep->result->best;
         if (isfinite(se))
             gt_plot_line(&plot, "line faint", bar, 2, NULL);
         gt_plot_dot(&plot, wins ? "winner" : "dot", points[i], wins ? 6 : 3.5, tip);
@@ -123,7 +124,7 @@ static void measure(heat_map *map, char *const *columns, char *const *rows) {
             map->cell_width = MAX(map->cell_width, room_for(cell_text(map, map->cells[i]).text));
 }
 
-static void draw_heat_map(gt_page *page, const gt_axis *across, const gt_axis *down,
+static void draw_heat_map(gt_page *page, const gt_sweep *across, const gt_sweep *down,
                           const char *metric) {
     g_autofree const gt_trial **cells = gt_best_cells(across, down);
     g_auto(GStrv) columns = labels_of(across);
@@ -153,18 +154,18 @@ static void draw_heat_map(gt_page *page, const gt_axis *across, const gt_axis *d
 }
 
 void gt_figure_scores(gt_page *page, const gt_result *result) {
-    g_autoptr(GPtrArray) axes = gt_axes_new(result);
-    if (axes->len == 0)
+    g_autoptr(GPtrArray) sweeps = gt_sweeps_new(result);
+    if (sweeps->len == 0)
         return;
     g_autofree char *metric =
         gt_metric_label(result->metrics->items[0]->name, result->frame->design);
     gt_page_heading(page, "How the score depends on the parameters");
     gt_page_raw(page, "<div class=\"figures\">\n");
-    for (size_t i = 0; i < MIN(axes->len, MOST_PROFILES); i++)
-        draw_profile(page, axes->pdata[i], metric);
-    if (axes->len > 1) {
-        const gt_axis *first = axes->pdata[0];
-        const gt_axis *second = axes->pdata[1];
+    for (size_t i = 0; i < MIN(sweeps->len, MOST_PROFILES); i++)
+        draw_profile(page, sweeps->pdata[i], metric);
+    if (sweeps->len > 1) {
+        const gt_sweep *first = sweeps->pdata[0];
+        const gt_sweep *second = sweeps->pdata[1];
         bool turned = second->n_levels > first->n_levels;
         draw_heat_map(page, turned ? second : first, turned ? first : second, metric);
     }

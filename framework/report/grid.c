@@ -1,18 +1,11 @@
 #include "report/catalog.h"
-#include "report/result.h"
 #include "search/search.h"
 
-#include <string.h>
-
-/* The searched parameters in the order typed, then those that were given one value. */
 static GArray *grid_columns(const gt_space *space) {
     GArray *columns = g_array_new(FALSE, FALSE, sizeof(size_t));
     size_t parameter = 0;
-    for (size_t i = 0; (parameter = gt_space_searched(space, i)) != GT_NONE; i++)
+    for (size_t i = 0; (parameter = gt_space_named(space, i)) != GT_NONE; i++)
         g_array_append_val(columns, parameter);
-    for (parameter = 0; parameter < space->schema->n_parameters; parameter++)
-        if (gt_space_is_given(space, parameter) && !gt_is_searched(space, parameter))
-            g_array_append_val(columns, parameter);
     /* With nothing searched or given, the one candidate is the defaults. */
     bool empty = columns->len == 0;
     for (parameter = 0; empty && parameter < space->schema->n_own; parameter++)

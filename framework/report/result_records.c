@@ -148,10 +148,10 @@ static GPtrArray *parameter_columns(const gt_result *result) {
     GPtrArray *names = g_ptr_array_new();
     for (size_t i = 0; i < result->n_entrants; i++) {
         const gt_space *space = result->entrants[i].space;
-        for (size_t j = 0; j < space->schema->n_parameters; j++) {
-            const char *name = space->schema->parameters[j].name;
-            if ((gt_is_searched(space, j) || gt_space_is_given(space, j)) &&
-                !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+        size_t parameter = 0;
+        for (size_t j = 0; (parameter = gt_space_named(space, j)) != GT_NONE; j++) {
+            const char *name = space->schema->parameters[parameter].name;
+            if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
                 g_ptr_array_add(names, (void *)name);
         }
     }

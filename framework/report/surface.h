@@ -4,8 +4,9 @@
 
 #include "search/result.h"
 
-/* One parameter. Neighbouring values share a level if there are more values than levels. */
-typedef struct gt_axis {
+/* The values that one parameter took. Neighbouring values share a level if there are more values
+ * than levels. */
+typedef struct gt_sweep {
     const gt_result *result;
     size_t parameter;
     const char *name;
@@ -13,17 +14,17 @@ typedef struct gt_axis {
     GArray *values;  /* of gridtune_value: those that have a score, in order */
     size_t n_levels; /* may be lowered */
     double effect;   /* the spread of the levels' best scores */
-} gt_axis;
+} gt_sweep;
 
-/* The winner's parameters that took several values, as gt_axis, the most influential first. */
-GPtrArray *gt_axes_new(const gt_result *result);
+/* The winner's parameters that took several values, as gt_sweep, the most influential first. */
+GPtrArray *gt_sweeps_new(const gt_result *result);
 
 /* A level's value; "~" marks the middle one of several. */
-char *gt_axis_label(const gt_axis *axis, size_t level);
+char *gt_sweep_label(const gt_sweep *sweep, size_t level);
 
 /* The best complete trial at each level of `across`, for one level of `down` after another; NULL
  * where there is none. `down` may be NULL. Free the array with g_free. */
-const gt_trial **gt_best_cells(const gt_axis *across, const gt_axis *down);
+const gt_trial **gt_best_cells(const gt_sweep *across, const gt_sweep *down);
 
 /* How a cell ranks among the others' scores: from 1 for the best to 0 for the worst. Ranks keep the
  * good region readable beside scores that are far off. */

@@ -1,0 +1,106 @@
+#include "samples.h"
+
+static void assert_in_order(const char *text, const char *const *parts) {
+    for (; *parts; parts++) {
+        assert_contains(text, *parts);
+        text = strstr(text, *parts);
+    }
+}
+
+/* Every tag after the head is closed, in order. */
+static void assert_well_formed(const char *html) {
+    static const GMarkupParser parser = {0};
+    const char *start = strstr(html, "<main>");
+    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, NULL, NULL);
+    g_autoptr(GError) error = NULL;
+    if (g_markup_parse_context_parse(context, start, strstr(html, "</body>") - start, &error))
+        g_markup_parse_context_end_parse(context, &error);
+    ck_assert_msg(!error, "%s", error ? error->message : "");
+    assert_lacks(html, "nan");
+}
+
+TEST(results_are_ranked_with_every_split) {
+    line_file();
+    const char *json = OUTPUT("gridtune search dial line.csv 'y ~ x' --metric mae --cv 2 slope=2 "
+                              "shift=3,1.5 --out run --json");
+    ck_assert_str_eq(read_file("run/result.json"), json);
+    ck_assert_str_eq(read_file("run/results.csv"),
+                     "rank,model,slope,shift,status,mae,mae_se,converged,reason,split_1,split_2\n"
+                     "1,dial,2,1.5,ok,0.5,0,true,,0.5,0.5\n"
+                     "2,dial,2,3,ok,2,0,true,,2,2\n");
+    ck_assert_str_eq(OUTPUT("ls run | grep -c part; true"), "0\n");
+}
+
+TEST(predictions_name_their_source_row_and_split) {
+    write_file("gaps.csv", "x,fold,y\n0.25,b,no\n0.5,a,\n0.75,a,yes\n0.125,a,no\n0.375,b,yes\n");
+    OUTPUT("gridtune search dial gaps.csv 'y ~ x' --as-given --fold-column fold --out run");
+    ck_assert_str_eq(read_file("run/predictions.csv"),
+                     "row,split,truth,prediction,prob_no,prob_yes\n"
+                     "3,1,yes,yes,0.25,0.75\n"
+                     "4,1,no,no,0.875,0.125\n"
+                     "1,2,no,no,0.75,0.25\n"
+                     "5,2,yes,no,0.625,0.375\n");
+}
+
+TEST(the_report_gives_the_answer_first_and_needs_no_network) {
+    coin_file();
+    OUTPUT("gridtune search dial coin.csv 'y ~ .' slope=1,2 shift=0,0.5 mood=calm,grumpy --cv 2 "
+           "--out run");
+    const char *html = read_file("run/report.html");
+    assert_well_formed(html);
+    assert_in_order(html, (const char *const[]){"<h1>dial", "Warnings", "± one standard error",
+                                                "for each pair", "Candidates", "Confusion matrix",
+                                                "ROC curve for the class yes", "Calibration",
+                                                "Most important columns", "Failed fits",
+                                                "To repeat this run", "Slopes &amp; Shifts", NULL});
+    assert_lacks(html, "src=");
+    assert_lacks(html, "href=");
+    assert_lacks(html, "url(");
+}
+
+TEST(a_regression_shows_residuals) {
+    line_file();
+    OUTPUT("gridtune search dial line.csv 'y ~ x' --out run");
+    assert_well_formed(read_file("run/report.html"));
+    assert_contains(read_file("run/report.html"), "Residuals");
+}
+
+TEST(the_command_in_the_report_repeats_the_run) {
+    line_file();
+    OUTPUT("mv line.csv \"it's \\$HOME.csv\" && gridtune search dial it*.csv 'y ~ x' slope=2^0:1 "
+           "--cv 3 --seed 9 --no-refit --metric mae,rmse --out run");
+    const char *start = strstr(read_file("run/report.html"), "gridtune search");
+    g_autoptr(GString) command = g_string_new_len(start, strstr(start, "</pre>") - start);
+    g_string_replace(command, "&apos;", "'", 0);
+    g_string_replace(command, "&#39;", "'", 0);
+    OUTPUT("mv run first && %s", command->str);
+    ck_assert_str_eq(read_file("run/result.json"), read_file("first/result.json"));
+}
+
+TEST(text_from_the_data_stays_text_everywhere) {
+    write_file("<i>.csv", "<script>x\033[2J,y\n0.1,=cmd()\n0.9,<img src>\033[0m\n0.2,=cmd()\n"
+                          "0.8,<img src>\033[0m\n");
+    outcome run = shell("gridtune search dial '<i>.csv' 'y ~ .' mood=calm,grumpy --cv 2 --out run");
+    assert_lacks(output_of(run), "\033");
+    assert_lacks(run.err, "\033");
+    const char *html = read_file("run/report.html");
+    assert_well_formed(html);
+    assert_contains(html, "&lt;script&gt;x");
+    const char *const tags[] = {"<script", "<img", "<i>", "<b>today"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tags); i++)
+        assert_lacks(html, tags[i]);
+    assert_contains(read_file("run/predictions.csv"), ",'=cmd(),");
+    assert_lacks(read_file("run/predictions.csv"), ",=");
+    assert_contains(read_file("run/results.csv"), ",'=not");
+}
+
+TEST(a_file_that_cannot_be_written_leaves_the_old_one) {
+    line_file();
+    OUTPUT("gridtune search dial line.csv 'y ~ x' --out run");
+    const char *before = read_file("run/report.html");
+    outcome run = shell("mkdir run/report.html.part && "
+                        "gridtune search dial line.csv 'y ~ x' slope=5,6 --out run");
+    ck_assert_int_eq(run.status, 1);
+    assert_contains(run.err, "cannot write run/report.html");
+    ck_assert_str_eq(read_file("run/report.html"), before);
+}
