@@ -142,7 +142,7 @@ int cli_job_parse(cli_job *job, const cli_call *call, bool with_data) {
             job->path = word;
         else if (with_data && !job->formula && strchr(word, '~'))
             job->formula = word;
-        else if (strchr(word, '=') && !strchr(word, '~'))
+        else if (strchr(word, '='))
             g_string_append_printf(values, "%s%s", values->len ? " " : "", word);
         else if (!stray)
             stray = word;

@@ -9,6 +9,7 @@
 static const cli_term environment[] = {
     {"GRIDTUNE_PLUGIN_PATH", "folders, with \":\" between, in which to look for models after "
                              "--plugin-dir and before the installation"},
+    {"GRIDTUNE_PLUGIN_LOG", "a file that keeps whatever plugins print in the workers"},
     {"NO_COLOR", "if not empty, turns colour off"},
     {0}};
 

@@ -128,9 +128,22 @@ static void next_section(gt_page *page, const char *kind) {
     gt_page_raw(page, "</section>\n<section class=\"%s\">", kind);
 }
 
+/* One word for each NAME=VALUES, unless a blank stands inside one. */
+static void add_values(GPtrArray *words, const char *values) {
+    g_auto(GStrv) parts = g_strsplit(values, " ", -1);
+    for (char **part = parts; *part; part++) {
+        if (!strchr(*part, '=')) {
+            g_ptr_array_add(words, g_strdup(values));
+            return;
+        }
+    }
+    for (char **part = parts; *part; part++)
+        g_ptr_array_add(words, g_strdup(*part));
+}
+
 static void write_command(gt_page *page, const gt_result *result, const gt_job *job) {
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    g_auto(GStrv) values = g_strsplit_set(job->values ? job->values : "", " \t\n", -1);
+
     bool piped = strcmp(result->source, "standard input") == 0;
     g_ptr_array_add(words, g_strdup(job->models));
     g_ptr_array_add(words,
@@ -138,9 +151,8 @@ static void write_command(gt_page *page, const gt_result *result, const gt_job *
                           : g_strconcat(*result->source == '-' ? "./" : "", result->source, NULL));
     if (job->formula)
         g_ptr_array_add(words, g_strdup(job->formula));
-    for (char **value = values; *value; value++)
-        if (**value)
-            g_ptr_array_add(words, g_strdup(*value));
+    if (job->values && strchr(job->values, '='))
+        add_values(words, job->values);
     gt_options_to_words(job->options, words);
     g_autoptr(GString) line = g_string_new("gridtune search");
     for (size_t i = 0; i < words->len; i++) {

@@ -151,7 +151,7 @@ static const gt_option table[] = {
            TEXT(run.save)),
     OPTION("out", "DIR", IN("Output", FITTING), "keep results, model and report in a folder; the\nsame command again resumes",
            TEXT(run.out)),
-    OPTION("force", NULL, IN("Output", FITTING), "start again in a folder that holds another run",
+    OPTION("force", NULL, IN("Output", FITTING), "start again in a folder that holds another run, or\nsave over a file that is not a model",
            SWITCH(run.force), .incidental = true),
     OPTION("json", NULL, IN("Output", FITTING " predict score summary grid models cite"), "write JSON",
            SWITCH(style.json)),

@@ -143,8 +143,9 @@ void gridtune_grid_free(gridtune_grid *grid);
 /* Tunes `models` ("svm", or "svm,gbm") over `values` ("cost=0.1,1 kernel=linear,radial"; NULL for
  * the default grid). `formula` may be NULL with the option "target", or for LIBSVM data.
  *
- * Always free `*result`. After GRIDTUNE_CANCELLED or GRIDTUNE_FIT_FAILED it may hold the candidates
- * so far, with no model; after any other failure it is NULL. */
+ * Always free `*result`. It is set whenever the search got as far as judging its candidates, even
+ * if it was cancelled, none succeeded, or the final fit or a file failed; it may then lack a model.
+ * After an earlier failure it is NULL. */
 gridtune_status gridtune_param_search(const char *models, const char *formula,
                                       const gridtune_data *data, const char *values,
                                       const gridtune_options *options, gridtune_result **result,

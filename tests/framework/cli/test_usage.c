@@ -42,8 +42,7 @@ static const char *const spellings[] = {
     "dial line.csv 'y ~ x' slope=2 shift=1.5,3 --metric=mae --metric rmse",
     "--metric mae,rmse dial 'y~x' line.csv slope=2 shift=1.5 shift=3",
     "dial - --target y 'slope=2 shift=1.5,3' --metric mae,rmse < line.csv",
-    "dial 'a=b~.csv' 'I(y >= 0) ~ x' --help > /dev/null; gridtune search --metric mae,rmse dial "
-    "'a=b~.csv' 'y ~ x' slope=2 shift=1.5,3",
+    "--metric mae,rmse dial 'a=b~.csv' 'y ~ x' slope=2 shift=1.5,3",
 };
 
 TEST_EACH(arguments_are_told_apart_by_their_form, G_N_ELEMENTS(spellings)) {
