@@ -138,6 +138,24 @@ static int run_cite(const cli_call *call) {
         gridtune_write_citations(models->str, call->options, cli_write, NULL, &error), &error);
 }
 
+static int run_new_plugin(const cli_call *call) {
+    const char *name = operand(call, 0);
+    gridtune_error *error = NULL;
+    gridtune_status status = gridtune_new_plugin(name, &error);
+    if (status == GRIDTUNE_OK && !cli_call_is_on(call, "quiet"))
+        printf("Made a working model in %s/. To build it and test it:\n\n"
+               "  cmake -S %s -B build && cmake --build build\n"
+               "  gridtune check build/%s.so\n",
+               name, name, name);
+    return cli_conclude(status, &error);
+}
+
+static int run_check(const cli_call *call) {
+    gridtune_error *error = NULL;
+    return cli_conclude(gridtune_check(operand(call, 0), call->options, cli_write, NULL, &error),
+                        &error);
+}
+
 static const cli_command commands[] = {
     {.name = "search",
      .operands = "MODEL[,MODEL...] DATA [FORMULA] [NAME=VALUES...]",
@@ -212,6 +230,23 @@ static const cli_command commands[] = {
      .summary = "say what to cite",
      .example = "svm --bibtex",
      .run = run_cite},
+    {.name = "new-plugin",
+     .operands = "NAME",
+     .least = 1,
+     .most = 1,
+     .subject = CLI_NEW_NAME,
+     .summary = "start a model of your own in the folder NAME",
+     .details = "Writes a small CMake project whose plugin already builds and works.",
+     .example = "mine",
+     .run = run_new_plugin},
+    {.name = "check",
+     .operands = "MODEL",
+     .least = 1,
+     .most = 1,
+     .summary = "test a plugin against the contract",
+     .details = "Explains each failure, and exits with status 1 if there is any.",
+     .example = "build/mine.so",
+     .run = run_check},
 };
 
 const cli_command *cli_command_at(size_t index) {

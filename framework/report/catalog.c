@@ -109,10 +109,10 @@ static void append_list(GString *text, const char *list) {
 static char *by_task(const char *usual, const char *classification, const char *regression) {
     GString *text = g_string_new(usual);
     if (classification)
-        g_string_append_printf(text, "%s%s for classification", text->len ? "; " : "",
+        g_string_append_printf(text, "%sfor classification: %s", text->len ? "; " : "",
                                classification);
     if (regression)
-        g_string_append_printf(text, "%s%s for regression", text->len ? "; " : "", regression);
+        g_string_append_printf(text, "%sfor regression: %s", text->len ? "; " : "", regression);
     return g_string_free(text, FALSE);
 }
 
@@ -147,6 +147,7 @@ static char *describe_range(const gridtune_parameter *parameter) {
 static void append_sentence(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
 static void append_sentence(GString *text, const char *format, ...) {
     GT_FORMATTED(sentence, format);
+    sentence[0] = g_ascii_toupper(sentence[0]);
     bool ended = g_str_has_suffix(sentence, ".");
     g_string_append_printf(text, "%s%s%s", text->len ? " " : "", sentence, ended ? "" : ".");
 }

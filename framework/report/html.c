@@ -39,7 +39,7 @@ static const char base_style[] =
     "footer{text-align:center;font-size:13px}\n"
     "code,pre{font-family:ui-monospace,Menlo,Consolas,monospace}\n"
     "pre{font-size:13px;margin:12px 0 0;padding:12px 14px;border-radius:6px;"
-    "background:var(--page);overflow-x:auto}\n"
+    "background:var(--page);overflow:auto;max-height:26em}\n"
     ".command pre{white-space:pre-wrap;user-select:all}\n"
     "dl{display:grid;grid-template-columns:6.5em 1fr;gap:4px 12px;margin:0}\ndd{margin:0}\n"
     ".warnings{background:var(--glow);border-color:var(--amber)}\n"

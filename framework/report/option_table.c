@@ -153,7 +153,7 @@ static const gt_option table[] = {
            TEXT(run.out)),
     OPTION("force", NULL, IN("Output", FITTING), "start again in a folder that holds another run, or\nsave over a file that is not a model",
            SWITCH(run.force), .incidental = true),
-    OPTION("json", NULL, IN("Output", FITTING " predict score summary grid models cite"), "write JSON",
+    OPTION("json", NULL, IN("Output", FITTING " predict score summary grid models cite check"), "write JSON",
            SWITCH(style.json)),
     OPTION("bibtex", NULL, IN("Output", "cite"), "write BibTeX",
            SWITCH(style.bibtex)),

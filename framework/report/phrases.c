@@ -36,7 +36,7 @@ char *gt_metric_label(const char *name, const gt_design *design) {
                                   : g_strdup(name);
 }
 
-char *gt_scores_text(const json_t *scores, const gt_design *design) {
+char *gt_scores_text(const json_t *scores, const char *scale) {
     GString *text = g_string_new(NULL);
     const char *name = NULL;
     json_t *json = NULL;
@@ -45,8 +45,8 @@ char *gt_scores_text(const json_t *scores, const gt_design *design) {
         g_string_append_printf(text, "%s%s %s", text->len ? ", " : "", name,
                                GT_SCORE(score, score));
     }
-    if (design->response_scale)
-        g_string_append_printf(text, " (%s scale)", design->response_scale);
+    if (scale)
+        g_string_append_printf(text, " (%s scale)", scale);
     return g_string_free(text, FALSE);
 }
 

@@ -20,8 +20,8 @@ char *gt_value_label(const gt_schema *schema, size_t parameter, gridtune_value v
 
 /* A metric's name, with the scale of a transformed response: "rmse (log scale)". */
 char *gt_metric_label(const char *name, const gt_design *design);
-/* Scores by name, as "error 0.148, auc 0.91", and as an object. */
-char *gt_scores_text(const json_t *scores, const gt_design *design);
+/* Scores by name, as "error 0.148, auc 0.91", and as an object. `scale` may be NULL. */
+char *gt_scores_text(const json_t *scores, const char *scale);
 json_t *gt_scores_to_json(const gt_metrics *metrics, const double *scores);
 
 /* The formula, the task and why, and the classes. */

@@ -10,7 +10,9 @@
 
 enum {
     ROWS_ON_A_TERMINAL = 12,
-    FAILURES_ON_A_TERMINAL = 5
+    FAILURES_ON_A_TERMINAL = 5,
+    SUMMARY_LINES_ON_A_TERMINAL = 24,
+    SUMMARY_LINES_ON_A_PAGE = 1000
 };
 
 const char *const gt_strategy_names[] = {"grid", "random", "tpe"};
@@ -282,7 +284,7 @@ static void report_trial(gt_page *page, const gt_result *result, const char *lab
 static void report_test(gt_page *page, const gt_result *result) {
     g_autoptr(json_t) others = gt_scores_to_json(result->metrics, result->test_scores);
     json_object_del(others, result->metrics->items[0]->name);
-    g_autofree char *text = gt_scores_text(others, result->frame->design);
+    g_autofree char *text = gt_scores_text(others, NULL);
     bool several = json_object_size(others) > 0;
     report_figure(page, result, "Test", result->test_scores[0], "%zu untouched row%s%s%s",
                   result->n_test, gt_plural(result->n_test), several ? "; " : "",
@@ -316,7 +318,8 @@ void gt_report_final_model(gt_page *page, const gt_result *result) {
     if (!result->model)
         return;
     gt_page_heading(page, "The best model, fitted on %zu rows", result->model->n_rows);
-    gt_report_fit(page, result->model);
+    gt_report_fit(page, result->model,
+                  page->markup == GT_HTML ? SUMMARY_LINES_ON_A_PAGE : SUMMARY_LINES_ON_A_TERMINAL);
 }
 
 void gt_report_result(gt_page *page, const gt_result *result) {

@@ -3,7 +3,7 @@
 #include "report/chart.h"
 #include "report/phrases.h"
 
-#include <math.h>
+#include <string.h>
 
 enum {
     MOST_IMPORTANT_SHOWN = 10,
@@ -53,16 +53,30 @@ static void report_parameters(gt_page *page, const gt_model *model) {
     gt_page_fact(page, "Parameters", "%s", text->len ? text->str : "none");
 }
 
-void gt_report_fit(gt_page *page, const gt_model *model) {
+static void report_description(gt_page *page, const char *description, size_t most_lines) {
+    const char *end = description;
+    for (size_t i = 0; i < most_lines && end; i++)
+        if ((end = strchr(end, '\n')))
+            end++;
+    if (!end || !*end) {
+        gt_page_verbatim(page, description);
+        return;
+    }
+    g_autofree char *start = g_strdup_printf("%.*s... cut short; \"gridtune summary\" has the rest",
+                                             (int)(end - description), description);
+    gt_page_verbatim(page, start);
+}
+
+void gt_report_fit(gt_page *page, const gt_model *model, size_t most_lines) {
     report_parameters(page, model);
     if (model->training) {
-        g_autofree char *scores = gt_scores_text(model->training, model->design);
+        g_autofree char *scores = gt_scores_text(model->training, model->design->response_scale);
         gt_page_fact(page, "Training", "%s, on the rows that it was fitted to", scores);
     }
     if (!model->converged)
         gt_page_fact(page, "Converged", "no");
     if (model->description && *model->description)
-        gt_page_verbatim(page, model->description);
+        report_description(page, model->description, most_lines);
     g_autoptr(json_t) importance = gt_importance_to_json(model, MOST_IMPORTANT_SHOWN);
     if (json_object_size(importance) > 0) {
         gt_page_heading(page, "Most important columns");
@@ -78,7 +92,7 @@ void gt_report_summary(gt_page *page, const gt_model *model) {
                  gt_plural(n_columns(model)));
     gt_report_design(page, model->design);
     gt_report_remarks(page, &model->notes);
-    gt_report_fit(page, model);
+    gt_report_fit(page, model, SIZE_MAX);
 }
 
 json_t *gt_summary_to_json(const gt_model *model) {

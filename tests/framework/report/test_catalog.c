@@ -1,6 +1,7 @@
 #include "report/catalog.h"
-#include "samples.h"
 #include "search/search.h"
+
+#include "samples.h"
 
 TEST(a_grid_is_csv_with_the_first_name_fastest) {
     ck_assert_str_eq(OUTPUT("gridtune grid dial shift=0.1:0.3:0.1 gain=2^0:1"),
@@ -23,7 +24,7 @@ TEST(one_model_shows_its_parameters) {
     const char *text = OUTPUT("gridtune models dial");
     assert_contains(text, "slope\n  Multiplies the first column. Also called gain.\n"
                           "  values    number\n  default   1\n  grid      1,2,3\n");
-    assert_contains(text, "0,1 for regression");
+    assert_contains(text, "for regression: 0,1");
     assert_contains(text, "Only with mood=calm.\n  values    integer 0..999\n");
     assert_contains(text, "\nthreshold\n");
     json_t *json = cli_json("models dial");

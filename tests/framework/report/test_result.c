@@ -21,7 +21,7 @@ TEST(json_holds_the_promised_members) {
     ck_assert_double_eq(number_at(json, "fits.resumed"), 0);
     ck_assert_str_eq(text_at(json, "models.0.searched.shift"), "0.5, 1.25, 3");
     ck_assert_str_eq(text_at(json, "models.0.fixed.slope"), "2");
-    ck_assert_double_eq(number_at(json, "final.training.mae"), 0.25);
+    ck_assert_double_eq(number_at(json, "final.rows"), 10);
     ck_assert(json_is_array(at(json, "warnings")));
 }
 
@@ -97,6 +97,12 @@ TEST(several_models_share_one_leaderboard) {
     assert_contains(text, "Best: glm");
     assert_contains(text, "paired with the winner");
     ck_assert_double_eq_tol(number_at(cli_json("%s", command), "rivals.1.difference"), 1, 1e-9);
+}
+
+TEST(a_long_summary_is_cut_in_a_search_but_not_in_a_fit) {
+    const char *arguments = "rpart " EXAMPLE("concrete.csv") " 'compressive_strength ~ .' cp=0";
+    assert_contains(OUTPUT("gridtune search %s --as-given", arguments), "\n... cut short");
+    assert_lacks(OUTPUT("gridtune fit %s", arguments), "cut short");
 }
 
 TEST(a_transformed_response_labels_its_metrics) {
