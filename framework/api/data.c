@@ -9,7 +9,8 @@ gridtune_status gridtune_data_read(const char *path, const gridtune_options *opt
     if (path && data)
         *data = gt_table_read(path, &gt_options_or_default(options)->read, &entry.error);
     else
-        gt_set_error(&entry.error, GRIDTUNE_BAD_USAGE, "the path or the place for the data is NULL");
+        gt_set_error(&entry.error, GRIDTUNE_BAD_USAGE,
+                     "the path or the place for the data is NULL");
     return gt_leave(entry, error);
 }
 

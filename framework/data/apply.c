@@ -58,10 +58,10 @@ static bool check_columns(const gt_gathering *work, bool labelled) {
     const gt_full_design *design = design_of(work);
     const char *source = gt_table_source(work->table);
     if (work->table->sparse != (design->sparse_width > 0))
-        return GT_FAIL(work->error, GRIDTUNE_BAD_INPUT,
-                       "%s %s sparse (LIBSVM) data, and the training data %s; give both in one form",
-                       source, work->table->sparse ? "is" : "is not",
-                       work->table->sparse ? "was not" : "was");
+        return GT_FAIL(
+            work->error, GRIDTUNE_BAD_INPUT,
+            "%s %s sparse (LIBSVM) data, and the training data %s; give both in one form", source,
+            work->table->sparse ? "is" : "is not", work->table->sparse ? "was not" : "was");
     roll_call roll = {0};
     for (size_t v = 0; v < design->n_dense; v++)
         call_roll(work, &design->dense[v], &roll);
@@ -184,8 +184,8 @@ static void note_census(const gt_gathering *work) {
                 source, gt_listing_finish(&unseen));
     if (missing.count > 0)
         gt_remark(work->notes, "missing",
-                  "%s has missing values, which are imputed unless the model takes them: %s", source,
-                  gt_listing_finish(&missing));
+                  "%s has missing values, which are imputed unless the model takes them: %s",
+                  source, gt_listing_finish(&missing));
 }
 
 static bool read_predictors(gt_gathering *work) {
@@ -193,7 +193,8 @@ static bool read_predictors(gt_gathering *work) {
     size_t n_rows = work->frame->shown.n_rows;
     g_autofree size_t *columns = GT_NEW(size_t, design->n_dense, work->error);
     gt_census *census = columns ? GT_NEW(gt_census, design->n_dense, work->error) : NULL;
-    double *values = census ? gt_gather_values(work, design->dense, design->n_dense, columns) : NULL;
+    double *values =
+        census ? gt_gather_values(work, design->dense, design->n_dense, columns) : NULL;
     work->frame->census = census;
     work->frame->values = values;
     if (!values)

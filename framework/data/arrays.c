@@ -80,7 +80,8 @@ static char **copy_words(const gt_table *table, const char *name, const char *co
     for (size_t i = 0; i < table->n_rows; i++) {
         size_t length = values[i] ? strnlen(values[i], GT_LONGEST_FIELD + 1) : 0;
         if (length > GT_LONGEST_FIELD || (length && !g_utf8_validate(values[i], -1, NULL))) {
-            gt_table_set_error(table, i, error, "column %s: a value must be UTF-8, of at most %d MB",
+            gt_table_set_error(table, i, error,
+                               "column %s: a value must be UTF-8, of at most %d MB",
                                gt_quote(name).text, GT_LONGEST_FIELD >> 20);
             return NULL;
         }
@@ -155,8 +156,9 @@ static bool check_sparse(const gt_table *table, size_t n_columns, const size_t *
                        GT_MOST_SPARSE_COLUMNS, n_columns);
     for (size_t i = 0; i < table->n_rows; i++)
         if (starts[i + 1] < starts[i])
-            return GT_FAIL_AT(table, i, error, "the sparse row ends at %zu, before its start at %zu",
-                              starts[i + 1], starts[i]);
+            return GT_FAIL_AT(table, i, error,
+                              "the sparse row ends at %zu, before its start at %zu", starts[i + 1],
+                              starts[i]);
     if (starts[table->n_rows] > starts[0] && (!columns || !entries))
         return GT_FAIL(error, GRIDTUNE_BAD_USAGE, "the sparse columns or entries are NULL");
     for (size_t i = 0; i < table->n_rows; i++) {

@@ -1,4 +1,5 @@
-/* Tables made of a caller's arrays, which are checked and copied. A call that fails adds nothing. */
+/* Tables made of a caller's arrays, which are checked and copied. A call that fails adds nothing.
+ */
 #ifndef GT_DATA_ARRAYS_H
 #define GT_DATA_ARRAYS_H
 

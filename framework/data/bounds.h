@@ -10,7 +10,7 @@ enum {
     GT_LONGEST_ROW = 64 << 20,
     GT_MOST_CLASSES = 1000,
     GT_DEEPEST_NESTING = 32,
-    GT_MOST_STEPS = 256, /* names, numbers and operators in one expression */
+    GT_MOST_STEPS = 256,  /* names, numbers and operators in one expression */
     GT_HIGHEST_DEGREE = 8 /* variables in one interaction */
 };
 

@@ -235,7 +235,8 @@ static bool choose_rows(gt_building *build) {
     if (weights && gt_table_find(work->table, weights, &column, NULL))
         build->design->weight_column = g_strdup(gt_table_name(work->table, column));
     return check_rows_remain(build, "") && gt_gather_labelled_rows(work, weights) &&
-           check_rows_remain(build, weights ? " with a response and a weight" : " with a response") &&
+           check_rows_remain(build,
+                             weights ? " with a response and a weight" : " with a response") &&
            gt_build_task(build) && gt_gather_complete_rows(work) &&
            check_rows_remain(build, " without a missing value; use --missing impute") &&
            gt_gather_weights(work, weights);

@@ -34,7 +34,8 @@ typedef struct gt_columns {
     const char ***levels;
 } gt_columns;
 
-/* A factor's levels for such a plugin: its own and then, if there is one, that of missing values. */
+/* A factor's levels for such a plugin: its own and then, if there is one, that of missing values.
+ */
 size_t gt_coded_levels(const gt_full_design *design, size_t variable, uint32_t flags);
 
 /* For a dense design. Refuses more than GT_MOST_COLUMNS. */

@@ -77,8 +77,9 @@ static bool add_row(gt_reading *reading, const gt_layout *layout, const gt_recor
     if (record->n_fields < width || (layout->trailing ? record->extent : record->n_fields) > width)
         return gt_reading_refuse_width(reading, record, error);
     if (repeats_header(layout, record))
-        return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "%s:%zu: the header comes again; remove this line",
-                       reading->table->source, record->line);
+        return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
+                       "%s:%zu: the header comes again; remove this line", reading->table->source,
+                       record->line);
     return gt_reading_begin_row(reading, error) && gt_reading_end_row(reading, record, error);
 }
 

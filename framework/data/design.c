@@ -103,9 +103,10 @@ json_t *gt_design_to_json(const gt_design *design) {
     json_t *terms = json_array();
     for (size_t t = 0; t < gt_terms_count(&full->terms); t++)
         json_array_append_new(terms, term_to_json(gt_terms_at(&full->terms, t)));
-    json_t *sparse = full->sparse_width ? json_pack("{sI sI}", "base", (json_int_t)full->sparse_base,
-                                                    "width", (json_int_t)full->sparse_width)
-                                        : NULL;
+    json_t *sparse = full->sparse_width
+                         ? json_pack("{sI sI}", "base", (json_int_t)full->sparse_base, "width",
+                                     (json_int_t)full->sparse_width)
+                         : NULL;
     return json_pack("{ss ss ss so sI ss* ss ss so so so*}", "formula", design->formula, "task",
                      task_names[design->task], "task_reason", design->task_reason, "response",
                      measure_to_json(&full->response), "positive", (json_int_t)design->positive,

@@ -49,7 +49,7 @@ typedef struct gt_census {
 
 typedef struct gt_full_frame {
     gt_frame shown;
-    bool borrowed; /* its arrays are in the bytes that it is a view of */
+    bool borrowed;           /* its arrays are in the bytes that it is a view of */
     const double *values;    /* one variable after another */
     const gt_census *census; /* for each variable */
     const size_t *starts;    /* sparse rows, with columns from 0 */

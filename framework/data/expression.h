@@ -1,4 +1,5 @@
-/* One variable of a formula: a column, or factor(), log(), sqrt() or I() of arithmetic on columns. */
+/* One variable of a formula: a column, or factor(), log(), sqrt() or I() of arithmetic on columns.
+ */
 #ifndef GT_DATA_EXPRESSION_H
 #define GT_DATA_EXPRESSION_H
 

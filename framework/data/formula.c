@@ -171,9 +171,8 @@ static void suggest_backquotes(const gt_table *table, const char *text, GError *
     if (!gt_table_lookup(table, name, &column))
         return;
     g_clear_error(error);
-    gt_set_error(error, GRIDTUNE_BAD_INPUT,
-                 "in a formula, the name %s needs backquotes: '`%s` %s'", gt_quote(name).text, name,
-                 text + strlen(left));
+    gt_set_error(error, GRIDTUNE_BAD_INPUT, "in a formula, the name %s needs backquotes: '`%s` %s'",
+                 gt_quote(name).text, name, text + strlen(left));
 }
 
 static bool parse_response(parser *state) {

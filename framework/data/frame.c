@@ -15,9 +15,9 @@ void gt_frame_free(gt_frame *frame) {
     if (!frame)
         return;
     const gt_full_frame *full = gt_frame_inside(frame);
-    const void *arrays[] = {frame->y,      frame->weights, frame->source_rows, frame->groups,
-                            frame->folds,  frame->times,   full->values,       full->census,
-                            full->starts,  full->columns,  full->entries};
+    const void *arrays[] = {frame->y,     frame->weights, frame->source_rows, frame->groups,
+                            frame->folds, frame->times,   full->values,       full->census,
+                            full->starts, full->columns,  full->entries};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays) && !full->borrowed; i++)
         g_free((void *)arrays[i]);
     gt_design_unref(frame->design);

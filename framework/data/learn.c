@@ -65,7 +65,7 @@ static bool learn_fills(const lesson *work, bool for_new_data) {
     return true;
 }
 
-static bool set_scaling(const lesson *work, size_t column, gt_moments moments) {
+static bool set_scaling(const lesson *work, size_t column, gt_scaling moments) {
     gt_recipe *recipe = work->recipe;
     recipe->constant[column] = moments.spread == 0;
     recipe->spread[column] = moments.spread == 0 ? 1 : moments.spread;
@@ -81,10 +81,10 @@ static bool scale_dense(const lesson *work) {
     const gt_columns *columns = &work->recipe->columns;
     size_t n_rows = work->train.n_rows;
     for (size_t j = 0; j < columns->count; j++) {
-        gt_moments moments = {.spread = 1};
+        gt_scaling moments = {.spread = 1};
         if (gt_columns_is_numeric(columns, j)) {
             gt_recipe_column(work->recipe, work->frame, j, work->train, 0, n_rows, work->values);
-            moments = gt_moments_of(work->values, work->weights, n_rows);
+            moments = gt_scaling_of(work->values, work->weights, n_rows);
         }
         if (!set_scaling(work, j, moments))
             return false;
@@ -122,7 +122,7 @@ static bool scale_sparse(const lesson *work) {
     }
     for (size_t j = 0; j < width; j++) {
         running column = columns[j];
-        gt_moments moments = {0};
+        gt_scaling moments = {0};
         if (column.weight > 0 && column.weight < total)
             add_entry(&column, 0, total - column.weight);
         if (column.squares != 0)
@@ -137,7 +137,7 @@ static bool scale_response(const lesson *work) {
     gridtune_layout *layout = &work->recipe->layout;
     if (!(work->recipe->flags & GRIDTUNE_SCALE_RESPONSE) || layout->n_classes > 0)
         return true;
-    gt_moments moments = gt_moments_of(gather(work->frame->y, work->train, work->values),
+    gt_scaling moments = gt_scaling_of(gather(work->frame->y, work->train, work->values),
                                        work->weights, work->train.n_rows);
     layout->response_center = moments.center;
     layout->response_spread = moments.spread == 0 ? 1 : moments.spread;

@@ -11,7 +11,8 @@ struct gt_recipe {
     gridtune_layout layout;
 
     double *fills; /* for each dense variable: its median, or its commonest level */
-    /* Whether the training rows had each coded level: those of variable v start at level_starts[v]. */
+    /* Whether the training rows had each coded level: those of variable v start at level_starts[v].
+     */
     size_t *level_starts;
     uint8_t *seen;
 
@@ -24,7 +25,8 @@ struct gt_recipe {
 /* A recipe that has learned nothing yet. */
 gt_recipe *gt_recipe_new(gt_design *design, uint32_t flags, bool scale, GError **error);
 
-/* One prepared column of a dense design, not yet scaled, for rows `first` to `end` - 1 of `subset`. */
+/* One prepared column of a dense design, not yet scaled, for rows `first` to `end` - 1 of `subset`.
+ */
 void gt_recipe_column(const gt_recipe *recipe, const gt_frame *frame, size_t column,
                       gt_subset subset, size_t first, size_t end, double *values);
 

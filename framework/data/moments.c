@@ -10,7 +10,7 @@ double gt_spread_of(double squares, double weight) {
     return sqrt(squares / fmax(weight - 1, fmin(weight, 1)));
 }
 
-gt_moments gt_moments_of(const double *values, const double *weights, size_t count) {
+gt_scaling gt_scaling_of(const double *values, const double *weights, size_t count) {
     size_t first = 0;
     while (first < count && isnan(values[first]))
         first++;
@@ -18,7 +18,7 @@ gt_moments gt_moments_of(const double *values, const double *weights, size_t cou
     while (other < count && (values[other] == values[first] || isnan(values[other])))
         other++;
     if (other == count)
-        return (gt_moments){.center = first < count ? values[first] : 0};
+        return (gt_scaling){.center = first < count ? values[first] : 0};
     /* R sums in long double. */
     long double sum = 0;
     double total = 0;
@@ -35,7 +35,7 @@ gt_moments gt_moments_of(const double *values, const double *weights, size_t cou
         if (!isnan(values[i]))
             squares += weights ? (long double)weights[i] * square : square;
     }
-    return (gt_moments){center, gt_spread_of((double)squares, total)};
+    return (gt_scaling){center, gt_spread_of((double)squares, total)};
 }
 
 /* Moves to the front the items below `pivot`, or those not above it. Returns how many they are, and

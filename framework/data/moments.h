@@ -1,16 +1,17 @@
-/* Statistics of one variable. Weights are frequencies, and may be NULL. NaN values are passed over. */
+/* Statistics of one variable. Weights are frequencies, and may be NULL. NaN values are passed over.
+ */
 #ifndef GT_DATA_MOMENTS_H
 #define GT_DATA_MOMENTS_H
 
 #include <stddef.h>
 
-typedef struct gt_moments {
+typedef struct gt_scaling {
     double center;
     double spread; /* 0 if the values are all the same */
-} gt_moments;
+} gt_scaling;
 
 /* The mean and the n - 1 standard deviation, rounded as R's scale() rounds them. */
-gt_moments gt_moments_of(const double *values, const double *weights, size_t count);
+gt_scaling gt_scaling_of(const double *values, const double *weights, size_t count);
 
 /* The standard deviation, from the weighted sum of squared deviations and the sum of weights. */
 double gt_spread_of(double squares, double weight);

@@ -78,7 +78,8 @@ bool gt_build_predictors(gt_building *build) {
     size_t n_rows = work->frame->shown.n_rows;
     g_autofree size_t *columns = GT_NEW(size_t, design->n_dense, work->error);
     gt_census *census = columns ? GT_NEW(gt_census, design->n_dense, work->error) : NULL;
-    double *values = census ? gt_gather_values(work, design->dense, design->n_dense, columns) : NULL;
+    double *values =
+        census ? gt_gather_values(work, design->dense, design->n_dense, columns) : NULL;
     work->frame->census = census;
     work->frame->values = values;
     if (!values)

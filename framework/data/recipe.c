@@ -56,7 +56,8 @@ gt_recipe *gt_recipe_new(gt_design *design, uint32_t flags, bool scale, GError *
                                        .n_levels = columns->n_levels,
                                        .levels = (const char *const *const *)columns->levels,
                                        .response_spread = 1};
-    bool allocated = allocate_variables(recipe, error) && (!scale || allocate_scaling(recipe, error));
+    bool allocated =
+        allocate_variables(recipe, error) && (!scale || allocate_scaling(recipe, error));
     return allocated ? g_steal_pointer(&recipe) : NULL;
 }
 
@@ -103,7 +104,8 @@ static bool has_sound_scaling(const gt_recipe *recipe) {
     for (size_t j = 0; recipe->spread && j < layout->n_columns; j++) {
         bool untouched = recipe->center[j] == 0 && recipe->spread[j] == 1 && !recipe->constant[j];
         if (!is_scaling(recipe->center[j], recipe->spread[j]) || recipe->constant[j] > 1 ||
-            (j < recipe->columns.count && !gt_columns_is_numeric(&recipe->columns, j) && !untouched))
+            (j < recipe->columns.count && !gt_columns_is_numeric(&recipe->columns, j) &&
+             !untouched))
             return false;
     }
     return layout->n_classes > 0 ? layout->response_center == 0 && layout->response_spread == 1

@@ -35,9 +35,9 @@ static void code_factor(const gt_recipe *recipe, gt_part part, double *values, s
     double missing = n_coded > n_named && seen[n_named] ? (double)n_named : unseen;
     for (size_t i = 0; i < count; i++) {
         double code = values[i];
-        values[i] = isnan(code)                                      ? missing
+        values[i] = isnan(code)                                    ? missing
                     : code < (double)n_named && seen[(size_t)code] ? code
-                                                                     : unseen;
+                                                                   : unseen;
     }
 }
 
@@ -150,7 +150,8 @@ static bool make_sparse(const gt_recipe *recipe, const gt_full_frame *frame, gt_
                         gridtune_rows *rows, GError **error) {
     size_t most = 0;
     for (size_t i = 0; i < subset.n_rows; i++)
-        most += frame->starts[gt_subset_row(subset, i) + 1] - frame->starts[gt_subset_row(subset, i)];
+        most +=
+            frame->starts[gt_subset_row(subset, i) + 1] - frame->starts[gt_subset_row(subset, i)];
     size_t *starts = GT_NEW(size_t, subset.n_rows + 1, error);
     uint32_t *columns = starts ? GT_NEW(uint32_t, most, error) : NULL;
     double *entries = columns ? GT_NEW(double, most, error) : NULL;

@@ -74,7 +74,8 @@ static verdict judge(const gt_words *words, const makeup *found, size_t most_lev
     size_t distinct = gt_words_count(words);
     size_t n_words = distinct - found->numbers;
     bool varied = distinct > FEW_VALUES;
-    bool too_many = distinct > most_levels || (distinct > SOME_LEVELS && 2 * distinct > words->n_cells);
+    bool too_many =
+        distinct > most_levels || (distinct > SOME_LEVELS && 2 * distinct > words->n_cells);
     bool mostly_numbers =
         2 * found->number_cells >= words->n_cells || (varied && 2 * found->numbers > distinct);
     if (varied && 2 * found->dates > distinct)
