@@ -19,7 +19,8 @@ static bool add_labels(const gridtune_outcome *outcome, const gt_tallies *tallie
         size_t predicted = (uint32_t)outcome->predicted[i];
         tally[actual * PER_CLASS + ACTUAL] += weight;
         tally[predicted * PER_CLASS + PREDICTED] += weight;
-        tally[actual * PER_CLASS + CORRECT] += weight * (actual == predicted);
+        tally[actual * PER_CLASS + CORRECT] +=
+            weight * gt_same_class(outcome->truth[i], outcome->predicted[i]);
     }
     return true;
 }

@@ -6,11 +6,11 @@
 #define LEAST_PROBABILITY 1e-15
 
 static double is_wrong(const gridtune_outcome *outcome, size_t row) {
-    return outcome->predicted[row] != outcome->truth[row];
+    return 1 - gt_same_class(outcome->predicted[row], outcome->truth[row]);
 }
 
 static double is_right(const gridtune_outcome *outcome, size_t row) {
-    return outcome->predicted[row] == outcome->truth[row];
+    return gt_same_class(outcome->predicted[row], outcome->truth[row]);
 }
 
 static double absolute_error(const gridtune_outcome *outcome, size_t row) {
@@ -31,7 +31,7 @@ static double probability_error(const gridtune_outcome *outcome, size_t row) {
     double sum = 0;
     for (size_t k = 0; k < outcome->n_classes; k++) {
         double miss = outcome->probabilities[row * outcome->n_classes + k] -
-                      ((double)k == outcome->truth[row]);
+                      gt_same_class((double)k, outcome->truth[row]);
         sum += miss * miss;
     }
     return outcome->n_classes == 2 ? sum / 2 : sum;
@@ -39,13 +39,23 @@ static double probability_error(const gridtune_outcome *outcome, size_t row) {
 
 static inline bool add_losses(const gridtune_outcome *outcome, const gt_tallies *tallies,
                               double (*loss)(const gridtune_outcome *, size_t)) {
-    for (size_t i = 0; i < outcome->n_rows; i++) {
-        double *tally = gt_tally_of(tallies, i);
-        double weight = tallies->scale * gt_outcome_weight(outcome, i);
-        double weighted = weight * loss(outcome, i);
-        tally[0] += weight;
-        tally[1] += weighted;
+    /* Local copies, which the compiler knows that the sums do not overlap. */
+    const gridtune_outcome rows = *outcome;
+    const gt_tallies into = *tallies;
+    double only[2] = {0};
+    for (size_t i = 0; i < rows.n_rows; i++) {
+        double weight = into.scale * gt_outcome_weight(&rows, i);
+        double weighted = weight * loss(&rows, i);
+        if (into.blocks) {
+            gt_tally_of(&into, i)[0] += weight;
+            gt_tally_of(&into, i)[1] += weighted;
+        } else {
+            only[0] += weight;
+            only[1] += weighted;
+        }
     }
+    into.sums[0] += only[0];
+    into.sums[1] += only[1];
     return true;
 }
 
@@ -63,7 +73,7 @@ DEFINE_ADD(squared_error)
 DEFINE_ADD(surprise)
 DEFINE_ADD(probability_error)
 
-/* A third sum holds the squared error of guessing these rows' mean. */
+/* Two more sums hold the deviations from these rows' mean, and their squares. */
 static bool add_spread(const gridtune_outcome *outcome, const gt_tallies *tallies, GError **error) {
     double weight = 0;
     double sum = 0;
@@ -73,8 +83,10 @@ static bool add_spread(const gridtune_outcome *outcome, const gt_tallies *tallie
     }
     for (size_t i = 0; i < outcome->n_rows; i++) {
         double deviation = outcome->truth[i] - outcome->truth[0] - sum / weight;
-        gt_tally_of(tallies, i)[2] +=
-            tallies->scale * gt_outcome_weight(outcome, i) * deviation * deviation;
+        double weighted = tallies->scale * gt_outcome_weight(outcome, i) * deviation;
+        double *tally = gt_tally_of(tallies, i);
+        tally[2] += weighted;
+        tally[3] += weighted * deviation;
     }
     return add_squared_error(outcome, tallies, error);
 }
@@ -95,7 +107,8 @@ static double total(const double *tally, G_GNUC_UNUSED size_t n_classes,
 
 static double explained(const double *tally, G_GNUC_UNUSED size_t n_classes,
                         G_GNUC_UNUSED size_t positive) {
-    return tally[2] > 0 ? 1 - tally[1] / tally[2] : NAN;
+    double spread = tally[3] - tally[2] * (tally[2] / tally[0]);
+    return spread > 1e-12 * tally[3] ? 1 - tally[1] / spread : NAN;
 }
 
 const gt_formula gt_error_formula = {.width = 2, .add = add_is_wrong, .score = mean, .highest = 1};
@@ -116,7 +129,7 @@ const gt_formula gt_rmse_formula = {.width = 2,
                                     .score = root_mean,
                                     .need = GT_NEEDS_ROWS,
                                     .highest = INFINITY};
-const gt_formula gt_r2_formula = {.width = 3,
+const gt_formula gt_r2_formula = {.width = 4,
                                   .add = add_spread,
                                   .score = explained,
                                   .need = GT_NEEDS_SPREAD,

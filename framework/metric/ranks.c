@@ -37,7 +37,7 @@ void gt_ranking_fill(gt_ranking *ranking, const gridtune_outcome *outcome, size_
     size_t n_steps = 0;
     for (size_t i = 0; i < n; i++) {
         double weight = gt_outcome_weight(outcome, rows[i].row);
-        double found = weight * (outcome->truth[rows[i].row] == (double)label);
+        double found = weight * gt_same_class(outcome->truth[rows[i].row], (double)label);
         step.end = i + 1;
         step.found += found;
         step.alarms += weight - found;

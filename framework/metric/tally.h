@@ -6,6 +6,8 @@
 
 #include "metric/metric.h"
 
+#include <math.h>
+
 /* What a set of rows needs for a metric to mean the same on it as on many. */
 typedef enum gt_need {
     GT_NEEDS_NOTHING,
@@ -29,6 +31,13 @@ static inline double *gt_tally_of(const gt_tallies *tallies, size_t row) {
 
 static inline double gt_outcome_weight(const gridtune_outcome *outcome, size_t row) {
     return outcome->weights ? outcome->weights[row] : 1;
+}
+
+/* 1 if two classes are the same, and otherwise 0. A comparison would compile to a branch, which
+ * the processor cannot predict. */
+static inline double gt_same_class(double a, double b) {
+    double distance = fabs(a - b);
+    return (fabs(1 - distance) + 1 - distance) / 2;
 }
 
 typedef struct gt_formula {
