@@ -118,7 +118,7 @@ bool gt_case_number(const gt_case *subject, const gridtune_value *values, size_t
         return false;
     double from = values[parameter].number;
     double position = gt_value_position(schema, parameter, values[parameter]);
-    const double tries[] = {from / 3, from * 3, 3, 0.5, from * 1.25, from / 1.25, from + 1};
+    const double tries[] = {from / 4, from * 4, 3, 0.5, from / 2, from * 2, from + 1};
     for (size_t t = 0; t < G_N_ELEMENTS(tries); t++) {
         bool whole = schema->parameters[parameter].type == GRIDTUNE_INTEGER;
         *number = (gridtune_value){.number = (whole ? round(tries[t]) : tries[t]) + 0.0};
