@@ -27,7 +27,8 @@ TEST(a_project_that_fetches_gridtune_runs_the_heart_search) {
     leave_build_tree();
     publish_source();
     write_file("CMakeLists.txt", consumer);
-    output_of("CC=$(command -v clang || echo cc) " CONFIGURE "-S . && " BUILD);
+    output_of("CC=$(command -v clang || echo cc) " CONFIGURE "-S . && " BUILD
+              "--target search gridtune_cli");
     assert_contains(output_of("build/search heart.csv"), "best parameters: cost=");
     assert_heart_search("build/_deps/gridtune-build/bin/gridtune");
 }
