@@ -20,7 +20,7 @@
  * few products, is always used. */
 #define TERMS_PER_PASS 12.0
 #define CHEAP_PASSES 8
-#define TRIFLING_PRODUCTS 1e7
+#define TRIFLING_PRODUCTS 3e7
 #define HESSIANS_PER_SOLVE 4
 #define MOST_HESSIAN_TERMS 3000
 /* A Hessian still serves after a step that promised less than these shares of the objective and of
