@@ -55,16 +55,18 @@ static bool prepare(gridtune_call *call, const gridtune_rows *rows, fitting *job
 static void warn_of_findings(gridtune_call *call, const fitting *job) {
     const gridtune_layout *layout = call->layout;
     size_t n_aliased = layout->n_columns + 1 - job->findings.rank;
-    if (n_aliased) {
-        size_t first = 0;
-        while (!job->findings.is_aliased[first + 1])
-            first++;
-        call->warn(call, "%zu collinear %s left out (%s%s): the columns before %s explain %s.",
-                   n_aliased, n_aliased > 1 ? "columns were" : "column was",
-                   n_aliased > 1 ? "the first is " : "",
-                   layout->names ? layout->names[first] : "unnamed", n_aliased > 1 ? "them" : "it",
-                   n_aliased > 1 ? "them" : "it");
-    }
+    size_t first = 1;
+    while (n_aliased && !job->findings.is_aliased[first])
+        first++;
+    char room[GLM_NAME_SIZE];
+    if (n_aliased == 1)
+        call->warn(call, "The column %s is collinear with those before it, and was left out.",
+                   glm_name_of(layout, first, room));
+    else if (n_aliased)
+        call->warn(
+            call,
+            "%zu columns are collinear with those before them, and were left out; the first is %s.",
+            n_aliased, glm_name_of(layout, first, room));
     if (job->findings.separated)
         call->warn(call, "Perfect separation: some rows can be fitted exactly, so some "
                          "coefficients have no finite estimate; set lambda above 0.");

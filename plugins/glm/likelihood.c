@@ -5,7 +5,7 @@
 
 #define MOST_ITERATIONS 300
 /* Without a penalty the coefficients are read, not just used, and each step squares their error. */
-#define STRICTNESS 1e-2
+#define STRICTNESS 0.1
 /* A column is aliased if the earlier ones leave less than this share of its variance, or, as in R,
  * less than this share of its root mean square. */
 #define ALIASED_VARIANCE 1e-11

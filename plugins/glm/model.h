@@ -47,6 +47,11 @@ bool glm_fit(gridtune_call *call, const gridtune_rows *rows, const glm_settings 
 gridtune_demand glm_estimate(const gridtune_layout *layout, size_t n_rows,
                              const glm_settings *settings);
 
+#define GLM_NAME_SIZE 32
+
+/* The name of the design's column j. Sparse data's columns are numbered, in `room`. */
+const char *glm_name_of(const gridtune_layout *layout, size_t j, char room[GLM_NAME_SIZE]);
+
 bool glm_is_finite(const glm_model *model, size_t n_columns);
 bool glm_predict(gridtune_call *call, const void *fitted, const gridtune_rows *rows,
                  const gridtune_output *output);

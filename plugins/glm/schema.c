@@ -39,7 +39,7 @@ const gridtune_parameter glm_parameters[GLM_N_PARAMETERS + 1] = {
          .help = "the share of the null deviance, for each coefficient, at which steps stop",
          .type = GRIDTUNE_REAL,
          .range = "(0..1)",
-         .initial = "1e-10",
+         .initial = "1e-11",
          .aliases = "thresh,tol",
          .sharing = GRIDTUNE_KEY},
 };

@@ -9,7 +9,6 @@
 /* A table longer than this is cut. */
 #define MOST_LISTED 500
 #define INTERCEPT "(Intercept)"
-#define NAME_SIZE 32
 #define MOST_FRACTION_TERMS 10000
 
 static const char *const family_names[GLM_N_FAMILIES] = {
@@ -45,19 +44,18 @@ static double t_tails(double t, double freedom) {
     return x < (a + 1) / (a + b + 2) ? incomplete_beta(x, a, b) : 1 - incomplete_beta(1 - x, b, a);
 }
 
-/* The name of the design's column j. Sparse data's columns are numbered, in `room`. */
-static const char *name_of(const gridtune_layout *layout, size_t j, char room[NAME_SIZE]) {
+const char *glm_name_of(const gridtune_layout *layout, size_t j, char room[GLM_NAME_SIZE]) {
     if (j == 0 || layout->names)
         return j ? layout->names[j - 1] : INTERCEPT;
-    snprintf(room, NAME_SIZE, "column %zu", j);
+    snprintf(room, GLM_NAME_SIZE, "V%zu", j);
     return room;
 }
 
 static int name_width(const gridtune_layout *layout) {
     size_t width = 0;
-    char room[NAME_SIZE];
+    char room[GLM_NAME_SIZE];
     for (size_t j = 0; j <= layout->n_columns; j++) {
-        size_t length = strlen(name_of(layout, j, room));
+        size_t length = strlen(glm_name_of(layout, j, room));
         width = length > width ? length : width;
     }
     return (int)width;
@@ -114,8 +112,8 @@ static void print_coefficients(gridtune_call *call, const glm_model *model, size
     for (size_t j = 0, at = k * n_columns; j < n_columns; j++, at++) {
         if ((!findings->variances && j && model->coefficients[at] == 0) || ++n_lines > MOST_LISTED)
             continue;
-        char room[NAME_SIZE];
-        call->print(call, "%-*s", width, name_of(call->layout, j, room));
+        char room[GLM_NAME_SIZE];
+        call->print(call, "%-*s", width, glm_name_of(call->layout, j, room));
         if (findings->variances && findings->is_aliased[j]) {
             call->print(call, " %15s (collinear)\n", "NA");
             continue;
