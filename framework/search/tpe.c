@@ -14,13 +14,16 @@ enum {
     MOST_REMEMBERED = 500 /* beside the good, only the latest draws count, to bound the time */
 };
 
-#define GOOD_SHARE 0.15
-#define WIDTH 0.2 /* of a kernel, as a share of the ruler, before it narrows with the draws */
-#define OTHER_CHOICE 0.25 /* how often a kernel gives its choice up for a random one */
+#define GOOD_SHARE 0.25
+
+/* Of a kernel, as a share of the ruler, before it narrows with the number of draws. */
+#define WIDTH 0.2
+
+/* How often a kernel gives up its choice for a random one. */
+#define OTHER_CHOICE 0.25
 
 typedef struct kernel {
-    const gt_draw *draw; /* NULL for the uniform density that every mixture includes */
-    double loss;
+    const gt_draw *draw;
     double weight;
 } kernel;
 
@@ -50,7 +53,6 @@ static double folded_normal(double place, double centre, double width) {
 /* Relative to the uniform density. A kernel is uniform over a parameter that its draw lacks. */
 static double kernel_density(const mixture *self, const gt_draw *centre, const gt_draw *draw) {
     double density = 1;
-    double other = OTHER_CHOICE;
     for (size_t i = 0; i < draw->n_parameters; i++) {
         if (isnan(draw->places[i]) || isnan(centre->places[i]))
             continue;
@@ -58,7 +60,7 @@ static double kernel_density(const mixture *self, const gt_draw *centre, const g
         bool same = draw->places[i] == centre->places[i];
         density *= ruler->ordered
                        ? folded_normal(draw->places[i], centre->places[i], width_on(self, i))
-                       : other + (same ? (1 - other) * ruler->n_values : 0);
+                       : OTHER_CHOICE + (same ? (1 - OTHER_CHOICE) * ruler->n_values : 0);
     }
     return density;
 }
@@ -139,16 +141,15 @@ static int compare_ages(const void *first, const void *second) {
 }
 
 static int compare_losses(const void *first, const void *second) {
-    const kernel *a = first;
-    const kernel *b = second;
-    return a->loss != b->loss ? (a->loss < b->loss ? -1 : 1) : compare_ages(a, b);
+    double a = ((const kernel *)first)->draw->loss;
+    double b = ((const kernel *)second)->draw->loss;
+    return a != b ? (a < b ? -1 : 1) : compare_ages(first, second);
 }
 
 /* Draws that wait in this batch count as bad, which spreads the batch out. */
 static void fill_kernels(const gt_draws *draws, kernel *kernels) {
     for (size_t i = 0; i < draws->taken->len; i++) {
-        const gt_draw *draw = draws->taken->pdata[i];
-        kernels[i] = (kernel){.draw = draw, .loss = draw->loss, .weight = 1};
+        kernels[i] = (kernel){.draw = draws->taken->pdata[i], .weight = 1};
     }
     qsort(kernels, draws->taken->len, sizeof *kernels, compare_losses);
 }
@@ -156,7 +157,7 @@ static void fill_kernels(const gt_draws *draws, kernel *kernels) {
 /* Counts the good, and weighs them by rank. */
 static size_t weigh_good(kernel *kernels, size_t n_run) {
     size_t count = MIN((size_t)ceil(GOOD_SHARE * (double)n_run), MOST_GOOD);
-    while (count > 0 && isinf(kernels[count - 1].loss))
+    while (count > 0 && isinf(kernels[count - 1].draw->loss))
         count--;
     for (size_t i = 0; i < count; i++)
         kernels[i].weight = 2 * (double)(count - i) / (double)(count + 1);
@@ -172,9 +173,11 @@ static bool next_draw(gt_draws *draws, gt_draw **draw) {
     size_t n_good = weigh_good(kernels, draws->n_run);
     if (count - n_good > MOST_REMEMBERED)
         qsort(kernels + n_good, count - n_good, sizeof *kernels, compare_ages);
-    double width = WIDTH * pow((double)FIRST_BATCH / (double)MAX(count, FIRST_BATCH), 0.5);
+    double width = WIDTH * sqrt((double)FIRST_BATCH / (double)MAX(count, FIRST_BATCH));
     mixture good = mixture_of(draws, kernels, n_good, width);
-    mixture rest = mixture_of(draws, kernels + n_good, MIN(count - n_good, MOST_REMEMBERED), width);
+    /* Narrow kernels make a spot that has been tried often unattractive, so the search moves on. */
+    mixture rest =
+        mixture_of(draws, kernels + n_good, MIN(count - n_good, MOST_REMEMBERED), width / 2);
     return choose(draws, &good, &rest, draw) || gt_draws_make_any(draws, *draw);
 }
 
