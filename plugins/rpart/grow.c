@@ -174,6 +174,8 @@ static void divide_by_level(rpart_grower *grower, span list, tree_split *split) 
     rpart_search_levels(&grower->search, list.entries, grower->spaces[0].scratch,
                         grower->level_right, grower->call->layout->n_levels[split->column]);
     split->level_right = grower->level_right;
+    grower->model->nodes[grower->at->node].had_missing =
+        list.entries[list.count - 1].rank == TREE_MISSING_KEY;
     for (size_t i = 0; i < list.count; i++)
         grower->row_right[list.entries[i].row] = grower->level_right[list.entries[i].rank];
 }
@@ -202,6 +204,7 @@ static void divide_in_order(rpart_grower *grower, size_t f, tree_split *split) {
     bool had_missing = order == TREE_MISSING_FIRST
                            ? list.count < at->n_rows
                            : isinf(value_at(grower, list.entries[list.count - 1], split->column));
+    grower->model->nodes[at->node].had_missing = had_missing;
     split->missing_right =
         tree_missing_right(order, had_missing, grower->search.weight - right_weight, right_weight);
 }

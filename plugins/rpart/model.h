@@ -13,8 +13,9 @@ typedef struct rpart_settings {
 } rpart_settings;
 
 typedef struct rpart_node {
-    double risk; /* the weight of the misclassified rows, or the squared error in units */
-    double mean; /* of the response, or of the class's number */
+    double risk;      /* the weight of the misclassified rows, or the squared error in units */
+    double mean;      /* of the response, or of the class's number */
+    bool had_missing; /* some of its rows lack the column that it is split on */
 } rpart_node;
 
 typedef struct rpart_model {

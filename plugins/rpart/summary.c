@@ -18,30 +18,36 @@ static void print_name(gridtune_call *call, size_t column) {
         call->print(call, "column%zu", column + 1);
 }
 
-static void print_levels(gridtune_call *call, const tree_node *split, bool right) {
-    size_t column = split->slot - 1;
-    const char *separator = "=";
+/* These two return whether any value that is present goes that way. */
+
+static bool print_levels(gridtune_call *call, const tree_node *split, bool right) {
+    size_t column = split->slot - 1, n_printed = 0;
     for (size_t code = 0; code < call->layout->n_levels[column]; code++)
-        if (tree_set_has(split, split->cut + code + 1) == right) {
-            call->print(call, "%s%s", separator, call->layout->levels[column][code]);
-            separator = ",";
-        }
-    if (*separator == '=')
-        call->print(call, " is missing");
+        if (tree_set_has(split, split->cut + code + 1) == right)
+            call->print(call, "%s%s", n_printed++ ? "," : "=", call->layout->levels[column][code]);
+    return n_printed > 0;
 }
 
-static void print_condition(const printer *out, const tree_node *split, bool right) {
+static bool print_threshold(gridtune_call *call, double threshold, bool right) {
+    bool any = !isinf(threshold) || (threshold < 0) == right;
+    if (!isinf(threshold))
+        call->print(call, "%s%.10g", right ? ">=" : "< ", threshold);
+    else if (any)
+        call->print(call, " is present");
+    return any;
+}
+
+static void print_condition(const printer *out, uint32_t parent, bool right) {
     gridtune_call *call = out->call;
+    const tree_node *split = &out->tree->nodes[parent];
     bool by_level = split->link & TREE_BY_LEVEL;
     bool missing_right = by_level ? tree_set_has(split, split->cut + TREE_MISSING_KEY)
                                   : split->link & TREE_MISSING_RIGHT;
     print_name(call, split->slot - 1);
-    if (by_level)
-        print_levels(call, split, right);
-    else if (isinf(tree_threshold(split)))
-        call->print(call, missing_right == right ? " is missing" : " is present");
-    else
-        call->print(call, "%s%.10g", right ? ">=" : "< ", tree_threshold(split));
+    bool any = by_level ? print_levels(call, split, right)
+                        : print_threshold(call, tree_threshold(split), right);
+    if (out->model->nodes[parent].had_missing && missing_right == right)
+        call->print(call, "%s missing", any ? " or" : " is");
 }
 
 static void print_class(const printer *out, tree_value value) {
@@ -70,7 +76,7 @@ static void print_branch(const printer *out, uint32_t node, uint32_t parent, uin
     if (node == 0)
         call->print(call, "root");
     else
-        print_condition(out, &out->tree->nodes[parent], node != tree_left(out->tree, parent));
+        print_condition(out, parent, node != tree_left(out->tree, parent));
     call->print(call, " %u %.7g ", stats.size, out->model->nodes[node].risk * unit * unit);
     if (call->layout->n_classes)
         print_class(out, stats.value);
