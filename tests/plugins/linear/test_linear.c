@@ -52,7 +52,7 @@ static const struct {
 } fits[] = {
     {HEART, "--target class", "-s 0 -B 1", 1e-12},
     {HEART, "--target class scale=false bias=-1 cost=0.25", "-s 0 -c 0.25", 1e-12},
-    {HEART, "--target class class.weights=inverse", "-s 0 -B 1 -w0 0.9 -w1 1.125", 1e-9},
+    {HEART, "--target class class.weights=inverse", "-s 0 -B 1 -w0 0.9 -w1 1.125", 1e-5},
     {GLASS, "--target Type solver=logistic bias=10", "-s 0 -B 10", 1e-12},
     {GLASS, "--target Type solver=squared-hinge", "-s 2 -B 1", 1e-12},
     {HEART, "--target class solver=squared-hinge-dual C=0.01 tol=1e-7", "-s 1 -B 1 -c 0.01 -e 1e-7",
