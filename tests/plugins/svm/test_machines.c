@@ -1,0 +1,113 @@
+/* What holds for svm and ksvm alike. */
+#include "plugins/svm/cases.h"
+
+static const char *const models[] = {"svm", "ksvm"};
+#define EACH_MODEL(name) TEST_EACH(name, G_N_ELEMENTS(models))
+
+EACH_MODEL(sharing_changes_no_bit_of_a_classification) {
+    assert_sharing_changes_nothing(format("%s " GLASS " --cv 3 cost=0.5,8,64 gamma=0.05,2 "
+                                          "kernel=radial,polynomial degree=2 "
+                                          "--metric cross_entropy,error",
+                                          models[_i]));
+}
+
+EACH_MODEL(sharing_changes_no_bit_of_a_regression) {
+    output_of("head -n 301 " EXAMPLE("concrete.csv") " > part.csv");
+    assert_sharing_changes_nothing(format("%s part.csv 'compressive_strength ~ .' --cv 3 "
+                                          "cost=1,4 epsilon=0.1,0.3 kernel=linear,radial",
+                                          models[_i]));
+}
+
+EACH_MODEL(sharing_changes_no_bit_with_sparse_rows) {
+    write_sparse("rows.svm", 150, 400, 40, 0.3);
+    assert_sharing_changes_nothing(
+        format("%s rows.svm --cv 3 scale=false cost=1,100,1e5 "
+               "gamma=0.05,0.2 kernel=radial,sigmoid --metric cross_entropy",
+               models[_i]));
+}
+
+EACH_MODEL(asking_for_probabilities_changes_no_label) {
+    const char *search = format("search %s " GLASS " cost=1,8 --no-refit", models[_i]);
+    json_t *plain = cli_json("%s", search);
+    json_t *calibrated = cli_json("%s --metric error,cross_entropy", search);
+    for (int c = 0; c < 2; c++)
+        ck_assert(json_equal(at(plain, format("candidates.%d.folds", c)),
+                             at(calibrated, format("candidates.%d.folds", c))));
+    /* Guessing the classes' shares gives 1.51. */
+    ck_assert_double_lt(number_at(calibrated, "best.scores.cross_entropy"), 0.95);
+}
+
+EACH_MODEL(a_class_that_a_split_lacks_is_scored) {
+    write_file("rare.csv", "x,y\n1,a\n2,a\n3,a\n4,a\n5,a\n11,b\n12,b\n13,b\n14,b\n30,c\n");
+    json_t *result = cli_json("search %s rare.csv 'y ~ .' --loo --as-given cost=10 "
+                              "--metric error,cross_entropy",
+                              models[_i]);
+    ck_assert_double_eq_tol(number_at(result, "best.score"), 0.1, 1e-12);
+}
+
+EACH_MODEL(a_split_with_one_class_predicts_that_class) {
+    write_file("rare.csv", "x,y\n1,a\n2,a\n3,a\n4,a\n30,b\n");
+    json_t *result = cli_json("search %s rare.csv 'y ~ .' --loo --as-given cost=10 "
+                              "--metric error,cross_entropy,auc",
+                              models[_i]);
+    ck_assert_double_eq_tol(number_at(result, "best.score"), 0.2, 1e-12);
+}
+
+EACH_MODEL(a_higher_margin_means_the_second_class) {
+    static const char *const files[] = {"x,y\n1,0\n2,0\n3,0\n4,0\n7,1\n8,1\n9,1\n10,1\n",
+                                        "x,y\n10,1\n9,1\n8,1\n7,1\n4,0\n3,0\n2,0\n1,0\n"};
+    for (size_t f = 0; f < G_N_ELEMENTS(files); f++) {
+        json_t *result =
+            cli_json("search %s %s 'y ~ .' --cv 2 --as-given kernel=linear --metric auc",
+                     models[_i], write_file("line.csv", files[f]));
+        ck_assert_double_eq(number_at(result, "best.score"), 1);
+    }
+}
+
+EACH_MODEL(a_tube_wider_than_the_responses_gives_a_constant) {
+    write_file("flat.csv", "x,y\n1,1.5\n2,2.25\n3,4.5\n");
+    json_t *fit = cli_json("fit %s flat.csv 'y ~ .' epsilon=9 --save model.gtm", models[_i]);
+    ck_assert_double_eq(summary_number(fit, "Support vectors: "), 0);
+    assert_same_numbers(output_of("gridtune predict model.gtm flat.csv | tail -n +2"), "3 3 3",
+                        1e-12);
+}
+
+EACH_MODEL(a_kernel_that_overflows_is_refused_with_the_way_out) {
+    outcome result = shell(
+        "gridtune fit %s " HEART " scale=false kernel=polynomial degree=40 gamma=4000", models[_i]);
+    ck_assert_int_eq(result.status, 1);
+    assert_contains(result.err, "overflows on these rows; use scale=true");
+}
+
+EACH_MODEL(a_prediction_does_not_depend_on_its_batch) {
+    assert_rows_are_independent(format("%s " GLASS, models[_i]), EXAMPLE("glass.csv"),
+                                "--probabilities");
+}
+
+static void export_both(const char *fit, const char *data) {
+    output_of("gridtune fit %s --save model.gtm && gridtune export model.gtm > exported && "
+              "gridtune export model.gtm --prepared %s > prepared",
+              fit, data);
+}
+
+EACH_MODEL(svm_predict_gives_our_classes_and_probabilities) {
+    /* The classes first appear as 2, 0, 1. */
+    write_sparse("rows.svm", 200, 30, 3, 0.3);
+    output_of("tail -n +3 rows.svm > turned.svm");
+    export_both(format("%s turned.svm kernel=polynomial degree=2 coef0=1", models[_i]), "rows.svm");
+    assert_same_numbers(output_of("gridtune predict model.gtm rows.svm | tail -n +2"),
+                        output_of("svm-predict -q prepared exported labels && cat labels"), 0);
+    assert_same_numbers(
+        output_of(
+            "gridtune predict model.gtm rows.svm --probabilities | tail -n +2 | cut -d, -f2-"),
+        output_of("svm-predict -q -b 1 prepared exported shares && awk 'NR > 1 {print $3, $4, $2}' "
+                  "shares"),
+        1e-4);
+}
+
+EACH_MODEL(svm_predict_gives_our_responses_on_their_own_scale) {
+    export_both(format("%s " CONCRETE, models[_i]), EXAMPLE("concrete.csv"));
+    assert_same_numbers(
+        output_of("gridtune predict model.gtm " EXAMPLE("concrete.csv") " | tail -n +2"),
+        output_of("svm-predict -q prepared exported responses && cat responses"), 1e-3);
+}
