@@ -45,11 +45,9 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_MAIN_PACKAGE_NAME gridtune)
 set(CPACK_DEBIAN_MAIN_DESCRIPTION "It expands a grid, scores each candidate on held-out rows,
 and returns the best parameters, their error and the model.")
-# CPack can write these two, but warns of each plugin that it has no soname.
+# CPack can write this, but warns of each plugin that it has no soname.
 file(CONFIGURE OUTPUT debian/shlibs CONTENT "libgridtune ${PROJECT_VERSION_MAJOR} gridtune\n")
-file(CONFIGURE OUTPUT debian/triggers CONTENT "activate-noawait ldconfig\n")
-set(CPACK_DEBIAN_MAIN_PACKAGE_CONTROL_EXTRA
-  "${PROJECT_BINARY_DIR}/debian/shlibs" "${PROJECT_BINARY_DIR}/debian/triggers")
+set(CPACK_DEBIAN_MAIN_PACKAGE_CONTROL_EXTRA "${PROJECT_BINARY_DIR}/debian/shlibs")
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "gridtune (= ${PROJECT_VERSION}), mpi-default-bin")
 set(CPACK_DEBIAN_MPI_DESCRIPTION "Adds gridtune-mpi, which spreads a search over several machines.")
 include(CPack)
