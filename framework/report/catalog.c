@@ -161,8 +161,11 @@ static char *describe_meaning(const gridtune_parameter *parameter) {
     if (parameter->sharing == GRIDTUNE_HIGHEST || parameter->sharing == GRIDTUNE_LOWEST)
         append_sentence(text, "One fit serves all values%s%s", parameter->shared_when ? " if " : "",
                         parameter->shared_when ? parameter->shared_when : "");
-    if (parameter->aliases)
-        append_sentence(text, "Also called %s", parameter->aliases);
+    g_autoptr(GString) aliases = g_string_new(NULL);
+    if (parameter->aliases) {
+        append_list(aliases, parameter->aliases);
+        append_sentence(text, "Also called %s", aliases->str);
+    }
     return g_string_free(text, FALSE);
 }
 

@@ -3,7 +3,7 @@
 #include "report/score.h"
 
 enum {
-    MOST_CURVES = 12,
+    MOST_CURVES = 10, /* the style sheet has a colour for each */
     CALIBRATION_BINS = 10,
     MOST_DOTS = 1500
 };
@@ -29,7 +29,8 @@ static gt_plot begin_unit_square(gt_page *page, const gt_design *design, const c
 static void draw_curve(const gt_plot *plot, const gt_design *design, size_t label,
                        const gt_curve *curve, bool with_dots) {
     bool alone = design->n_classes == 2;
-    gt_plot_line(plot, alone ? "line" : "line faint", curve->points, curve->n_points,
+    g_autofree char *series = g_strdup_printf("line series c%zu", label);
+    gt_plot_line(plot, alone ? "line" : series, curve->points, curve->n_points,
                  design->classes[label]);
     for (size_t i = 0; alone && with_dots && i < curve->n_points; i++) {
         g_autofree char *tip = g_strdup_printf("%g rows", curve->points[i].weight);
@@ -60,6 +61,16 @@ static bool draw_curves(gt_page *page, const gt_frame *frame, const gt_joined *j
     return true;
 }
 
+static void draw_legend(gt_page *page, const gt_design *design) {
+    gt_page_raw(page, "<div class=\"legend\">");
+    for (size_t label = 0; label < design->n_classes; label++) {
+        gt_page_raw(page, "<span><b class=\"c%zu\">■</b>\u00a0", label);
+        gt_page_text(page, design->classes[label]);
+        gt_page_raw(page, "</span> ");
+    }
+    gt_page_raw(page, "</div>\n");
+}
+
 static bool draw_classes(gt_page *page, const gt_frame *frame, const gt_joined *joined,
                          GError **error) {
     g_autofree double *counts = gt_confusion(frame, joined->rows, joined->predictions, error);
@@ -69,8 +80,14 @@ static bool draw_classes(gt_page *page, const gt_frame *frame, const gt_joined *
     gt_report_confusion(page, frame->design, counts);
     gt_page_raw(page, "</figure>\n");
     unsigned parts = frame->design->n_classes <= MOST_CURVES ? joined->predictions.wants : 0;
-    return (!parts || draw_curves(page, frame, joined, false, error)) &&
-           (!(parts & GT_WANT_PROBABILITIES) || draw_curves(page, frame, joined, true, error));
+    if (!parts)
+        return true;
+    if (!draw_curves(page, frame, joined, false, error) ||
+        ((parts & GT_WANT_PROBABILITIES) && !draw_curves(page, frame, joined, true, error)))
+        return false;
+    if (frame->design->n_classes > 2)
+        draw_legend(page, frame->design);
+    return true;
 }
 
 /* The truth, or the residual, against the prediction. */

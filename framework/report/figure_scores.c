@@ -2,6 +2,7 @@
 #include "report/figures.h"
 #include "report/phrases.h"
 #include "report/plot.h"
+#include "report/result.h"
 #include "report/surface.h"
 
 enum {
@@ -25,7 +26,9 @@ static GStrv labels_of(const gt_sweep *sweep) {
     for (size_t i = 0; i < sweep->n_levels; i++) {
         g_autofree char *label = gt_sweep_label(sweep, i);
         g_autofree char *shown = gt_visible(label, false);
-        labels[i] = gt_shorten(shown, LONGEST_LABEL);
+        g_autoptr(GString) typeset = g_string_new(shown);
+        g_string_replace(typeset, "<=", "≤", 1);
+        labels[i] = gt_shorten(typeset->str, LONGEST_LABEL);
     }
     return labels;
 }
@@ -41,8 +44,7 @@ static void draw_profile(gt_page *page, const gt_sweep *sweep, const char *metri
         gt_range_include(&y, points[i].y - cells[i]->se[0]);
         gt_range_include(&y, points[i].y + cells[i]->se[0]);
     }
-    g_autofree char *caption =
-        g_strdup_printf("Best at each %s, ± one standard error", sweep->name);
+    g_autofree char *caption = g_strdup_printf("By %s", sweep->name);
     gt_range x = {.title = sweep->name, .high = (double)sweep->n_levels - 1, .labels = labels};
     gt_plot plot = gt_plot_begin(page, caption, x, y);
     if (sweep->numeric)
@@ -135,8 +137,10 @@ static void draw_heat_map(gt_page *page, const gt_sweep *across, const gt_sweep 
     size_t height = map.n_rows * CELL_HEIGHT;
     g_autofree char *caption = g_strdup_printf("Best %s for each pair; lighter is better", metric);
     gt_figure_begin(page, "wide", caption);
-    gt_page_raw(page, "<div class=\"scroll\"><svg width=\"%zu\" height=\"%zu\">\n",
-                map.left + width, height + FOOT);
+    gt_page_raw(page,
+                "<div class=\"scroll\"><svg class=\"heat\" viewBox=\"0 0 %zu %zu\" "
+                "style=\"--natural:%zupx\">\n",
+                map.left + width, height + FOOT, map.left + width);
     for (size_t i = 0; i < map.n_columns * map.n_rows; i++)
         if (cells[i])
             draw_cell(page, &map, i);
@@ -160,6 +164,9 @@ void gt_figure_scores(gt_page *page, const gt_result *result) {
     g_autofree char *metric =
         gt_metric_label(result->metrics->items[0]->name, result->frame->design);
     gt_page_heading(page, "How the score depends on the parameters");
+    gt_page_paragraph(page,
+                      "Each point is the best %s candidate with that value, ± one standard error.",
+                      gt_trial_model(result->best));
     gt_page_raw(page, "<div class=\"figures\">\n");
     for (size_t i = 0; i < MIN(sweeps->len, MOST_PROFILES); i++)
         draw_profile(page, sweeps->pdata[i], metric);

@@ -11,7 +11,8 @@
 #include <string.h>
 
 enum {
-    MOST_CANDIDATES_SHOWN = 20,
+    COMMAND_WIDTH = 90,
+    MOST_CANDIDATES_SHOWN = 15,
     MOST_FAILURES_SHOWN = 50
 };
 
@@ -46,8 +47,8 @@ static const char base_style[] =
     ".warnings h2{color:var(--amber)}\n";
 
 static const char parts_style[] =
-    ".tiles{display:grid;grid-template-columns:repeat(auto-fit,minmax(150px,1fr));gap:12px}\n"
-    ".tile{background:var(--card);border:1px solid var(--line);border-radius:10px;"
+    ".tiles{display:flex;flex-wrap:wrap;gap:12px}\n.tile small{display:block}\n"
+    ".tile{flex:1 1 150px;background:var(--card);border:1px solid var(--line);border-radius:10px;"
     "padding:14px 18px}\n"
     ".tile b{display:block;font-size:28px;line-height:1.3}\n"
     ".tile:first-child b{color:var(--best)}\n"
@@ -56,18 +57,22 @@ static const char parts_style[] =
     "th,td{padding:5px 12px;text-align:left;white-space:nowrap;"
     "border-bottom:1px solid var(--line)}\n"
     "th{font-weight:500}\ntr:last-child td{border:0}\n.number{text-align:right}\n"
-    "th.number:first-child{width:1%}\n"
+    ".candidates .number{width:1%}\n.candidates .number+.text{padding-left:2.5em}\n"
     ".marked{background:var(--tint);color:var(--best);font-weight:600}\n"
     ".figures{display:flex;flex-wrap:wrap;gap:16px 24px}\n"
     "figure{margin:0;flex:1 1 290px;min-width:0;max-width:500px}\n"
     "figure.wide{flex:0 1 auto;max-width:100%}\n"
     "figcaption{font-size:13px;margin-bottom:6px}\n"
     "svg{display:block}\n.plot{width:100%;max-width:420px}\n"
+    ".heat{width:calc(var(--natural)*1.2);min-width:calc(var(--natural)*.7);max-width:100%}\n"
     "svg text{font-size:11px;fill:var(--soft)}\n"
     "svg .light{fill:#fff}\nsvg .dark{fill:#10151c}\n"
     ".rule{stroke:var(--line)}\n.guide{stroke:var(--soft);stroke-dasharray:4 4}\n"
     ".line{fill:none;stroke:var(--accent);stroke-width:2;stroke-linejoin:round}\n"
-    ".faint{stroke-width:1.2;opacity:.6}\n"
+    ".faint{stroke-width:1.2;opacity:.6}\n.series{stroke:currentColor;stroke-width:1.5}\n"
+    ".legend{flex-basis:100%;font-size:13px}\n.legend span{margin-right:1.2em}\n"
+    ".c0{color:#3b82c4}.c1{color:#e8832a}.c2{color:#2fa162}.c3{color:#d9484f}.c4{color:#9467bd}"
+    ".c5{color:#a0704f}.c6{color:#de72b8}.c7{color:#858d99}.c8{color:#b0ad1f}.c9{color:#1fb4c4}\n"
     ".dot,.bar rect{fill:var(--accent)}\n.cloud{fill:var(--accent);opacity:.35}\n"
     ".winner{fill:var(--best);stroke:var(--card);stroke-width:1.5}\n"
     ".ring{fill:none;stroke:var(--ink);stroke-width:2}\n"
@@ -76,7 +81,8 @@ static const char parts_style[] =
     ".bar span:first-child{text-align:right}\n.bar svg{width:100%}\n"
     "@media(max-width:560px){main{padding:16px 10px}section{padding:16px 14px}"
     "h1{font-size:24px}h1 code{font-size:14px}.tile{padding:10px 14px}.tile b{font-size:22px}"
-    "th,td{padding:5px 7px}dl{grid-template-columns:5.5em 1fr}"
+    "th,td{padding:5px 7px}.candidates .number+.text{padding-left:1em}"
+    "dl{grid-template-columns:5.5em 1fr}"
     ".bar{grid-template-columns:minmax(0,3fr) minmax(0,2fr) 4em}}\n";
 
 static void write_head(gt_page *page, const gt_result *result) {
@@ -155,7 +161,11 @@ static void write_command(gt_page *page, const gt_result *result, const gt_job *
         add_values(words, job->values);
     gt_options_to_words(job->options, words);
     g_autoptr(GString) line = g_string_new("gridtune search");
-    for (size_t i = 0; i < words->len; i++) {
+    for (size_t i = 0, start = 0; i < words->len; i++) {
+        if (line->len - start + strlen(words->pdata[i]) > COMMAND_WIDTH) {
+            g_string_append(line, " \\\n   ");
+            start = line->len;
+        }
         g_string_append_c(line, ' ');
         gt_append_shell_word(line, words->pdata[i]);
     }

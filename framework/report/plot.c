@@ -11,7 +11,8 @@ enum {
     BOTTOM = HEIGHT - 40,
     LETTER_WIDTH = 7,
     LONGEST_TITLE = 36,
-    MOST_TICKS = 6
+    MOST_TICKS = 6,
+    MOST_DECIMALS = 4
 };
 
 void gt_range_include(gt_range *range, double value) {
@@ -74,7 +75,10 @@ static void write_ticks(const gt_plot *plot, bool upright) {
     double first = ceil(range.low / step);
     for (int i = 0; i <= MOST_TICKS && (first + i) * step <= range.high; i++) {
         double value = (first + i) * step;
-        g_autofree char *label = g_strdup_printf("%g", value);
+        int decimals = (int)ceil(-log10(step) - 1e-9);
+        g_autofree char *label = decimals > 0 && decimals <= MOST_DECIMALS
+                                     ? g_strdup_printf("%.*f", decimals, value)
+                                     : g_strdup_printf("%g", value);
         if (upright) {
             gt_plot_line(
                 plot, "rule",

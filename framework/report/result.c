@@ -177,13 +177,13 @@ static void add_trial(gt_sheet *sheet, const gt_result *result, size_t rank) {
         gt_sheet_cell(sheet, "%zu", rank + 1);
     else
         gt_sheet_cell(sheet, "-");
-    add_parameter_cells(sheet, result, trial);
     for (size_t i = 0; i < result->metrics->count; i++) {
         double typical = typical_score(result, i);
         gt_sheet_cell(sheet, "%s", scored ? GT_SCORE(trial->scores[i], typical) : "-");
         if (i == 0)
             gt_sheet_cell(sheet, "%s", scored ? GT_SCORE(trial->se[0], typical) : "-");
     }
+    add_parameter_cells(sheet, result, trial);
     if (trial->status != GT_OK)
         gt_sheet_cell(sheet, "%s", gt_status_name(trial->status));
     else if (trial == result->best)
@@ -196,7 +196,6 @@ void gt_report_leaderboard(gt_page *page, const gt_result *result, size_t most_r
     size_t n_trials = result->board->trials->len;
     g_auto(gt_sheet) sheet = {0};
     gt_sheet_column(&sheet, GT_RIGHT, "rank");
-    add_parameter_columns(&sheet, result);
     for (size_t i = 0; i < result->metrics->count; i++) {
         g_autofree char *label =
             gt_metric_label(result->metrics->items[i]->name, result->frame->design);
@@ -204,6 +203,7 @@ void gt_report_leaderboard(gt_page *page, const gt_result *result, size_t most_r
         if (i == 0)
             gt_sheet_column(&sheet, GT_RIGHT, "se");
     }
+    add_parameter_columns(&sheet, result);
     gt_sheet_column(&sheet, GT_LEFT, "");
     for (size_t rank = 0; rank < n_trials; rank++)
         if (rank < most_rows || result->verdict.ranked[rank] == result->best)

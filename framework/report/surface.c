@@ -7,7 +7,8 @@
 
 enum {
     MOST_LEVELS = 16,
-    LEVELS_WHEN_GROUPED = 10
+    FEWEST_GROUPS = 5,
+    MOST_GROUPS = 10
 };
 
 /* Numbers in order, then words; a choice's words keep the order of its declaration. */
@@ -42,8 +43,11 @@ static void collect_values(gt_sweep *sweep) {
     for (size_t i = 0; i < sweep->values->len; i++)
         if (n_distinct == 0 || compare_values(&values[n_distinct - 1], &values[i], sweep) != 0)
             values[n_distinct++] = values[i];
+    /* A heat map of sampled candidates should have about as many cells as there are of them. */
+    size_t n_groups = (size_t)sqrt(sweep->values->len);
+    sweep->n_levels =
+        n_distinct <= MOST_LEVELS ? n_distinct : CLAMP(n_groups, FEWEST_GROUPS, MOST_GROUPS);
     g_array_set_size(sweep->values, n_distinct);
-    sweep->n_levels = n_distinct <= MOST_LEVELS ? n_distinct : LEVELS_WHEN_GROUPED;
 }
 
 static size_t level_of(const gt_sweep *sweep, const gt_trial *trial) {
@@ -63,10 +67,9 @@ char *gt_sweep_label(const gt_sweep *sweep, size_t level) {
     size_t n = sweep->values->len;
     size_t first = (level * n + sweep->n_levels - 1) / sweep->n_levels;
     size_t last = ((level + 1) * n - 1) / sweep->n_levels;
-    g_autofree char *label =
-        gt_value_label(sweep->result->best->space->schema, sweep->parameter,
-                       g_array_index(sweep->values, gridtune_value, (first + last) / 2));
-    return g_strconcat(first == last ? "" : "~", label, NULL);
+    g_autofree char *label = gt_value_label(sweep->result->best->space->schema, sweep->parameter,
+                                            g_array_index(sweep->values, gridtune_value, last));
+    return g_strconcat(first == last ? "" : "<=", label, NULL);
 }
 
 const gt_trial **gt_best_cells(const gt_sweep *across, const gt_sweep *down) {

@@ -19,7 +19,7 @@ typedef struct gt_sweep {
 /* The winner's parameters that took several values, as gt_sweep, the most influential first. */
 GPtrArray *gt_sweeps_new(const gt_result *result);
 
-/* A level's value; "~" marks the middle one of several. */
+/* A level's value; for several, "<=" and the highest. */
 char *gt_sweep_label(const gt_sweep *sweep, size_t level);
 
 /* The best complete trial at each level of `across`, for one level of `down` after another; NULL

@@ -60,9 +60,9 @@ TEST(the_table_is_ranked_aligned_and_cut) {
     line_file();
     const char *text = OUTPUT("gridtune " LINE_SEARCH "slope=2 shift=20:1.5:-0.5");
     assert_contains(text, "The best 12 of 38 candidates\n"
-                          "rank  shift      mae       se\n"
-                          "   1  1.5    0.50000  0.00000  best\n"
-                          "   2  2      1.00000  0.00000\n");
+                          "rank      mae       se  shift\n"
+                          "   1  0.50000  0.00000  1.5    best\n"
+                          "   2  1.00000  0.00000  2\n");
     assert_lacks(text, "\n  13  ");
     assert_contains(text, "Best mae by shift");
 }
