@@ -4,6 +4,9 @@ pkg_check_modules(GRIDTUNE_GLIB REQUIRED IMPORTED_TARGET glib-2.0)
 # header of the framework's, and leaves the choice of library to the program.
 add_library(gridtune_commands OBJECT arguments.c cli.c commands.c console.c help.c progress.c)
 target_include_directories(gridtune_commands PUBLIC . "${PROJECT_SOURCE_DIR}/include")
+# The examples in the help name models, which the framework must not.
+gridtune_embed(generated/help_examples.h help_examples "${PROJECT_SOURCE_DIR}/examples/cli/help.txt")
+target_include_directories(gridtune_commands PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(gridtune_commands PUBLIC PkgConfig::GRIDTUNE_GLIB m)
 
 add_executable(gridtune_cli main.c)

@@ -145,8 +145,9 @@ static int run_new_plugin(const cli_call *call) {
     if (status == GRIDTUNE_OK && !cli_call_is_on(call, "quiet"))
         printf("Made a working model in %s/. To build it and test it:\n\n"
                "  cmake -S %s -B build && cmake --build build\n"
-               "  gridtune check build/%s.so\n",
-               name, name, name);
+               "  gridtune check build/%s.so\n"
+               "  gridtune search build/%s.so DATA FORMULA\n",
+               name, name, name, name);
     return cli_conclude(status, &error);
 }
 
@@ -164,8 +165,7 @@ static const cli_command commands[] = {
      .summary = "find the best parameters for one model or several",
      .details = "If any parameter is given several values, the rest keep their defaults.\n"
                 "Otherwise the model's default grid is searched around what was fixed.\n"
-                "With several models, say whose values they are: svm:cost=1,10.",
-     .example = "svm heart.csv 'class ~ .' cost=0.1,1,10 kernel=linear,radial",
+                "With several models, say whose values they are: MODEL:NAME=VALUES.",
      .run = run_search},
     {.name = "fit",
      .operands = "MODEL DATA [FORMULA] [NAME=VALUE...]",
@@ -173,7 +173,6 @@ static const cli_command commands[] = {
      .most = SIZE_MAX,
      .summary = "fit a model once, and describe it",
      .details = "Parameters that are not named keep their defaults.",
-     .example = "svm heart.csv 'class ~ .' cost=0.1 kernel=linear --save heart.gtm",
      .run = run_fit},
     {.name = "predict",
      .operands = "MODELFILE DATA",
@@ -182,7 +181,6 @@ static const cli_command commands[] = {
      .subject = CLI_MODEL_FILE,
      .summary = "write a prediction for each row, as CSV",
      .details = "Columns are matched by name, and others are ignored.",
-     .example = "heart.gtm heart.csv --probabilities --keep age",
      .run = run_predict},
     {.name = "score",
      .operands = "MODELFILE DATA",
@@ -191,7 +189,6 @@ static const cli_command commands[] = {
      .subject = CLI_MODEL_FILE,
      .summary = "measure a saved model on labelled data",
      .details = "Gives every metric that the model can serve, and the confusion matrix.",
-     .example = "heart.gtm heart.csv",
      .run = run_score},
     {.name = "summary",
      .operands = "MODELFILE",
@@ -199,7 +196,6 @@ static const cli_command commands[] = {
      .most = 1,
      .subject = CLI_MODEL_FILE,
      .summary = "describe a saved model",
-     .example = "heart.gtm",
      .run = run_summary},
     {.name = "export",
      .operands = "MODELFILE",
@@ -208,7 +204,6 @@ static const cli_command commands[] = {
      .subject = CLI_MODEL_FILE,
      .summary = "write a saved model in its back end's own format",
      .details = "The exported model takes coded and scaled columns, which --prepared writes.",
-     .example = "heart.gtm --prepared heart.csv",
      .run = run_export},
     {.name = "grid",
      .operands = "MODEL [NAME=VALUES...]",
@@ -216,19 +211,16 @@ static const cli_command commands[] = {
      .most = SIZE_MAX,
      .summary = "list the candidates as CSV, without fitting",
      .details = "The first name varies fastest. A parameter with no effect is left empty.",
-     .example = "svm cost=2^-1:3:2 kernel=linear,radial",
      .run = run_grid},
     {.name = "models",
      .operands = "[MODEL]",
      .most = 1,
      .summary = "list the models, or one model's parameters",
-     .example = "svm",
      .run = run_models},
     {.name = "cite",
      .operands = "[MODEL...]",
      .most = SIZE_MAX,
      .summary = "say what to cite",
-     .example = "svm --bibtex",
      .run = run_cite},
     {.name = "new-plugin",
      .operands = "NAME",
@@ -237,7 +229,6 @@ static const cli_command commands[] = {
      .subject = CLI_NEW_NAME,
      .summary = "start a model of your own in the folder NAME",
      .details = "Writes a small CMake project whose plugin already builds and works.",
-     .example = "mine",
      .run = run_new_plugin},
     {.name = "check",
      .operands = "MODEL",
@@ -245,7 +236,6 @@ static const cli_command commands[] = {
      .most = 1,
      .summary = "test a plugin against the contract",
      .details = "Explains each failure, and exits with status 1 if there is any.",
-     .example = "build/mine.so",
      .run = run_check},
 };
 

@@ -30,7 +30,7 @@ struct cli_command {
     cli_subject subject;
     const char *summary;
     const char *details; /* short lines */
-    const char *example;
+
     /* Reports its own failure, and returns the exit status. */
     int (*run)(const cli_call *call);
 };

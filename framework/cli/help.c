@@ -1,5 +1,7 @@
 #include "help.h"
 
+#include "generated/help_examples.h"
+
 #include <string.h>
 
 enum {
@@ -31,6 +33,17 @@ char *cli_metric_names(const char *separator) {
     return g_string_free(names, FALSE);
 }
 
+char *cli_example(const cli_command *command) {
+    g_autofree char *start = g_strdup_printf("gridtune %s ", command->name);
+    const char *line = strstr(help_examples, start);
+    return g_strndup(line, strcspn(line, "\n"));
+}
+
+static void print_example(FILE *stream, const cli_command *command) {
+    g_autofree char *example = cli_example(command);
+    fprintf(stream, "\nFor example:\n  %s\n", example);
+}
+
 static void print_term(const char *term, const char *meaning) {
     int column = printf("  %s", term);
     if (column + 2 > MEANING_COLUMN) {
@@ -48,9 +61,8 @@ void cli_print_overview(FILE *stream) {
     const cli_command *command = NULL;
     for (size_t i = 0; (command = cli_command_at(i)); i++)
         fprintf(stream, "  %-12s%s\n", command->name, command->summary);
-    command = cli_command_at(0);
-    fprintf(stream, "\nFor example:\n  gridtune %s %s\n\n", command->name, command->example);
-    fputs("\"gridtune COMMAND --help\" lists a command's options, and \"gridtune --version\"\n"
+    print_example(stream, cli_command_at(0));
+    fputs("\n\"gridtune COMMAND --help\" lists a command's options, and \"gridtune --version\"\n"
           "prints the version.\n",
           stream);
 }
@@ -110,5 +122,5 @@ void cli_print_help(const cli_command *command) {
         puts(command->details);
     print_operands(command);
     print_options(command);
-    printf("\nFor example:\n  gridtune %s %s\n", command->name, command->example);
+    print_example(stdout, command);
 }

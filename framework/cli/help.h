@@ -19,6 +19,9 @@ extern const cli_term cli_value_terms[];
 /* The built-in metrics' names, with `separator` between. */
 char *cli_metric_names(const char *separator);
 
+/* A whole line that uses the command. */
+char *cli_example(const cli_command *command);
+
 void cli_print_overview(FILE *stream);
 void cli_print_help(const cli_command *command);
 

@@ -90,8 +90,8 @@ static char *man_page(void) {
     g_string_append(page, ".SH EXAMPLES\n");
     const cli_command *command = NULL;
     for (size_t i = 0; (command = cli_command_at(i)); i++) {
-        append_roff(page, i ? ".br\ngridtune " : "gridtune ", command->name, " ");
-        append_roff(page, "", command->example, "\n");
+        g_autofree char *example = cli_example(command);
+        append_roff(page, i ? ".br\n" : "", example, "\n");
     }
     return g_string_free(page, FALSE);
 }

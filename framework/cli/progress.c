@@ -6,11 +6,12 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 enum {
-    BAR_LENGTH = 20,
+    BAR_LENGTH = 16,
     SECONDS_OF_PATIENCE = 2
 };
 
@@ -57,6 +58,21 @@ static void append_time_left(GString *line, double seconds) {
         g_string_append_printf(line, "  %lds left", whole);
 }
 
+static GString *describe(const gridtune_progress *progress, size_t planned) {
+    GString *line = g_string_new(NULL);
+    g_string_printf(line, "%zu/%zu", progress->cells_done, planned);
+    if (progress->cells_done >= planned)
+        g_string_append(line, "  finishing");
+    else if (!isnan(progress->seconds_left))
+        append_time_left(line, progress->seconds_left);
+    if (progress->best) {
+        g_autofree char *best = g_strdup_printf("  best %s %.4g: %s", progress->metric,
+                                                progress->best_score, progress->best);
+        gridtune_write_message(g_strdelimit(best, "\n\t", ' '), append_text, line);
+    }
+    return line;
+}
+
 static void draw(const gridtune_progress *progress) {
     size_t planned = MAX(MAX(progress->cells_planned, progress->cells_done), 1);
     size_t filled = BAR_LENGTH * progress->cells_done / planned;
@@ -68,19 +84,14 @@ static void draw(const gridtune_progress *progress) {
         else
             g_string_append_c(line, i < filled ? '#' : '-');
     }
-    g_string_append_printf(line, "%s %zu/%zu", color ? "\033[0m" : "]", progress->cells_done,
-                           planned);
-    if (progress->cells_done >= planned)
-        g_string_append(line, "  finishing");
-    else if (!isnan(progress->seconds_left))
-        append_time_left(line, progress->seconds_left);
-    if (progress->best) {
-        g_autofree char *best = g_strdup_printf("  best %s %.4g: %s", progress->metric,
-                                                progress->best_score, progress->best);
-        gridtune_write_message(g_strdelimit(best, "\n\t", ' '), append_text, line);
-    }
-    /* With wrapping off, the terminal cuts a line that is too long. */
-    fprintf(stderr, "\r\033[?7l%s\033[K\033[?7h", line->str);
+    g_autoptr(GString) text = describe(progress, planned);
+    /* A line that wraps, even through an echoed ^C, cannot be wiped. */
+    size_t used = BAR_LENGTH + strlen("[] ^C ");
+    size_t room = MAX(cli_terminal_width(STDERR_FILENO), used) - used;
+    const char *end = NULL;
+    g_utf8_validate_len(text->str, MIN(text->len, room), &end);
+    fprintf(stderr, "\r%s%s %.*s\033[K", line->str, color ? "\033[0m" : "]", (int)(end - text->str),
+            text->str);
 }
 
 static bool on_progress(const gridtune_progress *progress, G_GNUC_UNUSED void *unused) {

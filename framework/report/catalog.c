@@ -98,7 +98,7 @@ void gt_report_models(gt_page *page, const gt_settings *settings, gt_notes *note
         gt_page_sheet(page, &sheet);
 }
 
-/* A list in the value syntax, with room to wrap: "linear, radial|rbf". */
+/* A list in the value syntax, with room to wrap: "first, second|other". */
 static void append_list(GString *text, const char *list) {
     g_autoptr(GString) spaced = g_string_new(list);
     g_string_replace(spaced, ",", ", ", 0);

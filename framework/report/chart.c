@@ -143,12 +143,16 @@ static size_t margin_of(const heat_map *map) {
     return MAX(widest_level(&map->down), label_width(map->down.name));
 }
 
-static size_t cell_width(const heat_map *map) {
-    return MAX(widest_level(&map->across), map->digits);
+static size_t column_width(const heat_map *map, size_t column) {
+    g_autofree char *label = gt_sweep_label(&map->across, column);
+    return MAX(label_width(label), map->digits);
 }
 
 static bool fits(const gt_page *page, const heat_map *map) {
-    return margin_of(map) + 1 + map->across.n_levels * (cell_width(map) + 2) <= width_of(page);
+    size_t width = margin_of(map) + 1;
+    for (size_t column = 0; column < map->across.n_levels; column++)
+        width += column_width(map, column) + 2;
+    return width <= width_of(page);
 }
 
 /* The longer sweep goes across if it fits. If neither does, a numeric one gives up levels. */
@@ -174,13 +178,14 @@ static heat_map arrange(const gt_page *page, const gt_sweep *first, const gt_swe
 }
 
 static void write_heat_cell(gt_page *page, const heat_map *map, const gt_trial *const *cells,
-                            const gt_trial *cell) {
+                            size_t index) {
     /* Viridis from worst to best, among the 256 colours, each with a legible text colour. */
     static const char *const looks[] = {"38;5;252;48;5;53", "38;5;255;48;5;60",  "38;5;255;48;5;24",
                                         "38;5;255;48;5;30", "38;5;16;48;5;36",   "38;5;16;48;5;71",
                                         "38;5;16;48;5;149", "1;38;5;16;48;5;220"};
     const gt_result *result = map->across.result;
-    int width = (int)cell_width(map);
+    const gt_trial *cell = cells[index];
+    int width = (int)column_width(map, index % map->across.n_levels);
     if (!cell) {
         gt_page_raw(page, " %*s ", width, "-");
         return;
@@ -209,13 +214,13 @@ static void write_heat_map(gt_page *page, const heat_map *map, const char *metri
     write_label(page, map->down.name, margin);
     gt_page_look(page, GT_PLAIN);
     for (size_t column = 0; column < map->across.n_levels; column++)
-        write_level(page, &map->across, column, cell_width(map) + 2);
+        write_level(page, &map->across, column, column_width(map, column) + 2);
     end_line(page);
     for (size_t row = 0; row < map->down.n_levels; row++) {
         write_level(page, &map->down, row, margin);
         gt_page_raw(page, " ");
         for (size_t column = 0; column < map->across.n_levels; column++)
-            write_heat_cell(page, map, cells, cells[row * map->across.n_levels + column]);
+            write_heat_cell(page, map, cells, row * map->across.n_levels + column);
         end_line(page);
     }
 }

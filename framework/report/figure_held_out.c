@@ -49,10 +49,12 @@ static bool draw_curves(gt_page *page, const gt_frame *frame, const gt_joined *j
         if (design->n_classes == 2 && label != design->positive)
             continue;
         g_autofree gt_curve *curve =
-            calibration ? gt_calibration_curve(frame, joined->rows, joined->predictions, label,
-                                               CALIBRATION_BINS, error)
-                        : gt_roc_curve(frame, joined->rows, joined->predictions, label,
-                                       roc_resolution, error);
+            calibration
+                ? gt_calibration_curve(
+                      frame, joined->rows, joined->predictions, label,
+                      design->n_classes == 2 ? CALIBRATION_BINS : CALIBRATION_BINS / 2, error)
+                : gt_roc_curve(frame, joined->rows, joined->predictions, label, roc_resolution,
+                               error);
         if (!curve)
             return false;
         draw_curve(&plot, design, label, curve, calibration);

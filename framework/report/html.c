@@ -60,7 +60,7 @@ static const char parts_style[] =
     ".candidates .number{width:1%}\n.candidates .number+.text{padding-left:2.5em}\n"
     ".marked{background:var(--tint);color:var(--best);font-weight:600}\n"
     ".figures{display:flex;flex-wrap:wrap;gap:16px 24px}\n"
-    "figure{margin:0;flex:1 1 290px;min-width:0;max-width:500px}\n"
+    "figure{margin:0;flex:1 1 270px;min-width:0;max-width:500px}\n"
     "figure.wide{flex:0 1 auto;max-width:100%}\n"
     "figcaption{font-size:13px;margin-bottom:6px}\n"
     "svg{display:block}\n.plot{width:100%;max-width:420px}\n"

@@ -184,7 +184,11 @@ static void add_trial(gt_sheet *sheet, const gt_result *result, size_t rank) {
             gt_sheet_cell(sheet, "%s", scored ? GT_SCORE(trial->se[0], typical) : "-");
     }
     add_parameter_cells(sheet, result, trial);
-    if (trial->status != GT_OK)
+    if (trial->status != GT_OK && scored)
+        gt_sheet_cell(sheet, "%s after %zu split%s",
+                      trial->status == GT_SKIPPED ? "stopped" : "dropped", trial->n_scored,
+                      gt_plural(trial->n_scored));
+    else if (trial->status != GT_OK)
         gt_sheet_cell(sheet, "%s", gt_status_name(trial->status));
     else if (trial == result->best)
         gt_sheet_cell(sheet, "best%s", trial->converged ? "" : ", not converged");
@@ -267,7 +271,8 @@ static void report_figure(gt_page *page, const gt_result *result, const char *la
     GT_FORMATTED(remark, format);
     g_autofree char *metric =
         gt_metric_label(result->metrics->items[0]->name, result->frame->design);
-    gt_page_figure(page, label, metric, GT_SCORE(score, typical_score(result, 0)), remark);
+    gt_page_figure(page, label, metric,
+                   isnan(score) ? "n/a" : GT_SCORE(score, typical_score(result, 0)), remark);
 }
 
 static void report_trial(gt_page *page, const gt_result *result, const char *label,
@@ -300,8 +305,8 @@ void gt_report_estimates(gt_page *page, const gt_result *result) {
                      : "");
     if (!isnan(verdict->corrected))
         report_figure(page, result, "Corrected", verdict->corrected,
-                      "95%% interval %s to %s; allows for the search",
-                      GT_SCORE(verdict->low, typical), GT_SCORE(verdict->high, typical));
+                      "for selection; 95%% interval %s to %s", GT_SCORE(verdict->low, typical),
+                      GT_SCORE(verdict->high, typical));
     else if (verdict->uncorrected)
         report_figure(page, result, "Corrected", NAN, "left out: %s", verdict->uncorrected);
     const gt_trial *outer = gt_outer_trial(result);

@@ -93,8 +93,10 @@ double gt_cell_merit(const gt_result *result, const gt_trial *const *cells, size
     size_t n_lower = 0;
     size_t n_higher = 0;
     for (size_t i = 0; i < n_cells; i++) {
-        n_lower += cells[i] && cells[i]->scores[0] < cell->scores[0];
-        n_higher += cells[i] && cells[i]->scores[0] > cell->scores[0];
+        if (!cells[i] || gt_board_ties(result->board, cells[i]->scores[0], cell->scores[0]))
+            continue;
+        n_lower += cells[i]->scores[0] < cell->scores[0];
+        n_higher += cells[i]->scores[0] > cell->scores[0];
     }
     size_t n_beaten = result->metrics->items[0]->higher_is_better ? n_lower : n_higher;
     return n_lower + n_higher ? (double)n_beaten / (double)(n_lower + n_higher) : 1;

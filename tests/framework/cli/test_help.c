@@ -16,6 +16,15 @@ TEST_EACH(each_command_has_help_that_fits_a_terminal, G_N_ELEMENTS(commands)) {
         ck_assert_msg(strlen(*line) <= 80, "too wide: %s", *line);
 }
 
+TEST(the_examples_in_the_help_run) {
+    /* A machine without libsvm has the same model under another name. */
+    bool has_svm = shell("gridtune models svm").status == 0;
+    const char *output = OUTPUT("cp '%s' . && sed '%s' '%s' | sh -e", EXAMPLE("heart.csv"),
+                                has_svm ? "" : "s/svm/ksvm/", SOURCE_DIR "/examples/cli/help.txt");
+    assert_contains(output, "Best: ");
+    assert_contains(output, "gridtune check build/mine.so");
+}
+
 TEST(help_lists_only_the_options_of_its_command) {
     assert_contains(OUTPUT("gridtune search -h"), "--cv K");
     assert_contains(OUTPUT("gridtune search -h"), "cross_entropy");
