@@ -26,7 +26,7 @@ void gt_split_assign(gt_split *split, const gt_order *order) {
 }
 
 bool gt_split_is_prepared(const gt_split *split, const gt_order *order) {
-    return split->recipe && split->scale == order->host.scale &&
+    return split->recipe && split->scale == order->host.scale && split->keep == order->keep &&
            split->weighting == order->host.weighting &&
            (split->weighting != GT_WEIGHTS_GIVEN ||
             memcmp((const void *)split->class_weights, (const void *)order->host.class_weights,
@@ -72,10 +72,12 @@ bool gt_split_prepare(gt_split *split, const gt_frame *frame, uint32_t flags, co
                       GError **error) {
     forget_rows(split);
     split->scale = order->host.scale;
+    split->keep = order->keep;
     split->weighting = order->host.weighting;
     bool done =
         gt_writer_check(&split->indices, error) &&
-        (split->recipe = gt_recipe_learn(frame, split->train_rows, flags, split->scale, error)) &&
+        (split->recipe = (split->keep ? gt_recipe_learn : gt_recipe_learn_for_frame)(
+             frame, split->train_rows, flags, split->scale, error)) &&
         (split->prepared = gt_recipe_apply(split->recipe, frame, split->train_rows, error)) &&
         (split->held_out = gt_recipe_apply(split->recipe, frame, split->held_out_rows, error)) &&
         weigh_classes(split, flags, order, error);

@@ -11,6 +11,7 @@ typedef struct gt_split {
 
     gt_recipe *recipe; /* NULL until it is prepared */
     bool scale;
+    bool keep; /* the recipe also serves rows from outside the frame */
     gt_weighting weighting;
     gridtune_rows *prepared;
     gridtune_rows train; /* `prepared`, with any class weights folded in */

@@ -14,7 +14,7 @@ const char *format(const char *pattern, ...) {
 }
 
 const char *write_file(const char *path, const char *text) {
-    ck_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL));
+    ck_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644, NULL));
     return path;
 }
 
