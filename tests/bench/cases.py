@@ -1,0 +1,164 @@
+"""What is timed, and against whom."""
+
+from dataclasses import dataclass, field, replace
+
+Grid = dict[str, list]
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    model: str
+    data: str
+    grid: Grid
+    peers: tuple[str, ...]
+    job: str = "search"  # or fit, read, save, load, predict, row
+    metric: str = ""  # by default error, or rmse
+    splits: str = "folds"  # the data's five; or holdout, its fold 0; or loo
+    options: dict[str, str] = field(default_factory=dict)
+    environment: dict[str, str] = field(default_factory=dict)
+    slack: float = 0.005  # how far the best scores may differ; for rmse, as a share
+
+
+def powers(base: float, first: int, last: int, step: int = 1) -> list[float]:
+    return [base ** exponent for exponent in range(first, last + 1, step)]
+
+
+SVM_GRID: Grid = {"cost": powers(4, -1, 4), "gamma": powers(2, -9, -1, 2)}
+SMALL_SVM_GRID: Grid = {"cost": [0.5, 4, 32], "gamma": [0.004, 0.016, 0.064]}
+SVM_PEERS = ("intelex", "scikit-learn")
+DEPTHS = list(range(1, 7))
+ROUNDS = list(range(500, 5001, 500))
+RATES = [0.001, 0.01, 0.1]
+
+
+def boosting(model: str, depths: list[int], rounds: list[int], rates: list[float]) -> Grid:
+    if model == "gbm":
+        return {"interaction.depth": depths, "n.trees": rounds, "shrinkage": rates,
+                "n.minobsinnode": [10]}
+    return {"num_leaves": [depth + 1 for depth in depths], "num_iterations": rounds,
+            "learning_rate": rates, "min_data_in_leaf": [10], "bagging_fraction": [0.5],
+            "bagging_freq": [1]}
+
+
+def headline() -> list[Case]:
+    """The grids that the solvers were tuned on. Those that differ only in the model share peers."""
+    cases = []
+    for data in ("attrition", "spam", "Satellite"):
+        ksvm = Case(f"ksvm {data}", "ksvm", data, SVM_GRID, SVM_PEERS)
+        cases += [ksvm, replace(ksvm, name=f"ksvm {data}, AVX2", environment={"GRIDTUNE_ISA": "avx2"}),
+                  replace(ksvm, name=f"svm {data}", model="svm")]
+    cases += [Case(f"{model} attrition", model, "attrition", boosting(model, DEPTHS, ROUNDS, RATES),
+                   ("LightGBM",), slack=0.015) for model in ("gbm", "lightgbm")]
+    knn = Case("knn spam", "knn", "spam", {"k": list(range(1, 50, 2))}, ("intelex",))
+    linear = Case("linear spam", "linear", "spam", {"cost": powers(2, -10, 10, 2)}, ("scikit-learn",))
+    return cases + [
+        Case("svm heart", "svm", "heart", {"cost": powers(10, -3, 2), "kernel": ["linear", "radial"]},
+             ("e1071",), options={"coding": "r"}),
+        Case("ranger spam", "ranger", "spam",
+             {"num.trees": [500], "mtry": [2, 4, 8], "min.node.size": [1, 5, 10]},
+             ("intelex", "ranger")),
+        Case("rpart spam", "rpart", "spam", {"cp": powers(2, -12, -3), "minsplit": [5, 10, 20, 40]},
+             ("rpart",)),
+        knn,
+        replace(knn, name="knn spam, peer shares neighbours", peers=("intelex, shared",)),
+        Case("glm spam", "glm", "spam", {"lambda": powers(3, -11, -1), "alpha": [0]},
+             ("scikit-learn, path", "glmnet")),
+        linear,
+        replace(linear, name="linear spam, peer warm-starts", peers=("liblinear -C",), slack=0.01)]
+
+
+def everywhere(model: str, data: str, size: str, regression: bool) -> Case:
+    large = size in ("large", "wide")
+    if model in ("svm", "ksvm"):
+        grid = {"cost": [0.5, 4], "gamma": [1e-4, 2e-4]} if size == "wide" else SMALL_SVM_GRID
+        peers, slack = SVM_PEERS[:1 if size == "large" else 2], 0.012
+    elif model in ("gbm", "lightgbm"):
+        grid = boosting(model, [2, 6], [50, 100] if large else [100, 200, 400], [0.03, 0.1])
+        peers, slack = ("LightGBM",), 0.04
+    elif model == "ranger":
+        grid = {"num.trees": [25 if size == "large" else 100], "min.node.size": [3, 10],
+                "mtry": [50, 100] if size == "wide" else [3, 6]}
+        peers, slack = ("intelex", "ranger")[:1 if size == "large" else 2], 0.04
+    elif model == "rpart":
+        grid, peers, slack = {"cp": powers(2, -12, -3), "minsplit": [10, 40]}, ("rpart",), 0.02
+    elif model == "knn":
+        grid, peers, slack = {"k": list(range(1, 30, 2))}, ("intelex, shared", "scikit-learn, shared"), 0.012
+    elif model == "glm":
+        grid, peers, slack = {"lambda": powers(3, -7, 0), "alpha": [0, 0.5]}, ("glmnet",), 0.015
+    else:
+        grid = {"cost": powers(4, -4, 2)} | ({"solver": ["squared-svr"]} if regression else {})
+        peers, slack = ("scikit-learn",), 0.012
+    single = size == "large" and model not in ("glm", "linear")
+    return Case(f"{model} {data}", model, data, grid, peers, slack=slack,
+                splits="holdout" if single else "folds")
+
+
+def matrix() -> list[Case]:
+    """Every model on two classes, many classes and regression, at each size, on fresh data."""
+    cases = []
+    for model in ("ksvm", "svm", "linear", "glm", "rpart", "ranger", "gbm", "lightgbm", "knn"):
+        rows = 10_000 if model in ("svm", "ksvm") else 100_000
+        sizes = {"tiny": ("cancer", "wine", "diabetes"), "middling": ("cells", "digits", "Chicago"),
+                 "large": (f"two-{rows}x20", f"many-{rows}x20", f"numbers-{rows}x20"),
+                 "wide": ("two-300x5000",)}
+        cases += [everywhere(model, data, size, regression=task == 2)
+                  for size, names in sizes.items() for task, data in enumerate(names)]
+    unscaled = {"scale": ["false"]}
+    for model in ("ksvm", "svm"):
+        cases.append(Case(f"{model} sparse-3000x20000", model, "sparse-3000x20000",
+                          SMALL_SVM_GRID | unscaled, SVM_PEERS, slack=0.03))
+    return cases + [Case("linear sparse-100000x1000000", "linear", "sparse-100000x1000000",
+                         {"cost": [0.1, 1]} | unscaled, ("scikit-learn",), slack=0.01)]
+
+
+def against_svm() -> list[Case]:
+    base = Case("", "ksvm", "cells", SMALL_SVM_GRID, ("gridtune svm",))
+    return [
+        replace(base, name="ksvm regression", data="Chicago"),
+        replace(base, name="ksvm linear kernel, high cost", splits="holdout",
+                grid={"kernel": ["linear"], "cost": [16, 64]}),
+        replace(base, name="ksvm cross-entropy", metric="cross_entropy", slack=0.01),
+        replace(base, name="ksvm single fit", job="fit", data="two-10000x20", grid={"cost": [4]}),
+        replace(base, name="ksvm over memory", data="two-10000x20", splits="holdout",
+                options={"memory": "200M"})]
+
+
+def features() -> list[Case]:
+    svm = Case("", "ksvm", "mlc_churn", SMALL_SVM_GRID, ("intelex",))
+    wide = replace(svm, data="cells", grid={"cost": powers(2, -3, 6), "gamma": powers(2, -12, -3)},
+                   slack=0.015)
+    gbm = Case("", "gbm", "mlc_churn", boosting("gbm", [2, 6], [100, 200, 400], [0.03, 0.1]),
+               ("LightGBM",), slack=0.02)
+    return [
+        replace(svm, name="ksvm AUC", metric="auc"),
+        replace(svm, name="ksvm cross-entropy cells", data="cells", metric="cross_entropy",
+                peers=("scikit-learn",), splits="holdout", slack=0.02),
+        replace(gbm, name="gbm cross-entropy", metric="cross_entropy"),
+        replace(gbm, name="gbm with journal and report", options={"out": "run", "force": "true"}),
+        replace(svm, name="ksvm one holdout", splits="holdout"),
+        replace(svm, name="ksvm leave-one-out", data="wine", splits="loo", peers=("scikit-learn",)),
+        replace(wide, name="random search", options={"strategy": "random", "trials": "24"},
+                peers=("intelex, random",)),
+        replace(wide, name="TPE search", options={"strategy": "tpe", "trials": "24"},
+                peers=("Optuna",)),
+        replace(wide, name="racing", options={"race": "true"}, peers=("intelex, halving",), slack=0.03),
+        replace(svm, name="refining", data="cells", options={"refine": "2"}, slack=0.015)]
+
+
+def handling() -> list[Case]:
+    cases = [Case(f"read {data}", "", data, {}, ("scikit-learn",) if "sparse" in data else ("pandas",),
+                  job="read")
+             for data in ("two-60000x20", "two-600000x20", "two-125x25000", "sparse-100000x1000000")]
+    fitted = {"ksvm": ({"cost": [4]}, SVM_PEERS), "knn": ({"k": [5]}, SVM_PEERS),
+              "linear": ({"cost": [1]}, ("scikit-learn",)),
+              "ranger": ({"num.trees": [100], "mtry": [4], "min.node.size": [1]}, SVM_PEERS),
+              "gbm": (boosting("gbm", [6], [300], [0.1]), ("LightGBM",)),
+              "lightgbm": (boosting("lightgbm", [6], [300], [0.1]), ("LightGBM",))}
+    return cases + [Case(f"{job} {model}", model, "two-10000x20", grid, peers, job=job, slack=0.03)
+                    for job in ("fit", "save", "load", "predict", "row")
+                    for model, (grid, peers) in fitted.items()]
+
+
+GROUPS = {"headline": headline, "matrix": matrix, "ksvm-against-svm": against_svm,
+          "features": features, "handling": handling}

@@ -1,0 +1,157 @@
+#!/usr/bin/env python3
+"""Times gridtune beside its peers, checks that the answers agree, and prints Markdown tables.
+
+docs/benchmarks.md says what it needs. The exit status is 1 if any answers differ.
+"""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from cases import GROUPS, Case
+from ours import Timing, best_of, through_command, through_library
+
+HERE = Path(__file__).resolve().parent
+R_PEERS = ("e1071", "rpart", "ranger", "glmnet")
+SLOW_SECONDS = 3  # a slower search is not repeated through the library
+
+
+class Peers:
+    """One long-lived process for Python's peers and one for R's."""
+
+    def __init__(self, python: str, build: Path, folder: Path) -> None:
+        # A fixed choice of BLAS kernels would slow the peers down.
+        self.environment = {name: value for name, value in os.environ.items()
+                            if name not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
+        self.commands = {"python": [python, "-W", "ignore", HERE / "peers.py", folder],
+                         "R": ["Rscript", HERE / "peers.R", folder]}
+        self.servers: dict[str, subprocess.Popen] = {}
+        self.answers: dict[str, Timing | None] = {}
+        self.build, self.folder = build, folder
+
+    def ask(self, case: Case, peer: str) -> Timing | None:
+        language = "R" if peer in R_PEERS else "python"
+        if language not in self.servers:
+            threads = {"OPENBLAS_NUM_THREADS": "1"} if language == "R" else {}  # it forks twice
+            self.servers[language] = subprocess.Popen(
+                self.commands[language], text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                env=self.environment | threads | {"PYTHONWARNINGS": "ignore"})
+        server = self.servers[language]
+        print(json.dumps({"case": asdict(case), "peer": peer}), file=server.stdin, flush=True)
+        if answer := server.stdout.readline():
+            return Timing(**json.loads(answer))
+        print(f"{peer} could not do {case.name}", file=sys.stderr)
+        del self.servers[language]
+        return None
+
+    def liblinear_search(self, case: Case) -> Timing:
+        """LIBLINEAR's own search over costs, on the rows as gridtune prepares them."""
+        gridtune, table = self.build / "bin/gridtune", f"{case.data}.csv"
+        best_of([gridtune, "fit", "linear", table, "y ~ . - fold", "--save", "linear.gtm"], self.folder, {})
+        _, rows, _ = best_of([gridtune, "export", "linear.gtm", "--prepared", table], self.folder, {})
+        (self.folder / "prepared.svm").write_text(rows)
+        seconds, output, _ = best_of(
+            ["liblinear-train", "-q", "-s", "0", "-B", "1", "-C", "-v", "5", "-c",
+             str(min(case.grid["cost"])), "prepared.svm"], self.folder, {})
+        return Timing(seconds, 1 - float(re.findall(r"accuracy = ([\d.]+)%", output)[-1]) / 100)
+
+    def time(self, case: Case, peer: str) -> Timing | None:
+        if peer == "gridtune svm":
+            return measure(replace(case, model="svm"), self.build, self.folder)[0]
+        if peer == "liblinear -C":
+            return self.liblinear_search(case)
+        # svm and ksvm have the same peers, and so have gbm and lightgbm.
+        rounds = case.grid.get("n.trees") or case.grid.get("num_iterations")
+        key = repr((peer, case.data, case.job, case.metric, case.splits, case.options,
+                    rounds or case.grid))
+        if key not in self.answers:
+            self.answers[key] = self.ask(case, peer)
+        return self.answers[key]
+
+
+@dataclass
+class Row:
+    case: Case
+    ours: Timing
+    library: Timing | None
+    peer_name: str
+    peer: Timing
+
+    def ratio(self) -> float:
+        return self.peer.seconds / self.ours.seconds
+
+    def agrees(self) -> bool:
+        scores = [self.ours.score] + ([self.library.score] if self.library else [])
+        slack = self.case.slack * (self.peer.score if self.is_regression() else 1)
+        return len(set(scores)) == 1 and abs(scores[0] - self.peer.score) <= slack
+
+    def is_regression(self) -> bool:
+        return self.case.data.startswith(("diabetes", "Chicago", "numbers"))
+
+    def __str__(self) -> str:
+        split = ", holdout" if self.case.splits == "holdout" and "holdout" not in self.case.name else ""
+        return "| " + " | ".join([
+            self.case.name + split, f"{self.ours.seconds:.3g}",
+            f"{self.library.seconds:.3g}" if self.library else "", f"{self.ours.megabytes:.0f}",
+            self.peer_name, f"{self.peer.seconds:.3g}", f"{self.ratio():.3g}",
+            f"{self.ours.score:.4g}, {self.peer.score:.4g}" + ("" if self.agrees() else " (differ)")]) + " |"
+
+
+def measure(case: Case, build: Path, folder: Path) -> tuple[Timing, Timing | None]:
+    """The time that is compared, which is the command's where there is one, and the library's."""
+    command = through_command(case, build, folder)
+    if command and case.job == "search" and command.seconds > SLOW_SECONDS:
+        return command, None
+    library = through_library(case, build, folder)
+    if command and case.job == "fit":
+        command.score = library.score
+    return command or library, library
+
+
+def print_table(title: str, rows: list[Row]) -> None:
+    print(f"\n### {title}\n\n| Case | gridtune, s | Library, s | MB | Fastest peer | Peer, s | Ratio | Scores |"
+          "\n|---|--:|--:|--:|---|--:|--:|---|")
+    print("\n".join(map(str, rows)), flush=True)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=Path("build"))
+    parser.add_argument("--python", default=sys.executable, help="the one that has the peers")
+    parser.add_argument("--only", default="", help='a pattern for "GROUP: CASE"')
+    given = parser.parse_args()
+    build = given.build.resolve()
+    folder = build / "bench"
+    folder.mkdir(exist_ok=True)
+    groups = {group: [case for case in cases() if re.search(given.only, f"{group}: {case.name}")]
+              for group, cases in GROUPS.items()}
+    missing = {case.data for cases in groups.values() for case in cases
+               if not any((folder / f"{case.data}.{suffix}").exists() for suffix in ("csv", "svm"))}
+    if missing:
+        subprocess.run([given.python, HERE / "datasets.py", folder, *missing], check=True)
+
+    peers = Peers(given.python, build, folder)
+    everything: list[Row] = []
+    for group, cases in groups.items():
+        rows = []
+        for case in cases:
+            ours, library = measure(case, build, folder)
+            times = {peer: timing for peer in case.peers if (timing := peers.time(case, peer))}
+            fastest = min(times, key=lambda peer: times[peer].seconds)
+            rows.append(Row(case, ours, library, fastest, times[fastest]))
+            print(rows[-1], {peer: round(timing.seconds, 3) for peer, timing in times.items()},
+                  file=sys.stderr, flush=True)
+        if rows:
+            print_table(group, rows)
+        everything += rows
+    print_table("the worst ratios", sorted(everything, key=Row.ratio)[:10])
+    return 0 if all(row.agrees() for row in everything) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
