@@ -8,13 +8,6 @@ static const gt_full_design *design_of(const gt_gathering *work) {
     return gt_design_inside(work->frame->shown.design);
 }
 
-static bool uses_column(const gt_measure *measure, const char *name) {
-    for (size_t s = 0; s < measure->expression->n_steps; s++)
-        if (g_strcmp0(measure->expression->steps[s].column, name) == 0)
-            return true;
-    return false;
-}
-
 static void add_columns(GHashTable *names, const gt_measure *measure) {
     for (size_t s = 0; s < measure->expression->n_steps; s++)
         if (measure->expression->steps[s].column)
@@ -71,7 +64,7 @@ static bool check_columns(const gt_gathering *work, bool labelled) {
     g_auto(gt_listing) absent = roll.absent;
     if (absent.count == 0)
         return true;
-    if (absent.count == 1 && !uses_column(&design->response, roll.first_absent) &&
+    if (g_hash_table_contains(work->table->by_name, roll.first_absent) &&
         !gt_table_find(work->table, roll.first_absent, &(size_t){0}, work->error))
         return false;
     return GT_FAIL(work->error, GRIDTUNE_BAD_INPUT, "%s has no column%s %s, which %s needs", source,

@@ -5,7 +5,7 @@
 enum {
     /* The text lies row by row and the numbers column by column, so both go a tile at a time. */
     TILE_ROWS = 128,
-    TILE_COLUMNS = 512,
+    TILE_COLUMNS = 128,
     CELLS_PER_LANE = 50000
 };
 
@@ -23,11 +23,13 @@ static void read_tile(void *data, size_t tile, G_GNUC_UNUSED size_t lane) {
     size_t top = tile / work->n_across * TILE_ROWS;
     size_t left = tile % work->n_across * TILE_COLUMNS;
     size_t bottom = MIN(top + TILE_ROWS, rows.n_rows);
-    for (size_t j = left; j < MIN(left + TILE_COLUMNS, work->n_columns); j++) {
-        double *values = work->values + j * rows.n_rows;
-        size_t column = work->columns[j];
-        for (size_t i = top; i < bottom && column != GT_COMPUTED; i++)
-            values[i] = gt_table_number(work->cells.table, gt_subset_row(rows, i), column);
+    size_t right = MIN(left + TILE_COLUMNS, work->n_columns);
+    for (size_t i = top; i < bottom; i++) {
+        size_t row = gt_subset_row(rows, i);
+        for (size_t j = left; j < right; j++)
+            if (work->columns[j] != GT_COMPUTED)
+                work->values[j * rows.n_rows + i] =
+                    gt_table_number(work->cells.table, row, work->columns[j]);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Tables with a separator between their fields. */
 #include "data/layout.h"
 #include "data/reading.h"
+#include "data/sample.h"
 
 static bool parse_separator(const char *text, char *separator, GError **error) {
     static const struct {
@@ -92,6 +93,38 @@ static bool add_gaps(gt_reading *reading, size_t first_line, size_t end_line, GE
     return true;
 }
 
+static bool is_labelled_total(const gt_record *record) {
+    static const char *const labels[] = {"total", "totals", "total:", "grand total", "sum"};
+    const char *label = record->text;
+    while (!*label)
+        label++;
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++)
+        if ((*label | ' ') == *labels[i] && g_ascii_strcasecmp(label, labels[i]) == 0)
+            return gt_record_n_numbers(record) > 0;
+    return false;
+}
+
+/* Watches for a last row of totals: a label such as "Total" that no earlier row has. */
+typedef struct totals {
+    size_t n_rows;
+    size_t n_labelled;
+    size_t line; /* of the latest row, if it is labelled */
+} totals;
+
+static void watch_totals(totals *watch, const gt_record *record) {
+    bool labelled = watch->n_labelled < 2 && is_labelled_total(record);
+    watch->n_rows++;
+    watch->n_labelled += labelled;
+    watch->line = labelled ? record->line : 0;
+}
+
+static bool check_totals(const totals *watch, const char *source, GError **error) {
+    return watch->line == 0 || watch->n_labelled > 1 || watch->n_rows <= 2 ||
+           GT_FAIL(error, GRIDTUNE_BAD_INPUT,
+                   "%s:%zu: the last row holds totals; remove it, or move it up if it is data",
+                   source, watch->line);
+}
+
 bool gt_read_delimited(gt_reading *reading, GError **error) {
     g_auto(gt_layout) layout = {0};
     if (!find_layout(reading, &layout, error) || !add_columns(reading->table, &layout, error))
@@ -99,10 +132,12 @@ bool gt_read_delimited(gt_reading *reading, GError **error) {
     g_auto(gt_splitter) splitter;
     gt_splitter_init(&splitter, reading->table->source, layout.separator, '"');
     const gt_record *record = &splitter.record;
+    totals watch = {0};
     size_t expected_line = layout.first_line;
     for (gt_lines line; gt_input_line(reading->input, &line, error);) {
         if (line.size == 0)
-            return gt_splitter_finish(&splitter, error);
+            return gt_splitter_finish(&splitter, error) &&
+                   check_totals(&watch, reading->table->source, error);
         if (!gt_splitter_feed(&splitter, line, error))
             return false;
         if (!splitter.complete || record->extent == 0)
@@ -110,6 +145,7 @@ bool gt_read_delimited(gt_reading *reading, GError **error) {
         if ((layout.names->len == 1 && !add_gaps(reading, expected_line, record->line, error)) ||
             !add_row(reading, &layout, record, error))
             return false;
+        watch_totals(&watch, record);
         expected_line = line.number + 1;
     }
     return false;

@@ -1,6 +1,7 @@
 /* LIBSVM text: on each line a label, then INDEX:VALUE pairs, then perhaps a comment. */
 #include "data/arrays.h"
 #include "data/bounds.h"
+#include "data/decimal.h"
 #include "data/reading.h"
 
 static char *skip_spaces(const char *at) {

@@ -1,14 +1,12 @@
 #include "data/notation.h"
 
 #include "base/number.h"
+#include "data/decimal.h"
 #include "data/text.h"
 
-#include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
-    LONGEST_NUMBER = 400,
     GROUP = 3
 };
 
@@ -22,32 +20,6 @@ static const char *skip_digits(const char *at) {
     while (is_digit(*at))
         at++;
     return at;
-}
-
-static const char *skip_exponent(const char *at) {
-    if (*at != 'e' && *at != 'E')
-        return at;
-    const char *digits = at + 1 + (at[1] == '-' || at[1] == '+');
-    return is_digit(*digits) ? skip_digits(digits) : at;
-}
-
-const char *gt_scan_number(const char *text, char decimal_mark, double *number) {
-    const char *digits = text + (*text == '-' || *text == '+');
-    const char *mark = skip_digits(digits);
-    const char *end = *mark == decimal_mark ? skip_digits(mark + 1) : mark;
-    if (mark == digits && end <= mark + 1)
-        return NULL;
-    end = skip_exponent(end);
-    size_t size = (size_t)(end - text);
-    if (size >= LONGEST_NUMBER)
-        return NULL;
-    char copy[LONGEST_NUMBER];
-    memcpy(copy, text, size);
-    copy[size] = '\0';
-    if (*mark == decimal_mark)
-        copy[mark - text] = '.';
-    *number = strtod(copy, NULL);
-    return isfinite(*number) ? end : NULL;
 }
 
 /* Takes the marks out of "12,345,678.9", in place; leaves any other text alone. */
@@ -105,7 +77,7 @@ static bool is_missing_word(const gt_notation *notation, const char *text) {
                       g_strv_contains((const char *const *)notation->missing_words, text));
 }
 
-static double read_unusual(const gt_notation *notation, const char *text) {
+G_GNUC_NO_INLINE static double read_unusual(const gt_notation *notation, const char *text) {
     g_autofree char *clean = g_str_is_ascii(text) ? NULL : gt_text_clean(text);
     if (clean)
         text = clean;

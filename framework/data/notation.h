@@ -25,9 +25,6 @@ void gt_notation_clear(gt_notation *notation);
 /* A finite number, NaN or GT_WORD. `text` has no plain spaces at its ends. */
 double gt_notation_read(const gt_notation *notation, const char *text);
 
-/* Reads the finite number that `text` starts with and returns its end, or NULL if there is none. */
-const char *gt_scan_number(const char *text, char decimal_mark, double *number);
-
 /* Whether `text` is a number with this decimal mark, and the other one for thousands. */
 bool gt_is_number(const char *text, bool decimal_comma);
 

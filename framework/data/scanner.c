@@ -1,7 +1,7 @@
 #include "data/scanner.h"
 
 #include "data/bounds.h"
-#include "data/notation.h"
+#include "data/decimal.h"
 #include "data/text.h"
 
 #include <string.h>

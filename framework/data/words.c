@@ -143,7 +143,8 @@ void gt_warn_of_case(const gt_levels *levels, const char *name, gt_notes *notes)
     }
     if (pairs.count > 0)
         gt_warn(notes, "level_case",
-                "%s has values that differ only in case and are kept apart: %s; spell them alike "
+                "%s has values that differ only in case or width and are kept apart: %s; spell "
+                "them alike "
                 "if they mean the same",
                 gt_quote(name).text, gt_listing_finish(&pairs));
 }
