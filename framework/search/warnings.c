@@ -92,7 +92,7 @@ static void warn_of_convergence(const gt_board *board, const gt_trial *best, gt_
 
 /* ---- The grid ---- */
 
-/* "cost", or "svm:cost" where the board has several models. */
+/* "cost", or "MODEL:cost" where the board has several models. */
 static char *parameter_name(const gt_verdict *verdict, const gt_space *space, size_t parameter) {
     const char *name = space->schema->parameters[parameter].name;
     return verdict->n_rivals > 1 ? g_strconcat(space->schema->table->name, ":", name, NULL)
