@@ -41,6 +41,11 @@ static gridtune_status end(report *self, gridtune_error **error) {
     return status;
 }
 
+/* A search that fails can leave no result or no model, and either is easily passed on. */
+static bool is_given(report *self, const void *handle, const char *name) {
+    return handle || GT_FAIL(&self->entry.error, GRIDTUNE_BAD_USAGE, "the %s is NULL", name);
+}
+
 /* CSV has no room for remarks, so they go with the warnings. */
 static void warn_of_remarks(report *self) {
     const gridtune_warning *remark = NULL;
@@ -57,6 +62,8 @@ gridtune_status gridtune_write_result(const gridtune_result *result,
                                       const gridtune_options *options, gridtune_write_fn write,
                                       void *user, gridtune_error **error) {
     report self = begin(options, write, user);
+    if (!is_given(&self, result, "result"))
+        return end(&self, error);
     if (self.settings->style.json)
         gt_report_result_json(&self.page, result);
     else
@@ -69,6 +76,8 @@ gridtune_status gridtune_write_summary(const gridtune_model *model, const gridtu
                                        gridtune_write_fn write, void *user,
                                        gridtune_error **error) {
     report self = begin(options, write, user);
+    if (!is_given(&self, model, "model"))
+        return end(&self, error);
     if (self.settings->style.json)
         write_json(&self, gt_summary_to_json(model));
     else
@@ -81,7 +90,8 @@ gridtune_status gridtune_write_score(const gridtune_model *model, const gridtune
                                      const gridtune_options *options, gridtune_write_fn write,
                                      void *user, gridtune_error **error) {
     report self = begin(options, write, user);
-    gt_report_score(&self.page, model, data, self.settings, &self.notes, &self.entry.error);
+    if (is_given(&self, model, "model") && is_given(&self, data, "data"))
+        gt_report_score(&self.page, model, data, self.settings, &self.notes, &self.entry.error);
     return end(&self, error);
 }
 
@@ -89,7 +99,8 @@ gridtune_status gridtune_write_predictions(const gridtune_model *model, const ch
                                            const gridtune_options *options, gridtune_write_fn write,
                                            void *user, gridtune_error **error) {
     report self = begin(options, write, user);
-    if (gt_report_predictions(&self.page, model, path, self.settings, &self.notes,
+    if (is_given(&self, model, "model") && is_given(&self, path, "path") &&
+        gt_report_predictions(&self.page, model, path, self.settings, &self.notes,
                               &self.entry.error))
         warn_of_remarks(&self);
     return end(&self, error);
@@ -98,6 +109,8 @@ gridtune_status gridtune_write_predictions(const gridtune_model *model, const ch
 gridtune_status gridtune_write_export(const gridtune_model *model, const gridtune_options *options,
                                       gridtune_write_fn write, void *user, gridtune_error **error) {
     report self = begin(options, write, user);
+    if (!is_given(&self, model, "model"))
+        return end(&self, error);
     const char *prepared = self.settings->style.prepared;
     g_auto(gt_writer) exported = {0};
     if (prepared)
@@ -113,7 +126,8 @@ gridtune_status gridtune_write_grid(const char *model, const char *values,
                                     const gridtune_options *options, gridtune_write_fn write,
                                     void *user, gridtune_error **error) {
     report self = begin(options, write, user);
-    if (gt_report_grid(&self.page, model, values, self.settings, &self.notes, &self.entry.error) &&
+    if (is_given(&self, model, "model") &&
+        gt_report_grid(&self.page, model, values, self.settings, &self.notes, &self.entry.error) &&
         !self.settings->style.json)
         warn_of_remarks(&self);
     return end(&self, error);

@@ -14,8 +14,15 @@ static int find_option(const cli_command *command, const char *typed,
     size_t index = 0;
     gridtune_status status = gridtune_find_name("option", typed, (const char *const *)names->pdata,
                                                 names->len, &index, &error);
-    if (status != GRIDTUNE_OK)
-        return cli_conclude(status, &error);
+    if (status != GRIDTUNE_OK) {
+        cli_refuse("%s\n\"gridtune %s --help\" lists the options%s", gridtune_error_message(error),
+                   command->name,
+                   strchr(command->operands, '=')
+                       ? "; a model's parameters are written NAME=VALUE, with no dashes"
+                       : "");
+        gridtune_error_free(error);
+        return CLI_BAD_USAGE;
+    }
     *option = gridtune_option_at(index);
     if (!cli_command_takes(command, *option))
         return cli_refuse("%s does not take %s; see \"gridtune %s --help\"", command->name, typed,
@@ -152,6 +159,10 @@ int cli_job_parse(cli_job *job, const cli_call *call, bool with_data) {
     if (with_data && !job->path)
         return cli_refuse("no data file was named; write: gridtune %s %s", call->command->name,
                           call->command->operands);
+    if (job->path && !is_file(job->path) && is_file(operand(call, 0)) &&
+        !g_str_has_suffix(operand(call, 0), ".so"))
+        return cli_refuse("the model comes before the data; write: gridtune %s %s",
+                          call->command->name, call->command->operands);
     job->values = values->len ? g_strdup(values->str) : NULL;
     return CLI_DONE;
 }

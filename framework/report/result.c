@@ -150,8 +150,7 @@ static void add_parameter_columns(gt_sheet *sheet, const gt_result *result) {
     const gt_space *space = result->entrants[0].space;
     size_t parameter = 0;
     for (size_t i = 0; (parameter = gt_space_searched(space, i)) != GT_NONE; i++) {
-        const gridtune_parameter *declared = &space->schema->parameters[parameter];
-        gt_sheet_column(sheet, GT_LEFT, declared->name);
+        gt_sheet_column(sheet, GT_LEFT, space->schema->parameters[parameter].name);
     }
 }
 
@@ -170,7 +169,7 @@ static void add_parameter_cells(gt_sheet *sheet, const gt_result *result, const 
 
 static void add_trial(gt_sheet *sheet, const gt_result *result, size_t rank) {
     const gt_trial *trial = result->verdict.ranked[rank];
-    bool scored = gt_trial_has_scores(trial);
+
     if (trial == result->best)
         sheet->marked = sheet->cells->len / sheet->aligns->len;
     if (trial->status == GT_OK)
@@ -179,17 +178,16 @@ static void add_trial(gt_sheet *sheet, const gt_result *result, size_t rank) {
         gt_sheet_cell(sheet, "-");
     for (size_t i = 0; i < result->metrics->count; i++) {
         double typical = typical_score(result, i);
-        gt_sheet_cell(sheet, "%s", scored ? GT_SCORE(trial->scores[i], typical) : "-");
+        gt_sheet_cell(sheet, "%s", GT_SCORE(trial->scores[i], typical));
         if (i == 0)
-            gt_sheet_cell(sheet, "%s", scored ? GT_SCORE(trial->se[0], typical) : "-");
+            gt_sheet_cell(sheet, "%s", GT_SCORE(trial->se[0], typical));
     }
     add_parameter_cells(sheet, result, trial);
-    if (trial->status != GT_OK && scored)
+    if (trial->status != GT_OK)
         gt_sheet_cell(sheet, "%s after %zu split%s",
                       trial->status == GT_SKIPPED ? "stopped" : "dropped", trial->n_scored,
                       gt_plural(trial->n_scored));
-    else if (trial->status != GT_OK)
-        gt_sheet_cell(sheet, "%s", gt_status_name(trial->status));
+
     else if (trial == result->best)
         gt_sheet_cell(sheet, "best%s", trial->converged ? "" : ", not converged");
     else
@@ -209,11 +207,18 @@ void gt_report_leaderboard(gt_page *page, const gt_result *result, size_t most_r
     }
     add_parameter_columns(&sheet, result);
     gt_sheet_column(&sheet, GT_LEFT, "");
-    for (size_t rank = 0; rank < n_trials; rank++)
-        if (rank < most_rows || result->verdict.ranked[rank] == result->best)
+    size_t n_shown = 0;
+    for (size_t rank = 0; rank < n_trials; rank++) {
+        const gt_trial *trial = result->verdict.ranked[rank];
+        if (gt_trial_has_scores(trial) && (n_shown < most_rows || trial == result->best)) {
             add_trial(&sheet, result, rank);
-    if (n_trials > most_rows)
-        gt_page_heading(page, "The best %zu of %zu candidates", most_rows, n_trials);
+            n_shown++;
+        }
+    }
+    if (n_shown == 0)
+        return;
+    if (n_shown < n_trials)
+        gt_page_heading(page, "The best %zu of %zu candidates", n_shown, n_trials);
     else
         gt_page_heading(page, "Candidates");
     gt_page_sheet(page, &sheet);

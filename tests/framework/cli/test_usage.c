@@ -15,6 +15,8 @@ static const struct {
     {"search dial line.csv 'y ~ x' --cv=one", 2, "not \"one\""},
     {"search dial line.csv 'y ~ x' --cv 3 --loo", 2, "--loo"},
     {"fit dial line.csv 'y ~ x' --cv 3", 2, "fit does not take --cv"},
+    {"search dial line.csv 'y ~ x' --slope 2", 2, "written NAME=VALUE, with no dashes"},
+    {"search line.csv dial 'y ~ x'", 2, "the model comes before the data"},
     {"search dial", 2, "write: gridtune search MODEL"},
     {"search dial 'y ~ x' slope=1", 2, "no data file"},
     {"summary a.gtm b.gtm", 2, "\"b.gtm\" is one argument too many"},

@@ -48,11 +48,12 @@ TEST(the_report_gives_the_answer_first_and_needs_no_network) {
            "--out run");
     const char *html = read_file("run/report.html");
     assert_well_formed(html);
-    assert_in_order(html, (const char *const[]){"<h1>dial", "Warnings", "± one standard error",
-                                                "for each pair", "Candidates", "Confusion matrix",
-                                                "ROC curve for the class yes", "Calibration",
-                                                "Most important columns", "Failed fits",
-                                                "To repeat this run", "Slopes &amp; Shifts", NULL});
+    assert_in_order(html,
+                    (const char *const[]){"<h1>dial", "Warnings", "± one standard error",
+                                          "for each pair", "4 of 8 candidates", "Confusion matrix",
+                                          "ROC curve for the class yes", "Calibration",
+                                          "Most important columns", "Failed fits",
+                                          "To repeat this run", "Slopes &amp; Shifts", NULL});
     assert_lacks(html, "src=");
     assert_lacks(html, "href=");
     assert_lacks(html, "url(");

@@ -126,6 +126,14 @@ static bool refuse(G_GNUC_UNUSED const char *text, G_GNUC_UNUSED size_t size, vo
     return false;
 }
 
+TEST(a_missing_result_or_model_is_refused) {
+    int calls = 0;
+    ck_assert_int_eq(gridtune_write_result(NULL, NULL, refuse, &calls, NULL), GRIDTUNE_BAD_USAGE);
+    ck_assert_int_eq(gridtune_write_summary(NULL, NULL, refuse, &calls, NULL), GRIDTUNE_BAD_USAGE);
+    ck_assert_int_eq(gridtune_write_export(NULL, NULL, refuse, &calls, NULL), GRIDTUNE_BAD_USAGE);
+    ck_assert_int_eq(calls, 0);
+}
+
 TEST(a_writer_that_refuses_stops_the_report) {
     int calls = 0;
     ck_assert_int_eq(gridtune_write_grid("dial", "slope=1:100000", NULL, refuse, &calls, NULL),
