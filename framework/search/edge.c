@@ -1,9 +1,16 @@
 #include "search/edge.h"
 
+#include "base/random.h"
+#include "metric/order.h"
 #include "space/rule.h"
 #include "space/step.h"
 
 #include <math.h>
+
+/* g_double_hash keeps only a number's whole part, so fractions would all collide. */
+static guint hash_number(const void *number) {
+    return (guint)gt_random_derive(gt_order_key(*(const double *)number), 0);
+}
 
 static bool has_number(const gt_trial *trial, size_t parameter) {
     return !trial->values[parameter].word &&
@@ -18,7 +25,7 @@ gt_edge gt_trial_edge(const gt_board *board, const gt_trial *trial, size_t param
         isinf(own))
         return edge;
 
-    g_autoptr(GHashTable) tried = g_hash_table_new(g_double_hash, g_double_equal);
+    g_autoptr(GHashTable) tried = g_hash_table_new(hash_number, g_double_equal);
     bool has_unlimited = false;
     for (size_t i = 0; i < board->trials->len; i++) {
         const gt_trial *other = board->trials->pdata[i];
