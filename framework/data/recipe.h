@@ -25,7 +25,7 @@ typedef struct gt_shape {
 } gt_shape;
 
 /* Refuses a frame that such a plugin cannot take within `memory`. Notes what will be done about
- * missing values and rare levels. `model` is for messages. */
+ * missing values. `model` is for messages. */
 bool gt_recipe_survey(const gt_frame *frame, const char *model, uint32_t flags, size_t memory,
                       gt_shape *shape, gt_notes *notes, GError **error);
 

@@ -1,7 +1,10 @@
 /* What a frame will come to for one plugin, before any fit. */
 #include "data/coding.h"
 
-#include "base/memory.h"
+enum {
+    /* What scaling takes for each sparse column, however few entries it has. */
+    BYTES_PER_SPARSE_COLUMN = 5 * sizeof(double)
+};
 
 static void note_missing(const gt_frame *frame, const char *model, uint32_t flags,
                          gt_notes *notes) {
@@ -40,33 +43,6 @@ static void note_missing(const gt_frame *frame, const char *model, uint32_t flag
     }
 }
 
-static bool note_rare_levels(const gt_frame *frame, gt_notes *notes, GError **error) {
-    const gt_full_design *design = gt_design_inside(frame->design);
-    g_auto(gt_listing) rare = {0};
-    for (size_t v = 0; v < design->n_dense; v++) {
-        const gt_measure *measure = &design->dense[v];
-        if (measure->levels.count == 0)
-            continue;
-        g_autofree size_t *sizes = GT_NEW(size_t, measure->levels.count + 1, error);
-        if (!sizes)
-            return false;
-        const double *codes = gt_frame_values(frame, v);
-        for (size_t i = 0; i < frame->n_rows; i++)
-            if (!isnan(codes[i]))
-                sizes[(size_t)codes[i]]++;
-        for (size_t level = 0; level < measure->levels.count; level++)
-            if (sizes[level] == 1)
-                gt_listing_add(&rare, "%s in %s", gt_quote(measure->levels.names[level]).text,
-                               gt_expression_name(measure->expression));
-    }
-    if (rare.count > 0)
-        gt_warn(notes, "unseen_level",
-                "%zu level%s in one row only, and so unseen in training when that row is held "
-                "out: %s; merge rare levels if they matter",
-                rare.count, rare.count == 1 ? " is" : "s are", gt_listing_finish(&rare));
-    return true;
-}
-
 static bool refuse_size(const gt_frame *frame, const char *model, gt_shape shape, size_t memory,
                         bool was_sparse, GError **error) {
     g_autofree char *needed = g_format_size(shape.bytes);
@@ -90,9 +66,11 @@ bool gt_recipe_survey(const gt_frame *frame, const char *model, uint32_t flags, 
     size_t n_entries = stays_sparse ? starts[frame->n_rows] : frame->n_rows * n_columns;
     size_t index_bytes =
         stays_sparse ? n_entries * sizeof(uint32_t) + frame->n_rows * sizeof(size_t) : 0;
-    *shape = (gt_shape){n_columns, n_entries, n_entries * sizeof(double) + index_bytes};
+    size_t scaling_bytes = design->sparse_width * BYTES_PER_SPARSE_COLUMN;
+    *shape =
+        (gt_shape){n_columns, n_entries, n_entries * sizeof(double) + index_bytes + scaling_bytes};
     if (memory > 0 && shape->bytes > memory)
         return refuse_size(frame, model, *shape, memory, starts && !stays_sparse, error);
     note_missing(frame, model, flags, notes);
-    return note_rare_levels(frame, notes, error);
+    return true;
 }

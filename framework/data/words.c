@@ -128,12 +128,14 @@ bool gt_cells_to_levels(gt_cells cells, size_t column, bool logical, double *val
 }
 
 void gt_warn_of_case(const gt_levels *levels, const char *name, gt_notes *notes) {
-    if (levels->count == 0 || g_hash_table_size(levels->by_likeness) == levels->count)
+    if (levels->count == 0)
         return;
     g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(gt_listing) pairs = {0};
     for (size_t code = 0; code < levels->count; code++) {
         g_autofree char *key = gt_text_fold(levels->names[code]);
+        if (g_str_has_suffix(key, "."))
+            key[strlen(key) - 1] = '\0';
         const char *first = g_hash_table_lookup(firsts, key);
         if (first)
             gt_listing_add(&pairs, "%s and %s", gt_quote(first).text,
@@ -143,7 +145,8 @@ void gt_warn_of_case(const gt_levels *levels, const char *name, gt_notes *notes)
     }
     if (pairs.count > 0)
         gt_warn(notes, "level_case",
-                "%s has values that differ only in case or width and are kept apart: %s; spell "
+                "%s has values that differ only in case, width or a full stop, and are kept apart: "
+                "%s; spell "
                 "them alike "
                 "if they mean the same",
                 gt_quote(name).text, gt_listing_finish(&pairs));

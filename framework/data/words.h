@@ -43,7 +43,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_words, gt_words_clear)
 bool gt_cells_to_levels(gt_cells cells, size_t column, bool logical, double *values,
                         gt_levels *levels, GError **error);
 
-/* Warns of levels that differ only in case. `name` is the variable's. */
+/* Warns of levels that differ only in case, or as little. `name` is the variable's. */
 void gt_warn_of_case(const gt_levels *levels, const char *name, gt_notes *notes);
 
 #endif
