@@ -60,13 +60,13 @@ static void warn_of_findings(gridtune_call *call, const fitting *job) {
         first++;
     char room[GLM_NAME_SIZE];
     if (n_aliased == 1)
-        call->warn(call, "The column %s is collinear with those before it, and was left out.",
+        call->warn(call, "\"%s\" is collinear with the columns before it, and was left out.",
                    glm_name_of(layout, first, room));
     else if (n_aliased)
-        call->warn(
-            call,
-            "%zu columns are collinear with those before them, and were left out; the first is %s.",
-            n_aliased, glm_name_of(layout, first, room));
+        call->warn(call,
+                   "%zu columns are collinear with those before them, and were left out; the first "
+                   "is \"%s\".",
+                   n_aliased, glm_name_of(layout, first, room));
     if (job->findings.separated)
         call->warn(call, "Perfect separation: some rows can be fitted exactly, so some "
                          "coefficients have no finite estimate; set lambda above 0.");

@@ -47,7 +47,7 @@ static double t_tails(double t, double freedom) {
 const char *glm_name_of(const gridtune_layout *layout, size_t j, char room[GLM_NAME_SIZE]) {
     if (j == 0 || layout->names)
         return j ? layout->names[j - 1] : INTERCEPT;
-    snprintf(room, GLM_NAME_SIZE, "V%zu", j);
+    snprintf(room, GLM_NAME_SIZE, "column %zu", j);
     return room;
 }
 

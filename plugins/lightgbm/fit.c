@@ -11,11 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Left to itself, LightGBM picks its histogram method by timing both, and drops the columns that
- * the first fit's min_data_in_leaf cannot split. */
-#define FIXED_SETTINGS                                                                             \
-    "num_threads=1 deterministic=true force_col_wise=true feature_pre_filter=false verbosity=-1 "  \
-    "metric=None"
+#define FIXED_SETTINGS "num_threads=1 deterministic=true verbosity=-1 metric=None"
+
+/* Left to itself, LightGBM picks a way to build histograms by timing both. Row by row is the
+ * quicker when the columns are few, and a tree sees most of them. */
+#define ROW_WISE_COLUMNS 128
+#define ROW_WISE_FRACTION 0.7
 
 /* Upper bounds, in bytes. */
 #define SETTING_SIZE 64
@@ -83,12 +84,16 @@ static void append_factors(settings *to, const gridtune_layout *layout) {
  */
 static const char *settings_text(gridtune_call *call, bool for_dataset) {
     const gridtune_layout *layout = call->layout;
-    settings all = {.capacity = sizeof FIXED_SETTINGS + (LIGHTGBM_N_PARAMETERS + 1) * SETTING_SIZE +
+    settings all = {.capacity = sizeof FIXED_SETTINGS + (LIGHTGBM_N_PARAMETERS + 2) * SETTING_SIZE +
                                 (layout->n_levels ? layout->n_columns * INDEX_SIZE : 0)};
     all.text = call->allocate(call, GRIDTUNE_CALL, all.capacity, 1);
     if (!all.text)
         return NULL;
     append(&all, FIXED_SETTINGS);
+    bool by_row = layout->n_columns <= ROW_WISE_COLUMNS &&
+                  call->values[FEATURE_FRACTION].number >= ROW_WISE_FRACTION;
+    if (!for_dataset)
+        append(&all, by_row ? " force_row_wise=true" : " force_col_wise=true");
     locale_t callers = lightgbm_enter_c_locale();
     for (size_t place = 0; place < LIGHTGBM_N_PARAMETERS; place++)
         if (!for_dataset || lightgbm_parameters[place].sharing == GRIDTUNE_KEY)

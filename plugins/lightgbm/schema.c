@@ -1,4 +1,5 @@
-/* LightGBM's usual parameters. Those that shape its data set are the keys of a group. */
+/* LightGBM's usual parameters. Those that shape its data set are the keys of a group. Among them is
+ * min_data_in_leaf, since the data set leaves out the columns that it bars from any split. */
 #include "lightgbm/lightgbm.h"
 
 #define LARGEST_INT "2147483647"
@@ -66,7 +67,8 @@ const gridtune_parameter lightgbm_parameters[LIGHTGBM_N_PARAMETERS + 1] = {
                           .grid = "5,20",
                           .aliases =
                               "min_data_per_leaf,min_data,min_child_samples,min_samples_leaf",
-                          .simpler = GRIDTUNE_HIGHER},
+                          .simpler = GRIDTUNE_HIGHER,
+                          .sharing = GRIDTUNE_KEY},
     [MIN_SUM_HESSIAN_IN_LEAF] =
         {.name = "min_sum_hessian_in_leaf",
          .help = "the least curvature of the loss in a leaf",

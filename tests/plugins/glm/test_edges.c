@@ -19,7 +19,7 @@ TEST(a_collinear_column_is_left_out_and_named) {
     ck_assert_double_eq_tol(figure_of(summary, 0, "a", ESTIMATE), 2, 1e-8);
     ck_assert_double_eq_tol(figure_of(summary, 0, "b", ESTIMATE), -1, 1e-8);
     assert_contains(summary, "NA (collinear)");
-    assert_contains(warnings_of(fit), "column c is collinear");
+    assert_contains(warnings_of(fit), "c\\\" is collinear");
     fit = cli_json("fit lm d.csv 'y ~ d + a + b' lambda=1e-9 alpha=0.5 scale=false");
     ck_assert_double_eq_tol(figure_of(text_at(fit, "summary"), 0, "a", ESTIMATE), 2, 1e-6);
 }

@@ -8,7 +8,7 @@ import pandas as pd
 import scipy.sparse
 
 FIXED = {"num_threads": 1, "deterministic": True, "force_col_wise": True, "verbosity": -1,
-         "feature_pre_filter": False, "bagging_freq": 1}
+         "bagging_freq": 1}
 RESPONSES = {"heart.csv": "class", "glass.csv": "Type", "attrition.csv": "Attrition",
              "concrete.csv": "compressive_strength"}
 ROW_STEP = 53
