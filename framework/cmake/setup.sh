@@ -61,6 +61,7 @@ build() {
     fi
     cmake -S . -B build "$@"
     cmake --build build --parallel "$(nproc)"
+    echo "Built $PWD/build/bin/gridtune"
 }
 
 yes=false
