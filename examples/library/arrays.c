@@ -24,7 +24,7 @@ int main(void) {
                   gridtune_data_add_numbers(wanted, "area", new_area, &error) ||
                   gridtune_data_add_factor(wanted, "side", new_side, &error) ||
                   gridtune_predict(model, wanted, NULL, &prediction, &error);
-    for (size_t i = 0; !failed && i < gridtune_data_n_rows(wanted); i++)
+    for (size_t i = 0; !failed && i < 2; i++)
         printf("%g m2, %s: %.0f\n", new_area[i], new_side[i],
                gridtune_prediction_values(prediction)[i]);
     if (failed)

@@ -1,7 +1,7 @@
 /* Builds from source in other settings. Each builds as little as it can, without optimising. */
 #include "package/outside.h"
 
-#define CONFIGURE "cmake -B build -DCMAKE_BUILD_TYPE=None "
+#define CONFIGURE "cmake -B build -G 'Unix Makefiles' -DCMAKE_BUILD_TYPE=None "
 #define BUILD "cmake --build build --parallel 2 "
 
 static const char consumer[] =
@@ -33,15 +33,26 @@ TEST(a_project_that_fetches_gridtune_runs_the_heart_search) {
     assert_heart_search("build/_deps/gridtune-build/bin/gridtune");
 }
 
-TEST(a_missing_library_drops_only_its_own_plugin) {
-    const char *said = output_of(
-        CONFIGURE "-S '%s' -DGRIDTUNE_BUILD_TESTS=OFF -DCMAKE_IGNORE_PATH=/usr/include/libsvm 2>&1",
-        SOURCE_DIR);
-    assert_contains(said, "libsvm-dev");
+static const struct {
+    const char *option; /* that hides a library */
+    const char *package;
+    const char *dropped;
+    const char *kept;
+} absences[] = {
+    {"-DCMAKE_IGNORE_PATH=/usr/include/libsvm", "libsvm-dev", "plugin_svm", "plugin_ksvm"},
+    {"-DPKG_CONFIG_EXECUTABLE=\"$PWD/no-sleef\"", "libsleef-dev", "plugin_ksvm", "plugin_gbm"},
+};
+
+TEST_EACH(a_missing_library_drops_only_the_plugins_that_need_it, G_N_ELEMENTS(absences)) {
+    write_file("no-sleef",
+               "#!/bin/sh\ncase $* in *sleef*) exit 1 ;; esac\nexec pkg-config \"$@\"\n");
+    const char *said = output_of("chmod +x no-sleef && " CONFIGURE "-S '%s' %s 2>&1", SOURCE_DIR,
+                                 absences[_i].option);
+    assert_contains(said, absences[_i].package);
     const char *targets = output_of(BUILD "--target help");
-    ck_assert_ptr_null(strstr(targets, "plugin_svm"));
-    assert_contains(targets, "plugin_ksvm");
-    assert_contains(targets, "plugin_linear");
+    ck_assert_ptr_null(strstr(targets, format(" %s\n", absences[_i].dropped)));
+    assert_contains(targets, format(" %s\n", absences[_i].kept));
+    assert_contains(targets, " plugin_linear\n");
 }
 
 #ifdef OTHER_LIBSVM
