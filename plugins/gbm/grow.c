@@ -50,7 +50,7 @@ gbm_grower *gbm_grower_new(gridtune_call *call, const gbm_plan *plan, size_t lan
     grower->slopes.gradients = tree_take(&arena, n_padded, sizeof(float));
     grower->slopes.curvatures = tree_take(&arena, n_padded, sizeof(float));
     grower->slopes.cells = tree_take(&arena, n_padded, sizeof(tree_cell));
-    grower->rows = tree_take(&arena, plan->n_bag, sizeof *grower->rows);
+    grower->rows = tree_take(&arena, plan->n_bag + GBM_LOOK_AHEAD, sizeof *grower->rows);
     grower->scratch = tree_take(&arena, plan->n_bag, sizeof *grower->scratch);
     grower->row_leaves = tree_take(&arena, n_padded, sizeof *grower->row_leaves);
     grower->level_right = tree_take(&arena, tree_max_levels(call->layout) + 1, 1);

@@ -2,8 +2,8 @@
 
 #include "common/tree/scan.h"
 
-static void add_rows(const gbm_panel *panel, const uint32_t *rows, size_t n_rows,
-                     const tree_cell *of_rows, tree_cell *restrict cells) {
+static void add_sparse_rows(const gbm_panel *panel, const uint32_t *rows, size_t n_rows,
+                            const tree_cell *of_rows, tree_cell *restrict cells) {
     const uint32_t *starts = panel->starts;
     const uint16_t *listed = panel->cells;
     for (size_t i = 0; i < n_rows; i++) {
@@ -18,39 +18,57 @@ static void add_rows(const gbm_panel *panel, const uint32_t *rows, size_t n_rows
     }
 }
 
-/* The commonest bin is unknown, so the totals run toward it from both ends. */
-static void accumulate(const gbm_feature *feature, tree_cell total, tree_cell *bins) {
-    size_t commonest = feature->commonest;
-    tree_cell below = 0;
-#pragma GCC unroll 4
-    for (size_t bin = 0; bin < commonest; bin++)
-        bins[bin] = below += bins[bin];
-#pragma GCC unroll 4
-    for (size_t bin = feature->n_bins; bin-- > commonest;) {
-        tree_cell own = bins[bin];
-        bins[bin] = total;
-        total -= own;
+/* Asks for each row well ahead, since a small node's rows lie far apart. */
+ALWAYS_INLINE void add_dense_rows(const gbm_panel *panel, const uint32_t *rows, size_t n_rows,
+                                  const tree_cell *of_rows, tree_cell *restrict cells,
+                                  size_t width) {
+    const uint16_t *listed = panel->cells;
+    for (size_t i = 0; i < n_rows; i++) {
+        __builtin_prefetch(listed + rows[i + GBM_LOOK_AHEAD] * width);
+        const uint16_t *at = listed + rows[i] * width;
+        tree_cell own = of_rows[rows[i]];
+#pragma GCC unroll 12
+        for (size_t k = 0; k < width; k++)
+            cells[at[k]] += own;
     }
 }
 
-static void restore_commonest(const gbm_feature *feature, tree_cell total, tree_cell *levels) {
-    for (size_t level = 0; level < feature->n_bins; level++)
-        total -= levels[level];
-    levels[feature->commonest] = total;
+static void restore_commonest(const gbm_feature *feature, tree_cell total, tree_cell *bins) {
+    for (size_t bin = 0; bin < feature->n_bins; bin++)
+        total -= bins[bin];
+    bins[feature->commonest] = total;
+}
+
+/* One running total serves all the ordered features: each but the first starts by taking off the
+ * node's total, which is where the one before it ended. */
+static void accumulate(const gbm_panel *panel, tree_cell total, tree_cell *cells) {
+    for (size_t f = 1; f < panel->n_ordered; f++) {
+        tree_cell *first = &cells[panel->features[f].first_cell];
+        *first = tree_cell_of((uint32_t)*first - (uint32_t)total,
+                              tree_cell_sum(*first - (total >> 32 << 32)));
+    }
+    ints carry = {0};
+    for (size_t cell = GBM_WASTE_CELLS, end = panel->ordered_end; cell < end; cell += LANES / 2) {
+        ints sums = running_sums(load_ints(cells + cell), 2, &carry);
+        memcpy(cells + cell, &sums, sizeof sums);
+    }
 }
 
 static void build(const gbm_panel *panel, const uint32_t *rows, size_t n_rows,
                   const tree_cell *of_rows, tree_cell total, tree_cell *cells) {
     cells += panel->first_cell;
     memset(cells, 0, panel->n_cells * sizeof *cells);
-    add_rows(panel, rows, n_rows, of_rows, cells);
-    for (size_t f = 0; f < panel->n_features; f++) {
-        const gbm_feature *feature = &panel->features[f];
-        if (f < panel->n_ordered)
-            accumulate(feature, total, cells + feature->first_cell);
-        else
-            restore_commonest(feature, total, cells + feature->first_cell);
-    }
+    if (panel->width == 4)
+        add_dense_rows(panel, rows, n_rows, of_rows, cells, 4);
+    else if (panel->width == 8)
+        add_dense_rows(panel, rows, n_rows, of_rows, cells, 8);
+    else if (panel->width == 12)
+        add_dense_rows(panel, rows, n_rows, of_rows, cells, 12);
+    else
+        add_sparse_rows(panel, rows, n_rows, of_rows, cells);
+    for (size_t f = 0; !panel->width && f < panel->n_features; f++)
+        restore_commonest(&panel->features[f], total, cells + panel->features[f].first_cell);
+    accumulate(panel, total, cells);
 }
 
 static void subtract(const gbm_panel *panel, tree_cell *whole, const tree_cell *part) {
@@ -79,29 +97,32 @@ ALWAYS_INLINE void search_ordered(const gbm_panel *panel, const node_lanes *node
     }
 }
 
-/* Comparing every level with every other costs less than sorting them. An empty level's mean is
- * NaN, which compares with nothing. */
+/* Integers that sort as the levels' means do. An empty level has nothing to add, and comes first.
+ */
+ALWAYS_INLINE ints level_orders(cell_lanes levels) {
+    ints bits = (ints)(to_floats(levels.sums) / to_floats(levels.weights));
+    return pick(levels.weights > 0, bits ^ (bits >> 31 & INT32_MAX), all_ints(INT32_MIN));
+}
+
+/* Comparing every level with every other costs less than sorting them. */
 ALWAYS_INLINE void search_levels(const gbm_feature *feature, const node_lanes *node, bool weighted,
                                  leaders *best) {
     const tree_cell *levels = node->cells + feature->first_cell;
     const tree_cell *counts = node->counts + feature->first_cell;
     size_t n_levels = feature->n_bins;
     union {
-        floats vectors[TREE_MAX_BINS / LANES];
-        float each[TREE_MAX_BINS];
-    } means;
+        ints vectors[TREE_MAX_BINS / LANES];
+        int32_t each[TREE_MAX_BINS];
+    } orders;
+    for (size_t first = 0; first < n_levels; first += LANES)
+        orders.vectors[first / LANES] = level_orders(load_cells(levels + first));
     for (size_t first = 0; first < n_levels; first += LANES) {
-        cell_lanes own = load_cells(levels + first);
-        means.vectors[first / LANES] = to_floats(own.sums) / to_floats(own.weights);
-    }
-    for (size_t first = 0; first < n_levels; first += LANES) {
+        ints own = orders.vectors[first / LANES], n_left = {0};
         cell_lanes left = {{0}, {0}};
-        ints n_left = {0};
         for (size_t level = 0; level < n_levels; level++) {
-            ints joins = means.each[level] <= means.vectors[first / LANES];
-            left.weights += joins & tree_cell_weight(levels[level]);
-            left.sums += joins & tree_cell_sum(levels[level]);
-            n_left += joins & tree_cell_weight(counts[level]);
+            ints other = all_ints(orders.each[level]);
+            add_cell_if_at_most(&left, all_cells(levels + level), other, own);
+            n_left = add_if_at_most(n_left, all_cells(counts + level).weights, other, own);
         }
         ints places = lane_numbers() + (int32_t)first;
         ints allowed =
@@ -123,7 +144,7 @@ static gbm_choice search(const gbm_panel *panel, const gbm_histogram *histogram,
     node_lanes node = {
         .cells = histogram->cells + panel->first_cell,
         .counts = histogram->counts + panel->first_cell,
-        .total = all_cells(histogram->total),
+        .total = all_cells(&histogram->total),
         .n_rows = all_ints((int32_t)histogram->n_rows),
         .min_rows = min_rows,
     };

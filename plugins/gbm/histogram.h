@@ -7,6 +7,10 @@
 #include "common/tree/cell.h"
 #include "gbm/panels.h"
 
+enum {
+    GBM_LOOK_AHEAD = 16
+};
+
 typedef struct gbm_histogram {
     tree_cell *cells;
     tree_cell *counts; /* their weights are numbers of rows; the same as `cells` if unweighted */
@@ -26,7 +30,8 @@ static inline float gbm_level_mean(tree_cell level) {
 
 /* Each takes whole histograms, and touches only the panel's cells. */
 typedef struct gbm_histogram_routines {
-    /* `of_rows` has each row's own cell, and `total` is their sum over `rows`. */
+    /* `of_rows` has each row's own cell, and `total` is their sum over `rows`, after which
+     * GBM_LOOK_AHEAD more rows must follow. */
     void (*build)(const gbm_panel *panel, const uint32_t *rows, size_t n_rows,
                   const tree_cell *of_rows, tree_cell total, tree_cell *cells);
     void (*subtract)(const gbm_panel *panel, tree_cell *whole, const tree_cell *part);

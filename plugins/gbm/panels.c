@@ -1,10 +1,13 @@
 #include "gbm/panels.h"
 
 enum {
-    CACHED_CELLS = 2100,
-    /* A panel of sparse features may grow to this, rather than list mostly padding. */
+    DENSE_UNIT = 4,
+    MAX_DENSE_FEATURES = 12,
+    CACHED_CELLS = GBM_WASTE_CELLS + MAX_DENSE_FEATURES * TREE_MAX_BINS,
+    /* A sparse panel may grow to this, rather than list mostly padding. */
     MAX_CELLS = 16384,
-    UNORDERED_FROM = 3 /* levels; two have only one order */
+    SPARSE_OVERHEAD = 12, /* for each row, in updates of a cell */
+    UNORDERED_FROM = 3    /* levels; two have only one order */
 };
 
 static gbm_feature survey(const tree_bins *bins, size_t n_rows) {
@@ -30,25 +33,37 @@ static size_t choose_features(const tree_binned *binned, size_t n_rows, gbm_feat
     return count;
 }
 
-/* Takes as many of the features as suit one panel, and places their cells. */
-static gbm_panel fill_panel(gbm_feature *features, size_t n_left, size_t n_rows) {
+/* Places the cells of as many of the features as suit one panel. */
+static gbm_panel place_features(gbm_feature *features, size_t count, size_t n_rows,
+                                size_t *n_listed) {
     gbm_panel panel = {.features = features, .ordered_end = GBM_WASTE_CELLS};
-    size_t end = GBM_WASTE_CELLS, n_listed = 0;
-    for (; panel.n_features < n_left; panel.n_features++) {
+    size_t end = GBM_WASTE_CELLS;
+    for (*n_listed = 0; panel.n_features < count; panel.n_features++) {
         gbm_feature *feature = &features[panel.n_features];
         bool ordered = feature->bins->order != TREE_UNORDERED;
-        bool fills_a_chunk = n_listed + n_rows / 2 >= GBM_CHUNK * n_rows;
-        if (end + feature->n_bins > (fills_a_chunk ? CACHED_CELLS : MAX_CELLS))
+        size_t first = ordered ? end : larger(end, panel.ordered_end);
+        if (first + feature->n_bins > (*n_listed >= GBM_CHUNK * n_rows ? CACHED_CELLS : MAX_CELLS))
             break;
-        feature->first_cell = (uint32_t)(ordered ? end : larger(end, panel.ordered_end));
-        end = feature->first_cell + feature->n_bins;
-        n_listed += feature->n_listed;
+        feature->first_cell = (uint32_t)first;
+        end = first + feature->n_bins;
+        *n_listed += feature->n_listed;
         if (ordered) {
             panel.n_ordered++;
             panel.ordered_end = round_up(end, GBM_CELL_PADDING);
         }
     }
     panel.n_cells = round_up(end, GBM_CELL_PADDING) + GBM_CELL_PADDING;
+    return panel;
+}
+
+/* Lists of uneven length cost padding and a misguessed branch, so they must save a good deal. */
+static gbm_panel plan_panel(gbm_feature *features, size_t count, size_t n_rows) {
+    size_t n_listed = 0;
+    gbm_panel panel = place_features(features, count, n_rows, &n_listed);
+    if (n_listed + SPARSE_OVERHEAD * n_rows < panel.n_features * n_rows)
+        return panel;
+    panel = place_features(features, smaller(count, MAX_DENSE_FEATURES), n_rows, &n_listed);
+    panel.width = round_up(panel.n_features, DENSE_UNIT);
     return panel;
 }
 
@@ -69,28 +84,34 @@ static bool count_chunks(gridtune_call *call, gbm_panel *panel, size_t n_rows) {
 
 static void list_cells(const gbm_panel *panel, size_t n_rows) {
     uint16_t *next = panel->cells;
+    size_t unit = panel->width ? DENSE_UNIT : GBM_CHUNK;
     for (size_t row = 0; row < n_rows; row++) {
         for (size_t f = 0; f < panel->n_features; f++) {
             const gbm_feature *feature = &panel->features[f];
             uint32_t bin = feature->bins->codes[row];
             *next = (uint16_t)(feature->first_cell + bin);
-            next += bin != feature->commonest;
+            next += (panel->width > 0) | (bin != feature->commonest);
         }
         /* Padding takes turns among the waste cells, so that one update need not await another. */
-        for (size_t i = (size_t)(next - panel->cells); i % GBM_CHUNK; i++)
-            *next++ = (uint16_t)((i + row) % GBM_WASTE_CELLS);
+        for (size_t i = (size_t)(next - panel->cells); i & (unit - 1); i++)
+            *next++ = (uint16_t)((i % unit + row * unit) % GBM_WASTE_CELLS);
     }
 }
 
-static bool list_rows(gridtune_call *call, gbm_panel *panel, size_t n_rows) {
-    panel->starts = call->allocate(call, GRIDTUNE_SPLIT, n_rows + 1, sizeof *panel->starts);
-    if (!panel->starts || !count_chunks(call, panel, n_rows))
-        return false;
-    panel->cells = call->allocate(call, GRIDTUNE_SPLIT, (size_t)panel->starts[n_rows] + 1,
-                                  GBM_CHUNK * sizeof *panel->cells);
-    if (panel->cells)
-        list_cells(panel, n_rows);
-    return panel->cells;
+/* Returns the number of cells listed, or SIZE_MAX after a failure. */
+static size_t list_rows(gridtune_call *call, gbm_panel *panel, size_t n_rows) {
+    size_t n_listed = n_rows * panel->width;
+    if (!panel->width) {
+        panel->starts = call->allocate(call, GRIDTUNE_SPLIT, n_rows + 1, sizeof *panel->starts);
+        if (!panel->starts || !count_chunks(call, panel, n_rows))
+            return SIZE_MAX;
+        n_listed = (size_t)panel->starts[n_rows] * GBM_CHUNK;
+    }
+    panel->cells = call->allocate(call, GRIDTUNE_SPLIT, n_listed + 1, sizeof *panel->cells);
+    if (!panel->cells)
+        return SIZE_MAX;
+    list_cells(panel, n_rows);
+    return n_listed;
 }
 
 const gbm_panels *gbm_panels_of(gridtune_call *call, const gridtune_rows *rows) {
@@ -106,17 +127,18 @@ const gbm_panels *gbm_panels_of(gridtune_call *call, const gridtune_rows *rows) 
     if (arena.failed)
         return NULL;
     size_t n_features = choose_features(&binned, rows->n_rows, features);
-    size_t n_chunks = 0;
+
     for (size_t f = 0; f < n_features; panels->count++) {
         gbm_panel *panel = &panels->items[panels->count];
-        *panel = fill_panel(features + f, n_features - f, rows->n_rows);
-        if (!list_rows(call, panel, rows->n_rows))
+        *panel = plan_panel(features + f, n_features - f, rows->n_rows);
+        size_t n_listed = list_rows(call, panel, rows->n_rows);
+        if (n_listed == SIZE_MAX)
             return NULL;
         panel->first_cell = panels->n_cells;
         panels->n_cells += panel->n_cells;
-        n_chunks += panel->starts[rows->n_rows];
+        panels->cells_per_row += n_listed / larger(rows->n_rows, 1);
         f += panel->n_features;
     }
-    panels->cells_per_row = n_chunks * GBM_CHUNK / larger(rows->n_rows, 1);
+
     return panels;
 }

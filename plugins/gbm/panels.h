@@ -1,13 +1,13 @@
 /* A split's binned rows, laid out for building histograms. Features are grouped into panels whose
- * histograms fit the first-level cache. Within one, each row lists the cells that it falls in,
- * leaving out every feature's commonest bin, which is found by subtraction. */
+ * histograms fit the first-level cache. Within one, each row lists the cells that it falls in. A
+ * sparse panel leaves out every feature's commonest bin, which is found by subtraction. */
 #ifndef PLUGINS_GBM_PANELS_H
 #define PLUGINS_GBM_PANELS_H
 
 #include "common/tree/bins.h"
 
 enum {
-    GBM_CHUNK = 8,        /* a row's list is padded to a multiple of this, */
+    GBM_CHUNK = 8,        /* a sparse row's list is padded to a multiple of this, */
     GBM_WASTE_CELLS = 32, /* with cells from these, at the start of the panel */
     GBM_CELL_PADDING = 16
 };
@@ -27,7 +27,8 @@ typedef struct gbm_panel {
     size_t first_cell;  /* within a whole histogram */
     size_t ordered_end; /* where the ordered features' cells end, padded */
     size_t n_cells;     /* with room for a vector to overrun the last feature */
-    uint32_t *starts;   /* row i has chunks starts[i] to starts[i + 1] - 1 */
+    size_t width; /* in a dense panel, the length of every row's list: 4, 8 or 12. Otherwise 0 */
+    uint32_t *starts; /* in a sparse one, row i has chunks starts[i] to starts[i + 1] - 1 */
     uint16_t *cells;
 } gbm_panel;
 

@@ -19,7 +19,7 @@ ALWAYS_INLINE ints tags_from(size_t feature, size_t place) {
 }
 
 ALWAYS_INLINE void offer_cells(leaders *best, const ranger_node *node, cell_lanes left, ints tags) {
-    cell_lanes total = all_cells(node->total);
+    cell_lanes total = all_cells(&node->total);
     offer(best, split_gains(left, total),
           both_sides_hold(left.weights, total.weights, node->min_size), tags);
 }
@@ -71,11 +71,9 @@ ALWAYS_INLINE void pair_cells(const ranger_node *node, size_t first, size_t widt
     for (size_t i = 0; i < node->n_samples; i += LANES) {
         cell_lanes left[RANGER_BATCH] = {0};
         for (size_t j = 0; j < node->n_samples; j++) {
-            cell_lanes own = all_cells(node->samples[j].cell);
+            cell_lanes own = all_cells(&node->samples[j].cell);
             FOR_BATCH(k) {
-                ints joins = bins[k][j] <= load_ints(&bins[k][i]);
-                left[k].weights += joins & own.weights;
-                left[k].sums += joins & own.sums;
+                add_cell_if_at_most(&left[k], own, all_ints(bins[k][j]), load_ints(&bins[k][i]));
             }
         }
         FOR_BATCH(k) {
@@ -93,8 +91,8 @@ ALWAYS_INLINE void pair_groups(const ranger_node *node, size_t first, size_t wid
             ints n_left[RANGER_BATCH] = {0};
             for (; j < node->group_ends[group]; j++)
                 FOR_BATCH(k) {
-                    n_left[k] += (bins[k][j] <= load_ints(&bins[k][i])) &
-                                 tree_cell_weight(node->samples[j].cell);
+                    n_left[k] = add_if_at_most(n_left[k], all_cells(&node->samples[j].cell).weights,
+                                               all_ints(bins[k][j]), load_ints(&bins[k][i]));
                 }
             FOR_BATCH(k) {
                 tally_group(&counts[k], n_left[k], node->group_sizes[group]);
@@ -115,8 +113,8 @@ ALWAYS_INLINE void scan_cells(const ranger_node *node, size_t feature, tree_cell
     for (size_t bin = 0; bin < n_bins; bin += LANES) {
         cell_lanes own = load_cells(cells + bin);
         memset(cells + bin, 0, LANES * sizeof *cells);
-        cell_lanes left = {running_sums(own.weights, &carry.weights),
-                           running_sums(own.sums, &carry.sums)};
+        cell_lanes left = {running_sums(own.weights, 1, &carry.weights),
+                           running_sums(own.sums, 1, &carry.sums)};
         offer_cells(best, node, left, tags_from(feature, bin));
     }
 }
@@ -148,7 +146,7 @@ ALWAYS_INLINE void scan_groups(const ranger_node *node, size_t feature, int32_t 
     for (size_t group = 0; group < node->n_groups; group++, counts += stride) {
         ints carry = {0};
         for (size_t v = 0; v < n_vectors; v++) {
-            ints n_left = running_sums(load_ints(counts + v * LANES), &carry);
+            ints n_left = running_sums(load_ints(counts + v * LANES), 1, &carry);
             memset(counts + v * LANES, 0, sizeof(ints));
             tally_group(&tallies[v], n_left, node->group_sizes[group]);
         }

@@ -5,6 +5,7 @@
  * then drops one that the textbook rule would keep. To give its trees, the same estimates are made
  * here on the grown tree. */
 #include "rpart/model.h"
+#include "rpart/search.h"
 
 #include <math.h>
 
@@ -60,7 +61,7 @@ static account appraise(const pruner *rule, uint32_t node, double ceiling) {
         fmax(risk - nodes[first].risk, (risk - children[0].risk) / (children[0].n_splits + 1));
     children[1] = appraise(rule, second, fmin(at_best, ceiling) - rule->penalty);
     account whole = settle(rule, node, children);
-    rule->cut[node] = whole.worth <= rule->penalty;
+    rule->cut[node] = whole.worth <= rule->penalty + RPART_TIE * risk;
     return rule->cut[node] ? (account){risk, 0, whole.worth} : whole;
 }
 

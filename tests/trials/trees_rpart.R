@@ -18,7 +18,8 @@ agrees <- function(seed, n_classes) {
   rows$w <- if (seed %% 2) runif(nrow(rows), 0.2, 3) else 1
   values <- list(cp = sample(c(0, 2^-(10:4)), 1), minsplit = sample(c(10, 20, 40), 1),
                  maxdepth = sample(c(3, 6, 30), 1))
-  fit <- rpart::rpart(y ~ . - w, rows, weights = w, control = c(values, xval = 0))
+  fit <- rpart::rpart(y ~ . - w, rows, weights = w,
+                      control = do.call(rpart::rpart.control, c(values, xval = 0)))
   file <- tempfile(fileext = ".csv")
   model <- tempfile(fileext = ".gtm")
   write.csv(rows, file, row.names = FALSE)

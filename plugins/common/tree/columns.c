@@ -5,9 +5,9 @@
 #include <math.h>
 
 enum {
-    DIGIT_BITS = 8,
-    N_DIGITS = 1 << DIGIT_BITS,
-    FEW_TO_SORT = 40,
+    MAX_DIGIT_BITS = 11,
+    FEW_TO_SORT = 16,
+    TRIAL_ROWS = 512, /* enough to tell whether a column repeats its values */
     STEPS_PER_VALUE = 15
 };
 
@@ -59,6 +59,7 @@ typedef struct rank_space {
 typedef struct ranking_job {
     const gridtune_rows *rows;
     size_t n_columns;
+    size_t trial_rows;
     unsigned table_bits;
     rank_space *rankers; /* one for each lane */
     void (*visit)(void *data, size_t column, const tree_ranking *ranking);
@@ -75,41 +76,47 @@ static void insertion_sort(distinct *items, size_t count) {
     }
 }
 
-/* A radix sort from the top, whose digit spans the keys' range. Each level takes at least
- * DIGIT_BITS off that range, which bounds the recursion. */
-static void sort_distinct(distinct *items, size_t count, distinct *scratch) {
-    if (count <= FEW_TO_SORT) {
-        insertion_sort(items, count);
-        return;
-    }
+/* A radix sort from the top, whose digit spans the keys' range. It leaves runs of up to FEW_TO_SORT
+ * unsorted. Each level takes at least five bits off the range, which bounds the recursion. */
+static void sort_roughly(distinct *items, size_t count, distinct *scratch) {
     uint64_t least = UINT64_MAX, most = 0;
     for (size_t i = 0; i < count; i++) {
         least = items[i].key < least ? items[i].key : least;
         most = items[i].key > most ? items[i].key : most;
     }
-    int shift = 64 - DIGIT_BITS - __builtin_clzll((most - least) | (N_DIGITS - 1));
-    uint32_t places[N_DIGITS + 1] = {0};
+    if (count <= FEW_TO_SORT || least == most)
+        return;
+    size_t bits = smaller(64 - (size_t)__builtin_clzll(count), MAX_DIGIT_BITS);
+    size_t n_digits = (size_t)1 << bits;
+    size_t shift = 64 - bits - (size_t)__builtin_clzll((most - least) | (n_digits - 1));
+    uint32_t places[(1 << MAX_DIGIT_BITS) + 1];
+    memset(places, 0, (n_digits + 1) * sizeof *places);
     for (size_t i = 0; i < count; i++)
         places[((items[i].key - least) >> shift) + 1]++;
-    for (size_t digit = 0; digit < N_DIGITS; digit++)
-        places[digit + 1] += places[digit];
+    for (uint32_t digit = 1, sum = 0; digit <= n_digits; digit++)
+        places[digit] = sum += places[digit];
     for (size_t i = 0; i < count; i++)
         scratch[places[(items[i].key - least) >> shift]++] = items[i];
     memcpy(items, scratch, count * sizeof *items);
-    for (size_t digit = 0, start = 0; digit < N_DIGITS; start = places[digit++])
-        if (places[digit] > start + 1)
-            sort_distinct(items + start, places[digit] - start, scratch);
+    for (size_t digit = 0, start = 0; digit < n_digits; start = places[digit++])
+        if (places[digit] > start + FEW_TO_SORT)
+            sort_roughly(items + start, places[digit] - start, scratch);
 }
 
-/* Leaves each row's id in its rank, and returns how many there are. */
+static uint64_t key_at(const ranking_job *job, size_t row, size_t column) {
+    double x = job->rows->x[row * job->n_columns + column];
+    return tree_number_key(isnan(x) ? INFINITY : x);
+}
+
+/* Lists the rows' values, leaves each row's id in its rank, and returns how many there are. Once a
+ * column shows itself to have few repeats, they are no longer sought. */
 static size_t find_distinct(const ranking_job *job, size_t column, const rank_space *ranker) {
-    size_t mask = ((size_t)1 << job->table_bits) - 1;
+    size_t mask = ((size_t)1 << job->table_bits) - 1, n_rows = job->rows->n_rows, row = 0;
     uint32_t *table = memset(ranker->table, 0, (mask + 1) * sizeof *table);
     distinct *found = ranker->found;
     uint32_t count = 0;
-    for (size_t row = 0; row < job->rows->n_rows; row++) {
-        double x = job->rows->x[row * job->n_columns + column];
-        uint64_t key = tree_number_key(isnan(x) ? INFINITY : x);
+    for (; row < n_rows && (row != job->trial_rows || count < row - row / 16); row++) {
+        uint64_t key = key_at(job, row, column);
         size_t place = (key ^ key >> 32) * GT_RANDOM_STEP >> (64 - job->table_bits);
         while (table[place] && found[table[place] - 1].key != key)
             place = (place + 1) & mask;
@@ -120,6 +127,10 @@ static size_t find_distinct(const ranking_job *job, size_t column, const rank_sp
         found[table[place] - 1].count++;
         ranker->ranking.ranks[row] = table[place] - 1;
     }
+    for (; row < n_rows; row++, count++) {
+        found[count] = (distinct){key_at(job, row, column), count, 1};
+        ranker->ranking.ranks[row] = count;
+    }
     return count;
 }
 
@@ -127,17 +138,22 @@ static void rank_column(void *data, size_t column, size_t lane) {
     const ranking_job *job = data;
     rank_space *ranker = &job->rankers[lane];
     tree_ranking *ranking = &ranker->ranking;
+    distinct *found = ranker->found;
     size_t count = find_distinct(job, column, ranker);
-    sort_distinct(ranker->found, count, ranker->scratch);
-    ranking->counts[count] = 0;
-    for (uint32_t rank = 0; rank < count; rank++) {
-        ranking->values[rank] = tree_key_number(ranker->found[rank].key);
-        ranking->counts[rank] = ranker->found[rank].count;
-        ranking->spare[ranker->found[rank].id] = rank;
+    sort_roughly(found, count, ranker->scratch);
+    insertion_sort(found, count);
+    uint32_t rank = 0, n_equal = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t rises = found[i].key != found[i - (i > 0)].key;
+        rank += rises;
+        ranking->counts[rank] = n_equal = (n_equal & (rises - 1)) + found[i].count;
+        ranking->values[rank] = tree_key_number(found[i].key);
+        ranking->spare[found[i].id] = rank;
     }
     for (size_t row = 0; row < job->rows->n_rows; row++)
         ranking->ranks[row] = ranking->spare[ranking->ranks[row]];
-    ranking->n_values = count - (count > 0 && isinf(ranking->values[count - 1]));
+    ranking->counts[rank + 1] = 0;
+    ranking->n_values = rank + !isinf(ranking->values[rank]);
     job->visit(job->data, column, ranking);
 }
 
@@ -145,7 +161,8 @@ bool tree_rank_columns(gridtune_call *call, const gridtune_rows *rows,
                        void (*visit)(void *data, size_t column, const tree_ranking *ranking),
                        void *data) {
     size_t n = rows->n_rows + 1;
-    ranking_job job = {rows, call->layout->n_columns, 1, NULL, visit, data};
+    ranking_job job = {
+        rows, call->layout->n_columns, smaller(n / 8 + 1, TRIAL_ROWS), 1, NULL, visit, data};
     while ((size_t)1 << job.table_bits < 3 * n)
         job.table_bits++;
     size_t lanes = tree_lanes(call, n * job.n_columns * STEPS_PER_VALUE, n * 5 * sizeof(distinct));

@@ -8,6 +8,9 @@
 #include "common/tree/work.h"
 
 #include <string.h>
+#ifdef __AVX2__
+#include <immintrin.h>
+#endif
 
 #define LANES (ISA_VECTOR_BYTES / 4)
 
@@ -33,6 +36,7 @@ typedef float floats __attribute__((vector_size(ISA_VECTOR_BYTES)));
 
 #define LANE_PLUS(i, k) ((i) + (k))
 #define LANE_FIXED(i, k) (k)
+#define LANE_OF_LAST(i, k) (LANES - (k) + (i) % (k))
 #define LANE_ALTERNATE(i, k) (2 * (i) + (k))
 #define LANE_PARTNER(i, k) (((i) ^ (k)) % LANES)
 #define LANE_EARLIER(i, k) ((k) < LANES ? LANES + (i) - (k) : 0)
@@ -59,8 +63,26 @@ ALWAYS_INLINE ints pick(ints mask, ints if_set, ints otherwise) {
     return (mask & if_set) | (~mask & otherwise);
 }
 
+/* Compilers make long chains of the next two, and they lie in the innermost loops. */
+
 ALWAYS_INLINE ints greater(ints a, ints b) {
+#if LANES == 16
+    return (ints)_mm512_max_epi32((__m512i)a, (__m512i)b);
+#elif LANES == 8
+    return (ints)_mm256_max_epi32((__m256i)a, (__m256i)b);
+#else
     return pick(a > b, a, b);
+#endif
+}
+
+/* `sum`, plus `term` in the lanes where a <= b. */
+ALWAYS_INLINE ints add_if_at_most(ints sum, ints term, ints a, ints b) {
+#if LANES == 16
+    __mmask16 mask = _mm512_cmple_epi32_mask((__m512i)a, (__m512i)b);
+    return (ints)_mm512_mask_add_epi32((__m512i)sum, mask, (__m512i)sum, (__m512i)term);
+#else
+    return sum + (term & (a <= b));
+#endif
 }
 
 /* The greatest lane, in every lane. */
@@ -71,15 +93,16 @@ ALWAYS_INLINE ints greatest(ints v) {
     return LANES > 8 ? greater(v, SHUFFLE(v, v, LANE_PARTNER, 8)) : v;
 }
 
-/* Running sums along the lanes. `carry` is the sum so far, in every lane, and is brought on. */
-ALWAYS_INLINE ints running_sums(ints v, ints *carry) {
+/* Running sums along the lanes, of one series or of two that alternate. `carry` has the sums so
+ * far, across all lanes, and is brought on. */
+ALWAYS_INLINE ints running_sums(ints v, int n_series, ints *carry) {
     const ints zero = {0};
-    v += SHUFFLE(zero, v, LANE_EARLIER, 1);
+    v += n_series == 1 ? SHUFFLE(zero, v, LANE_EARLIER, 1) : zero;
     v += SHUFFLE(zero, v, LANE_EARLIER, 2);
     v += SHUFFLE(zero, v, LANE_EARLIER, 4);
     v += SHUFFLE(zero, v, LANE_EARLIER, 8);
     ints sums = v + *carry;
-    *carry += SHUFFLE(v, v, LANE_FIXED, LANES - 1);
+    *carry += n_series == 1 ? SHUFFLE(v, v, LANE_OF_LAST, 1) : SHUFFLE(v, v, LANE_OF_LAST, 2);
     return sums;
 }
 
@@ -94,8 +117,17 @@ ALWAYS_INLINE cell_lanes load_cells(const tree_cell *from) {
                         SHUFFLE(first, second, LANE_ALTERNATE, 1)};
 }
 
-ALWAYS_INLINE cell_lanes all_cells(tree_cell cell) {
-    return (cell_lanes){all_ints(tree_cell_weight(cell)), all_ints(tree_cell_sum(cell))};
+/* Each half is read by itself, since spreading from memory is cheaper than from a register. */
+ALWAYS_INLINE cell_lanes all_cells(const tree_cell *cell) {
+    int32_t weight, sum;
+    memcpy(&weight, cell, sizeof weight);
+    memcpy(&sum, (const char *)cell + sizeof weight, sizeof sum);
+    return (cell_lanes){all_ints(weight), all_ints(sum)};
+}
+
+ALWAYS_INLINE void add_cell_if_at_most(cell_lanes *total, cell_lanes term, ints a, ints b) {
+    total->weights = add_if_at_most(total->weights, term.weights, a, b);
+    total->sums = add_if_at_most(total->sums, term.sums, a, b);
 }
 
 /* The fall in squared error that parting `left` from `total` brings, times the total weight. For a
@@ -126,7 +158,7 @@ ALWAYS_INLINE leaders no_leaders(void) {
 /* Offer splits in rising order of their tags. */
 ALWAYS_INLINE void offer(leaders *best, floats gains, ints allowed, ints tags) {
     ints bits = (ints)gains | ~allowed;
-    best->tags = pick(bits > best->gains, tags, best->tags);
+    best->tags = greater(best->tags, tags & (bits > best->gains));
     best->gains = greater(bits, best->gains);
 }
 
