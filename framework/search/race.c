@@ -9,6 +9,7 @@
 
 enum {
     FEWEST_SPLITS = 2,   /* before anything is dropped */
+    QUOTA_FALL = 8,      /* the factor by which the quota falls over all the splits */
     LEAST_QUOTA = 10,    /* so that in a small field only the test drops trials */
     BORROWED_DEGREES = 4 /* the weight of the field's variance in each trial's own */
 };
@@ -79,9 +80,9 @@ static double measure_variances(race *self, size_t n_splits) {
     return total / (double)MAX(n_near, 1);
 }
 
-/* The 97.5% point of Student's t, within 1% from two degrees of freedom up. */
+/* The 99% point of Student's t, within 2% from two degrees of freedom up. */
 static double critical_t(double degrees) {
-    return 1.96 + 2.37 / degrees + 2.82 / pow(degrees, 2) + 3.6 / pow(degrees, 3);
+    return 2.326 + 3.73 / degrees + 5.72 / pow(degrees, 2) + 10 / pow(degrees, 3);
 }
 
 /* A few splits say little about a variance, so each trial's own is blended with the field's. */
@@ -99,7 +100,7 @@ static bool is_behind(const race *self, const runner *item, double shared, size_
 
 static size_t quota_after(const race *self, size_t n_splits) {
     double share = (double)n_splits / (double)self->course->board->splits->count;
-    return (size_t)fmax(LEAST_QUOTA, ceil((double)self->n_entered * pow(10, -share)));
+    return (size_t)fmax(LEAST_QUOTA, ceil((double)self->n_entered * pow(QUOTA_FALL, -share)));
 }
 
 static void thin(race *self, size_t n_splits) {

@@ -148,9 +148,8 @@ static int compare_losses(const void *first, const void *second) {
 
 /* Draws that wait in this batch count as bad, which spreads the batch out. */
 static void fill_kernels(const gt_draws *draws, kernel *kernels) {
-    for (size_t i = 0; i < draws->taken->len; i++) {
+    for (size_t i = 0; i < draws->taken->len; i++)
         kernels[i] = (kernel){.draw = draws->taken->pdata[i], .weight = 1};
-    }
     qsort(kernels, draws->taken->len, sizeof *kernels, compare_losses);
 }
 
