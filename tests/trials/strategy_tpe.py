@@ -7,6 +7,7 @@ import csv
 import statistics
 import sys
 import tempfile
+import warnings
 from dataclasses import dataclass
 
 import optuna
@@ -96,6 +97,7 @@ def compare(problem: Problem, seeds: range) -> bool:
 
 def main() -> int:
     optuna.logging.set_verbosity(optuna.logging.ERROR)
+    warnings.simplefilter("ignore", optuna.exceptions.ExperimentalWarning)
     problems, seeds = read_arguments(__doc__, list(SPACES), seeds=10)
     return 0 if all([compare(problem, seeds) for problem in problems]) else 1
 
