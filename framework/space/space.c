@@ -5,11 +5,14 @@
 #include "space/inside.h"
 #include "space/request.h"
 
+#include <math.h>
+
 #define BAD(error, ...) GT_FAIL(error, GRIDTUNE_BAD_INPUT, __VA_ARGS__)
 
 enum {
     DEFAULT_LEVELS = 5,
-    MOST_DESCRIBED = 8
+    MOST_DESCRIBED = 16,
+    MOST_DESCRIBED_IF_REGULAR = 8
 };
 
 bool gt_space_admits(const gt_space *space, size_t parameter) {
@@ -284,10 +287,25 @@ static void append_item(GString *text, const gt_space *space, size_t parameter,
     g_string_append(text, item);
 }
 
+/* Whether the first values let a reader supply the rest: all differences or all ratios agree. */
+static bool is_regular(const GArray *listed) {
+    const gridtune_value *values = (const void *)listed->data;
+    bool arithmetic = true;
+    bool geometric = true;
+    for (size_t i = 2; i < listed->len; i++) {
+        double a = values[i - 2].number;
+        double b = values[i - 1].number;
+        double c = values[i].number;
+        arithmetic &= !values[i].word && fabs(a + c - 2 * b) <= 1e-6 * fabs(b - a);
+        geometric &= !values[i].word && fabs(a * c - b * b) <= 1e-6 * b * b;
+    }
+    return arithmetic || geometric;
+}
+
 char *gt_space_describe(const gt_space *space, size_t parameter) {
     const gt_axis *axis = &gt_space_inside(space)->dimensions[parameter].axis;
     const GArray *listed = axis->intervals ? axis->listed : axis->values;
-    bool cut = listed->len > MOST_DESCRIBED;
+    bool cut = listed->len > (is_regular(listed) ? MOST_DESCRIBED_IF_REGULAR : MOST_DESCRIBED);
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < listed->len; i++) {
         g_string_append(text, i ? ", " : "");
@@ -310,7 +328,7 @@ char *gt_space_describe(const gt_space *space, size_t parameter) {
     return g_string_free(text, FALSE);
 }
 
-/* A reachable value that fails the condition, as "solver=svm"; NULL if there is none. */
+/* A reachable value that fails the condition, as "solver=dual"; NULL if there is none. */
 static char *find_breach(const gt_schema *schema, const gt_condition *condition,
                          const gt_choices *reachable) {
     for (size_t i = 0; i < condition->n_clauses; i++) {

@@ -8,7 +8,7 @@
 
 #include "space/schema.h"
 
-/* What was typed: "cost=1,10 svm:gamma=2^-3:0", and the rows of a grid file. */
+/* What was typed: "cost=1,10 MODEL:gamma=2^-3:0", and the rows of a grid file. */
 typedef struct gt_request gt_request;
 
 /* Both may be NULL. Checks the syntax, and every name against the schemas of the models. */

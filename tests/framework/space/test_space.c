@@ -171,6 +171,9 @@ TEST(values_are_described_in_short) {
                      "1, 2, 3, ..., 100 (100 values)");
     ck_assert_str_eq(keep(gt_space_describe(space, gt_space_searched(space, 1)), g_free),
                      "5, 0.001..1:log");
+    space = toy_space("x=1:8,20", binary);
+    ck_assert_str_eq(keep(gt_space_describe(space, gt_space_searched(space, 0)), g_free),
+                     "1, 2, 3, 4, 5, 6, 7, 8, 20");
 }
 
 static const struct {
