@@ -1,35 +1,22 @@
-/* LightGBM is opened in a link namespace of its own, with its own C and C++ run-time libraries.
- * Its builds often need a newer libstdc++ than the one that the process already holds. The
- * namespace also keeps its thread count and its printing apart from the caller's. */
+/* LightGBM's builds often need a newer libstdc++ than the one that the process already holds, so it
+ * is opened in a namespace of its own. That also keeps its thread count apart from the caller's,
+ * and stops it from printing its errors, which it does whatever it is told. */
 #include "lightgbm/library.h"
 
-#include <dlfcn.h>
-#include <locale.h>
+#include "lightgbm/namespace.h"
+
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdio.h>
-#include <string.h>
 
 #define LIBRARY_FILE "lib_lightgbm.so"
 
 static lightgbm_library library;
 static char refusal[512];
 
-/* From the namespace's own C library. */
-static struct {
-    locale_t (*uselocale)(locale_t locale);
-    FILE *(*fopencookie)(void *cookie, const char *mode, cookie_io_functions_t functions);
-    FILE **out;
-    FILE **err;
-} inner;
-
 #define API(name)                                                                                  \
     { "LGBM_" #name, &library.name }
 
-static const struct {
-    const char *name;
-    void *pointer; /* where its address goes */
-} symbols[] = {
+static const namespace_symbol symbols[] = {
     API(GetLastError),
     API(SetMaxThreads),
     API(DatasetCreateFromMat),
@@ -41,42 +28,22 @@ static const struct {
     API(BoosterGetCurrentIteration),
     API(BoosterSaveModelToString),
     API(BoosterFree),
-    {"uselocale", &inner.uselocale},
-    {"fopencookie", &inner.fopencookie},
-    {"stdout", &inner.out},
-    {"stderr", &inner.err},
+    {0},
 };
 
-static bool find_symbols(void *handle) {
-    for (size_t i = 0; i < sizeof symbols / sizeof *symbols; i++) {
-        void *address = dlsym(handle, symbols[i].name);
-        if (!address) {
-            snprintf(refusal, sizeof refusal,
-                     LIBRARY_FILE " has no %s; install LightGBM 4.2 or later", symbols[i].name);
-            return false;
-        }
-        memcpy(symbols[i].pointer, &address, sizeof address);
-    }
-    return true;
-}
-
-/* LightGBM prints its errors whatever it is told. A stream with no functions discards them. */
-static void silence(void) {
-    FILE *nowhere = inner.fopencookie(NULL, "w", (cookie_io_functions_t){0});
-    if (nowhere)
-        *inner.out = *inner.err = nowhere;
-}
-
 static void open_library(void) {
-    void *handle = dlmopen(LM_ID_NEWLM, LIBRARY_FILE, RTLD_NOW | RTLD_LOCAL);
-    if (!handle) {
+    const char *reason = NULL;
+    void *handle = namespace_open(LIBRARY_FILE, &reason);
+    const char *missing = handle ? namespace_find(handle, symbols) : NULL;
+    if (!handle)
         snprintf(refusal, sizeof refusal,
-                 "%s; install conda-forge's liblightgbm and put its folder in LD_LIBRARY_PATH",
-                 dlerror());
-    } else if (find_symbols(handle)) {
-        silence();
+                 "%s; it needs conda-forge's liblightgbm, with its folder in LD_LIBRARY_PATH",
+                 reason);
+    else if (missing)
+        snprintf(refusal, sizeof refusal, LIBRARY_FILE " has no %s; install LightGBM 4.2 or later",
+                 missing);
+    else
         library.SetMaxThreads(1);
-    }
 }
 
 const char *lightgbm_unavailable(void) {
@@ -88,7 +55,6 @@ const char *lightgbm_unavailable(void) {
 const lightgbm_library *lightgbm_open(void) {
     if (lightgbm_unavailable())
         return NULL;
-    /* A C library sets up its character tables only for the threads that it started itself. */
-    inner.uselocale(LC_GLOBAL_LOCALE);
+    namespace_enter();
     return &library;
 }

@@ -2,6 +2,7 @@
 #include "support/support.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <string.h>
 
 #define N_CASES 13
@@ -105,6 +106,38 @@ TEST(it_fits_in_a_process_that_holds_the_system_libstdcxx_and_from_any_thread) {
         gridtune_error *error = g_thread_join(g_thread_new(NULL, fit_here, (void *)"lightgbm"));
         ck_assert_msg(!error, "%s", gridtune_error_message(error));
     }
+}
+
+/* More keys than fit in a thread's first block of them. */
+#define N_CALLERS_KEYS 70
+
+static void *fit_among_keys(void *name) {
+    pthread_key_t keys[N_CALLERS_KEYS];
+    for (size_t i = 0; i < N_CALLERS_KEYS; i++) {
+        ck_assert_int_eq(pthread_key_create(&keys[i], NULL), 0);
+        pthread_setspecific(keys[i], &keys[i]);
+    }
+    ck_assert_ptr_null(fit_here(name));
+    for (size_t i = 0; i < N_CALLERS_KEYS; i++)
+        ck_assert_ptr_eq(pthread_getspecific(keys[i]), &keys[i]);
+    return NULL;
+}
+
+TEST(the_callers_thread_specific_data_is_left_alone) {
+    g_thread_join(g_thread_new(NULL, fit_among_keys, (void *)"lightgbm"));
+    ck_assert_ptr_null(g_thread_join(g_thread_new(NULL, fit_here, (void *)"lightgbm")));
+}
+
+TEST(a_saved_model_predicts_where_the_library_is_unusable) {
+    cli_json("fit lightgbm " HEART " --save model.gtm");
+    outcome before = shell("gridtune predict model.gtm " EXAMPLE("heart.csv"));
+    write_file("lib_lightgbm.so", "not a library");
+    outcome refused = shell("LD_LIBRARY_PATH=$PWD gridtune fit lightgbm " HEART);
+    ck_assert_int_eq(refused.status, 1);
+    assert_contains(refused.err, "conda-forge's liblightgbm");
+    outcome after = shell("LD_LIBRARY_PATH=$PWD gridtune predict model.gtm " EXAMPLE("heart.csv"));
+    assert_contains(after.out, "present");
+    ck_assert_str_eq(after.out, before.out);
 }
 
 TEST(a_model_with_no_split_draws_a_warning) {
