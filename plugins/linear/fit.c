@@ -13,53 +13,79 @@
 /* A split's rows as LIBLINEAR takes them. Each ends with a place for the constant column, then a
  * closing node. */
 typedef struct converted_rows {
-    struct feature_node **starts; /* one more than the rows */
-    double largest;               /* magnitude, of the entries and the response */
+    struct feature_node **starts;
+    struct feature_node **constants;
+    double bias;    /* what the constant column holds */
+    double largest; /* magnitude, of the entries and the response */
 } converted_rows;
 
-static size_t count_nonzeros(const gridtune_rows *rows, size_t n_columns) {
-    if (!rows->x)
-        return rows->starts[rows->n_rows] - rows->starts[0];
-    size_t count = 0;
-    for (size_t i = 0; i < rows->n_rows * n_columns; i++)
-        count += rows->x[i] != 0;
+static size_t count_nodes(linear_row row) {
+    size_t count = 2;
+    for (size_t e = 0; e < row.count; e++)
+        count += row.entries[e] != 0;
     return count;
 }
 
-static const converted_rows *convert(gridtune_call *call, const gridtune_rows *rows) {
+/* LIBLINEAR walks the rows class by class, so they are laid out that way. Returns where each
+ * class's next row goes, or NULL. */
+static struct feature_node **lay_out(gridtune_call *call, const gridtune_rows *rows) {
+    size_t n_classes = call->layout->n_classes, n_groups = n_classes ? n_classes : 1;
+    size_t *sizes = call->allocate(call, GRIDTUNE_CALL, n_groups, sizeof *sizes);
+    struct feature_node **next = call->allocate(call, GRIDTUNE_CALL, n_groups, sizeof *next);
+    if (!sizes || !next)
+        return NULL;
+    size_t total = 0;
+    for (size_t i = 0; i < rows->n_rows; i++) {
+        size_t count = count_nodes(linear_row_at(rows, call->layout->n_columns, i));
+        sizes[n_classes ? (size_t)rows->y[i] : 0] += count;
+        total += count;
+    }
+    next[0] = call->allocate(call, GRIDTUNE_SPLIT, total, sizeof **next);
+    if (!next[0])
+        return NULL;
+    for (size_t k = 1; k < n_groups; k++)
+        next[k] = next[k - 1] + sizes[k - 1];
+    return next;
+}
+
+static converted_rows *convert(gridtune_call *call, const gridtune_rows *rows) {
     converted_rows *converted = call->memo(call, GRIDTUNE_SPLIT, sizeof *converted);
     if (!converted || converted->starts)
         return converted;
-    size_t n_columns = call->layout->n_columns;
-    size_t n_nodes = count_nonzeros(rows, n_columns) + 2 * rows->n_rows;
-    struct feature_node *node = call->allocate(call, GRIDTUNE_SPLIT, n_nodes, sizeof *node);
+    struct feature_node **next = lay_out(call, rows);
     struct feature_node **starts =
-        call->allocate(call, GRIDTUNE_SPLIT, rows->n_rows + 1, sizeof *starts);
-    if (!node || !starts)
+        call->allocate(call, GRIDTUNE_SPLIT, 2 * rows->n_rows, sizeof *starts);
+    if (!next || !starts)
         return NULL;
+    struct feature_node **constants = starts + rows->n_rows;
     double largest = 1;
     for (size_t i = 0; i < rows->n_rows; i++) {
-        linear_row row = linear_row_at(rows, n_columns, i);
-        starts[i] = node;
+        linear_row row = linear_row_at(rows, call->layout->n_columns, i);
+        size_t group = call->layout->n_classes ? (size_t)rows->y[i] : 0;
+        struct feature_node *node = starts[i] = next[group];
         for (size_t e = 0; e < row.count; e++) {
             double size = fabs(row.entries[e]);
             *node = (struct feature_node){(int)linear_column(row, e) + 1, row.entries[e]};
             node += size != 0;
             largest = size > largest ? size : largest;
         }
-        node[1].index = -1;
-        node += 2;
+        node[0].index = node[1].index = -1;
+        constants[i] = node;
+        next[group] = node + 2;
         largest = fmax(largest, fabs(rows->y[i]));
     }
-    starts[rows->n_rows] = node;
-    *converted = (converted_rows){.starts = starts, .largest = largest};
+    *converted =
+        (converted_rows){.starts = starts, .constants = constants, .bias = -1, .largest = largest};
     return converted;
 }
 
-static void set_constant_column(const struct problem *problem) {
-    struct feature_node constant = {problem->bias >= 0 ? problem->n : -1, problem->bias};
-    for (int i = 1; i <= problem->l; i++)
-        problem->x[i][-2] = constant;
+static void set_constant_column(converted_rows *converted, const struct problem *problem) {
+    if (converted->bias == problem->bias)
+        return;
+    converted->bias = problem->bias;
+    for (int i = 0; i < problem->l; i++)
+        *converted->constants[i] =
+            (struct feature_node){problem->bias >= 0 ? problem->n : -1, problem->bias};
 }
 
 /* Lists the classes that the rows have, since LIBLINEAR prints a warning about any other. */
@@ -136,7 +162,7 @@ static bool check_size(gridtune_call *call, const gridtune_rows *rows) {
 }
 
 bool linear_fit(gridtune_call *call, const gridtune_rows *rows, void **result) {
-    const converted_rows *converted = check_size(call, rows) ? convert(call, rows) : NULL;
+    converted_rows *converted = check_size(call, rows) ? convert(call, rows) : NULL;
     struct parameter parameter = settings_of(call);
     if (!converted || (call->class_weights && !set_class_weights(call, rows, &parameter)))
         return false;
@@ -151,7 +177,7 @@ bool linear_fit(gridtune_call *call, const gridtune_rows *rows, void **result) {
                               .y = (double *)rows->y,
                               .x = converted->starts,
                               .bias = bias};
-    set_constant_column(&problem);
+    set_constant_column(converted, &problem);
     const struct model *trained = run_solver(call, &problem, &parameter);
     if (!trained)
         return false;
