@@ -109,8 +109,7 @@ gridtune_value *gt_space_expand(const gt_space *space, size_t *n_candidates, GEr
         return NULL;
 
     g_autofree size_t *slots = g_new(size_t, n_parameters + 1);
-    for (size_t i = 0; i < n_parameters; i++)
-        slots[i] = GT_NONE;
+    memset(slots, 0xff, n_parameters * sizeof *slots); /* GT_NONE */
     for (size_t i = 0; i + 1 < width; i++)
         slots[gt_space_searched(space, i)] = i;
     walk self = {.inside = inside,

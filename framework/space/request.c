@@ -183,10 +183,34 @@ static const char *cell_text(gt_request *request, const gt_table *file, size_t r
         request->texts, number == GT_WORD ? gt_table_text(file, row, column) : plain.text);
 }
 
+/* A column's name, or the one parameter's that differs from it only in case. */
+static const char *column_name(const gt_request *request, const gt_table *file, size_t column) {
+    const char *name = gt_table_name(file, column);
+    if (check_name(request, name, NULL))
+        return name;
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (size_t model = 0; model < request->n_models; model++)
+        add_names(known, request->wishes[model].schema);
+    const char *alike = NULL;
+    for (size_t i = 0; i < known->len; i++) {
+        if (g_ascii_strcasecmp(known->pdata[i], name) != 0)
+            continue;
+        if (alike)
+            return name;
+        alike = known->pdata[i];
+    }
+    return alike ? alike : name;
+}
+
+/* In a table of one column, the reader keeps such rows. */
+static bool is_blank_row(const gt_table *file, size_t row) {
+    return gt_table_n_columns(file) == 1 && !*gt_table_text(file, row, 0);
+}
+
 /* The column that says which model a row is for, or GT_NONE. */
 static size_t find_model_column(const gt_request *request, const gt_table *file) {
     for (size_t column = 0; column < gt_table_n_columns(file); column++)
-        if (strcmp(gt_table_name(file, column), "model") == 0 &&
+        if (g_ascii_strcasecmp(gt_table_name(file, column), "model") == 0 &&
             !check_name(request, "model", NULL))
             return column;
     return GT_NONE;
@@ -207,7 +231,7 @@ static bool take_columns(gt_request *request, size_t model, const gt_table *file
                          GError **error) {
     gt_wishes *wishes = &request->wishes[model];
     for (size_t column = 0; column < gt_table_n_columns(file); column++) {
-        const char *name = gt_table_name(file, column);
+        const char *name = column_name(request, file, column);
         size_t parameter = find_parameter(request, model, name);
         if (parameter == GT_NONE)
             continue;
@@ -226,6 +250,8 @@ static bool take_rows(gt_request *request, size_t model, const gt_table *file, s
     if (!take_columns(request, model, file, places, error))
         return false;
     for (size_t row = 0; row < gt_table_n_rows(file); row++) {
+        if (is_blank_row(file, row))
+            continue;
         const char *name =
             model_column == GT_NONE ? NULL : cell_text(request, file, row, model_column);
         if (name && strcmp(name, model_name(request, model)) != 0) {
@@ -252,7 +278,7 @@ static bool read_file(gt_request *request, const gt_table *file, GError **error)
                 BAD(error, "it has more than the limit of %zu rows", GT_MOST_CANDIDATES);
     for (size_t column = 0; read && column < gt_table_n_columns(file); column++)
         read = column == model_column || gt_table_column(file, column)->row_names ||
-               check_name(request, gt_table_name(file, column), error);
+               check_name(request, column_name(request, file, column), error);
     for (size_t model = 0; read && model < request->n_models; model++)
         read = take_rows(request, model, file, model_column, error);
     if (!read)

@@ -81,13 +81,12 @@ static bool read_rows(gt_inside *self, const gt_wishes *wishes, GError **error) 
             return false;
         self->rows[i] = cell->text ? gt_axis_value(&axis, 0) : dimension->blank;
         dimension->column = i % self->n_columns;
-        if (cell->text) {
-            append_value(&dimension->axis, self->rows[i]);
-            mark_given(self, cell->parameter);
-        } else {
-            append_value(&dimension->axis, dimension->blank);
-        }
+        append_value(&dimension->axis, self->rows[i]);
     }
+    for (size_t column = 0; column < self->n_columns; column++)
+        for (size_t i = column; i < wishes->cells->len; i += self->n_columns)
+            if (g_array_index(wishes->cells, gt_assignment, i).text)
+                mark_given(self, g_array_index(wishes->columns, size_t, column));
     return self->rows;
 }
 

@@ -184,7 +184,7 @@ static bool append_range(const char *item, range steps, size_t room, GArray *num
     if (fabs((steps.to - steps.from) / steps.step) > (double)room)
         return refuse_many(item, error);
     decimal parts[3] = {to_decimal(steps.from), to_decimal(steps.to), to_decimal(fabs(steps.step))};
-    if (!align(parts))
+    if (!align(parts) || parts[2].digits == 0)
         return BAD(error, "\"%s\" needs more than 18 digits; list its values instead", item);
     int64_t span = parts[1].digits - parts[0].digits;
     size_t count = (size_t)(llabs(span) / parts[2].digits) + 1;

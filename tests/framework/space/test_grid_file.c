@@ -30,6 +30,8 @@ static const struct {
     const char *outcome;
 } cases[] = {
     {"cost,x\n1,5\n0.1,7\n", NULL, 1, "cost=1 x=5; cost=0.1 x=7"},
+    {"COST\n2\n\n3\n", NULL, 1, "cost=2; cost=3"},
+    {"cost,x\n,5\n2,7\n", NULL, 1, "cost=1 x=5; cost=2 x=7"},
     {"cost\n2\n3\n", "x=1,2", 1, "cost=2 x=1; cost=2 x=2; cost=3 x=1; cost=3 x=2"},
     {"kernel,gamma\nlinear,1\nLINEAR,2\nrbf,\nrbf,NA\nradial,4/p\nradial,auto\n", NULL, 1,
      "kernel=linear; kernel=radial gamma=0.05; kernel=radial gamma=0.2; kernel=radial gamma=auto"},
