@@ -16,11 +16,12 @@ static size_t layer_of(const char *path) {
     return layer;
 }
 
-/* Lines of "FILE HEADER", for the headers in quotes that `folder`'s sources include. */
+/* Lines of "FILE HEADER", for the headers in quotes that `folder`'s sources include, but for those
+ * that the build generates. */
 static char **includes(const char *folder) {
     const char *found =
         output_of(IN_FRAMEWORK "grep -r --include='*.[ch]' '^ *# *include *\"' %s | "
-                               "sed 's/:[^\"]*\"/ /; s/\".*//'",
+                               "sed 's/:[^\"]*\"/ /; s/\".*//; / generated/d'",
                   folder);
     ck_assert_str_ne(found, "");
     return keep(g_strsplit(g_strchomp((char *)found), "\n", -1), (GDestroyNotify)g_strfreev);
@@ -29,7 +30,7 @@ static char **includes(const char *folder) {
 TEST(each_folder_includes_only_from_those_before_it) {
     for (char **line = includes("*"); *line; line++) {
         const char *header = strchr(*line, ' ') + 1;
-        if (strchr(header, '/') && !g_str_has_prefix(header, "generated/"))
+        if (strchr(header, '/'))
             ck_assert_msg(layer_of(header) <= layer_of(*line), "%s", *line);
     }
 }
