@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "data/unseen.h"
 #include "search/resume.h"
 #include "search/scheduler.h"
 
@@ -32,6 +33,7 @@ static bool make_splits(gt_session *session, GError **error) {
     gt_result *result = session->result;
     if (!(result->splits = gt_splits_new(result->frame, session->among, session->validation,
                                          &options->splits, options->seed, &result->notes, error)) ||
+        !gt_warn_of_unseen_levels(result->frame, result->splits, &result->notes, error) ||
         !(result->board =
               gt_board_new(result->frame, result->splits, result->metrics, &result->notes, error)))
         return false;

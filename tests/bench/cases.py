@@ -64,6 +64,7 @@ def headline() -> list[Case]:
         replace(knn, name="knn spam, peer shares neighbours", peers=("intelex, shared",)),
         Case("glm spam", "glm", "spam", {"lambda": powers(3, -11, -1), "alpha": [0]},
              ("scikit-learn, path", "glmnet")),
+        replace(linear, name="linear spam, peer at its default tolerance", peers=("scikit-learn, strict",)),
         linear,
         replace(linear, name="linear spam, peer warm-starts", peers=("liblinear -C",), slack=0.01)]
 

@@ -26,6 +26,7 @@ from sklearn import linear_model, metrics, model_selection
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.datasets import load_svmlight_file
 from sklearn.experimental import enable_halving_search_cv
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.svm import LinearSVR
 
@@ -102,11 +103,11 @@ def estimator(case: dict, peer: str, data: Data) -> tuple[Pipeline, dict[str, li
     elif case["model"] == "linear" and data.regression:
         model = LinearSVR(loss="squared_epsilon_insensitive", dual=False, epsilon=0.1, tol=1e-4)
     elif case["model"] == "linear" and data.y.max() > 1:
-        model = importlib.import_module("sklearn.multiclass").OneVsRestClassifier(
+        model = OneVsRestClassifier(
             linear_model.LogisticRegression(solver="liblinear", tol=0.01))
         grid = {"estimator__C": grid["C"]}
     elif case["model"] == "linear":
-        model = linear_model.LogisticRegression(solver="liblinear", tol=0.01)
+        model = linear_model.LogisticRegression(solver="liblinear", tol=1e-4 if peer.endswith("strict") else 0.01)
     else:
         model = estimator_class(peer, "svm", "SVR" if data.regression else "SVC")(gamma="auto")
         if case["metric"] == "cross_entropy":

@@ -144,7 +144,7 @@ def main() -> int:
             times = {peer: timing for peer in case.peers if (timing := peers.time(case, peer))}
             fastest = min(times, key=lambda peer: times[peer].seconds)
             rows.append(Row(case, ours, library, fastest, times[fastest]))
-            print(rows[-1], {peer: round(timing.seconds, 3) for peer, timing in times.items()},
+            print(rows[-1], *(f"{peer}: {t.seconds:.3g} s, {t.score:.4g};" for peer, t in times.items()),
                   file=sys.stderr, flush=True)
         if rows:
             print_table(group, rows)
