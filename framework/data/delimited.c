@@ -52,7 +52,9 @@ static bool find_layout(gt_reading *reading, gt_layout *layout, GError **error) 
 static bool add_columns(gt_table *table, const gt_layout *layout, GError **error) {
     for (size_t j = 0; j < layout->names->len; j++) {
         const char *name = layout->names->pdata[j];
-        gt_column column = {.unnamed = !*name, .row_names = j == 0 && layout->row_names};
+        /* pandas gives this name to row numbers that it saved and then read back. */
+        bool row_names = (j == 0 && layout->row_names) || g_str_has_prefix(name, "Unnamed: 0");
+        gt_column column = {.unnamed = !*name, .row_names = row_names};
         column.name = *name              ? g_strdup(name)
                       : column.row_names ? g_strdup("row.names")
                                          : g_strdup_printf("column.%zu", j + 1);

@@ -8,7 +8,9 @@
 
 enum {
     MOST_TITLES = 30,
-    FEWEST_RISING = 3
+    FEWEST_EVEN = 3,
+    FEWEST_RISING = 8,
+    FEW_ROWS = 3
 };
 
 void gt_layout_clear(gt_layout *layout) {
@@ -28,12 +30,19 @@ static size_t extent_from(const gt_sample *sample, size_t first) {
     return extent;
 }
 
-/* Names for all columns but perhaps the first. */
+static double read_field(const gt_record *record, size_t field) {
+    return gt_notation_read(&(gt_notation){0}, gt_record_field(record, field));
+}
+
+/* A word for each column but perhaps the first, and no more. */
 static bool is_full_header(const gt_sample *sample, size_t index) {
     const gt_record *row = &sample->rows[index];
-    size_t filled = gt_record_n_filled(row) + (*gt_record_field(row, 0) == '\0');
-    return filled + (row->n_fields + 1 == sample->width) >= extent_from(sample, index) &&
-           row->n_fields + 1 >= sample->width && gt_record_n_numbers(row) == 0;
+    if (row->extent != extent_from(sample, index))
+        return false;
+    for (size_t j = 1; j < row->extent; j++)
+        if (isnan(read_field(row, j)))
+            return false;
+    return gt_record_n_numbers(row) == 0;
 }
 
 /* A row is passed over only if it cannot be the header, or a better one follows. */
@@ -58,20 +67,24 @@ static size_t count_titles(const gt_sample *sample) {
     return n_lone;
 }
 
-/* As years, wavelengths and pandas' default names do. */
+/* As years, wavelengths and pandas' default names do: in even steps, or too often for chance. */
 static bool numbers_rise(const gt_record *record) {
     size_t count = 0;
-    double last = -GT_WORD;
+    double last = 0;
+    double step = 0;
+    bool even = true;
     for (size_t j = 0; j < record->extent; j++) {
-        double number = gt_notation_read(&(gt_notation){0}, gt_record_field(record, j));
+        double number = read_field(record, j);
         if (!isfinite(number))
             continue;
-        if (number <= last)
+        if (count > 0 && number <= last)
             return false;
+        even &= count < 2 || number - last == step;
+        step = number - last;
         last = number;
         count++;
     }
-    return count >= FEWEST_RISING || (count > 0 && last == (double)count - 1);
+    return count >= (even ? FEWEST_EVEN : FEWEST_RISING);
 }
 
 typedef struct evidence {
@@ -86,7 +99,7 @@ static evidence weigh_top_row(const gt_sample *sample, size_t top) {
     const gt_record *row = &sample->rows[top];
     for (size_t j = 0; j < row->extent; j++) {
         const char *text = gt_record_field(row, j);
-        if (isnan(gt_notation_read(&(gt_notation){0}, text)))
+        if (isnan(read_field(row, j)))
             continue;
         if (gt_is_any_number(text)) {
             found.numbers++;
@@ -103,7 +116,7 @@ static evidence weigh_top_row(const gt_sample *sample, size_t top) {
     return found;
 }
 
-static bool is_plainly_data(const gt_sample *sample, size_t top) {
+static bool is_plainly_data(const gt_sample *sample, size_t top, bool named_elsewhere) {
     evidence found = weigh_top_row(sample, top);
     const gt_record *row = &sample->rows[top];
     if (found.names > 0)
@@ -112,8 +125,13 @@ static bool is_plainly_data(const gt_sample *sample, size_t top) {
         return true;
     if (found.numbers == 0)
         return false;
+    if (named_elsewhere)
+        return true;
+    bool over_row_numbers = !*gt_record_field(row, 0) && read_field(row, 1) == 0 &&
+                            read_field(row, row->extent - 1) == (double)(row->extent - 2);
     /* Rising numbers are names, unless the next row's rise too. */
-    return !numbers_rise(row) || (top + 1 < sample->n_rows && numbers_rise(row + 1));
+    return !over_row_numbers &&
+           (!numbers_rise(row) || (top + 1 < sample->n_rows && numbers_rise(row + 1)));
 }
 
 /* R's write.table names all columns but the first, which it quotes or numbers. */
@@ -124,8 +142,7 @@ static bool starts_with_row_names(const gt_sample *sample, size_t first, gt_line
     if (line.size > 0 && *gt_lines_start(line) == '"')
         return true;
     for (size_t i = first; i < sample->n_rows; i++) {
-        double number = gt_notation_read(&(gt_notation){0}, gt_record_field(&sample->rows[i], 0));
-        if (number != (double)(i - first + 1))
+        if (read_field(&sample->rows[i], 0) != (double)(i - first + 1))
             return false;
     }
     return true;
@@ -141,14 +158,13 @@ static void name_from_header(const gt_sample *sample, size_t top, gt_lines head,
     size_t width = MAX(header->extent, MIN(extent, header->n_fields));
     for (size_t j = 0; j < width; j++)
         g_ptr_array_add(layout->names, gt_text_clean(gt_record_field(header, j)));
-    const char *first = layout->names->pdata[0];
-    layout->row_names = !*first || strcmp(first, "Unnamed: 0") == 0;
+    layout->row_names = !*(const char *)layout->names->pdata[0];
 }
 
 static void name_by_place(const gt_sample *sample, size_t top, gt_layout *layout) {
     size_t width = extent_from(sample, top);
     /* Only a field that is empty in many rows is taken for a trailing separator. */
-    if (width == 0 || sample->n_rows - top < FEWEST_RISING)
+    if (width == 0 || sample->n_rows - top < FEW_ROWS)
         width = sample->rows[top].n_fields;
     for (size_t j = 0; j < width; j++)
         g_ptr_array_add(layout->names, g_strdup_printf("V%zu", j + 1));
@@ -185,7 +201,7 @@ static bool may_trail(const gt_sample *sample, size_t top, size_t width) {
 static bool lay_out(const gt_sample *sample, gt_lines head, const char *source,
                     const gt_read_settings *settings, gt_layout *layout, GError **error) {
     size_t top = settings->no_header ? 0 : count_titles(sample);
-    bool headless = settings->no_header || is_plainly_data(sample, top);
+    bool headless = settings->no_header || is_plainly_data(sample, top, settings->names != NULL);
     if (headless && !settings->no_header && !settings->names)
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
                        "%s:%zu: the row that starts %s is data, not column names; add --no-header "

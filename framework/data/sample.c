@@ -87,11 +87,14 @@ static bool is_tabular(const gt_sample *sample) {
     size_t n_split = 0;
     for (size_t i = first; i < sample->n_rows; i++)
         n_split += sample->rows[i].n_fields > 1;
+    if (sample->separator == GT_SPACES) {
+        if (gt_record_n_numbers(&sample->rows[sample->n_rows - 1]) == 0)
+            return sample->n_agreeing == sample->n_rows;
+        if (first > 0)
+            return n_split == sample->n_rows - first;
+    }
     bool one_name_above = first == 1 && sample->width == 2 && sample->separator == ',' &&
                           gt_record_n_numbers(&sample->rows[1]) == 2;
-    if (sample->separator == GT_SPACES && first > 0)
-        return n_split == sample->n_rows - first &&
-               gt_record_n_numbers(&sample->rows[sample->n_rows - 1]) > 0;
     return 2 * n_split > sample->n_rows - first && !one_name_above;
 }
 
@@ -111,20 +114,25 @@ gt_sample *gt_sample_take(gt_lines head, const char *source, char separator) {
     if (separator)
         return split(head, source, separator);
     g_autoptr(gt_sample) best = NULL;
+    g_autoptr(gt_sample) broken = NULL;
     for (size_t i = 0; i < sizeof separators && head.size > 0; i++) {
+        /* Runs of tabs count as spaces. */
         if (!memchr(head.text, separators[i], head.size) && (separators[i] != GT_SPACES || !best))
             continue;
         g_autoptr(gt_sample) sample = split(head, source, separators[i]);
-        if (sample->error && (sample->error->code == GRIDTUNE_NO_MEMORY ||
-                              (sample->n_rows == 0 && !best && separators[i] == GT_SPACES)))
+        if (sample->error && sample->error->code == GRIDTUNE_NO_MEMORY)
             return g_steal_pointer(&sample);
-        if (fits_better(sample, best)) {
+        if (sample->error && sample->n_rows == 0 && !broken) {
+            broken = g_steal_pointer(&sample);
+        } else if (fits_better(sample, best)) {
             gt_sample_free(best);
             best = g_steal_pointer(&sample);
         }
         if (best && best->n_agreeing == best->n_rows && !best->error)
             break;
     }
+    if (best || broken)
+        return best ? g_steal_pointer(&best) : g_steal_pointer(&broken);
     /* Valid text has no zero byte, so this gives one field for each row. */
-    return best ? g_steal_pointer(&best) : split(head, source, '\0');
+    return split(head, source, '\0');
 }

@@ -1,0 +1,228 @@
+/* Seeded random input, against answers that are known by construction or from the C library. */
+#include "base/random.h"
+#include "data/decimal.h"
+#include "data/moments.h"
+#include "fixture.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define PICK(random, items) ((items)[gt_random_below(random, G_N_ELEMENTS(items))])
+
+static bool one_in(gt_random *random, size_t n) {
+    return gt_random_below(random, n) == 0;
+}
+
+static void assert_reads_as_strtod(const char *text) {
+    double expected = strtod(text, NULL);
+    double number = 0;
+    const char *end = gt_scan_number(text, '.', &number);
+    bool same = isfinite(expected) ? end && !*end && number == expected : !end;
+    if (!same)
+        ck_abort_msg("%s reads as %a, not %a", text, number, expected);
+}
+
+TEST(numbers_are_rounded_as_strtod_rounds_them) {
+    gt_random random = {1};
+    char text[80];
+    for (size_t i = 0; i < 200000; i++) {
+        size_t length = 1 + gt_random_below(&random, 24);
+        for (size_t k = 0; k < length; k++)
+            text[k] = one_in(&random, 5) ? '0' : (char)('0' + gt_random_below(&random, 10));
+        if (length > 1)
+            text[gt_random_below(&random, length + 1)] = '.';
+        int exponent = (int)gt_random_below(&random, 70) - 35;
+        g_snprintf(text + length, 10, i % 2 ? "e%d" : "", i % 64 == 1 ? 10 * exponent : exponent);
+        assert_reads_as_strtod(text);
+        /* As near as 19 digits come to halfway between two doubles. */
+        double low = ldexp(1 + gt_random_unit(&random), exponent);
+        g_snprintf(text, sizeof text, "%.18Le", ((long double)low + nextafter(low, INFINITY)) / 2);
+        assert_reads_as_strtod(text);
+    }
+    const char *const edges[] = {"9007199254740993",       "18446744073709551616",   "4.9e-324",
+                                 "0.00000000000000000001", "1e99999999999999999999", "0e99999",
+                                 "1.7976931348623157e308", "1e-18446744073709551617"};
+    for (size_t i = 0; i < G_N_ELEMENTS(edges); i++)
+        assert_reads_as_strtod(edges[i]);
+}
+
+static int rising(const void *left, const void *right) {
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+TEST(a_weighted_median_is_that_of_the_copies) {
+    gt_random random = {2};
+    for (size_t trial = 0; trial < 3000; trial++) {
+        double values[30];
+        double weights[30];
+        double copies[90];
+        gt_weighted scratch[30];
+        size_t count = 1 + gt_random_below(&random, 30);
+        size_t n = 0;
+        for (size_t i = 0; i < count; i++) {
+            values[i] = one_in(&random, 9) ? NAN : (double)gt_random_below(&random, 12);
+            weights[i] = trial % 2 ? 1 : (double)(1 + gt_random_below(&random, 3));
+            for (int k = 0; k < (int)weights[i] && !isnan(values[i]); k++)
+                copies[n++] = values[i];
+        }
+        qsort(copies, n, sizeof *copies, rising);
+        ck_assert_double_eq(gt_median_of(values, trial % 2 ? NULL : weights, count, scratch),
+                            n ? (copies[(n - 1) / 2] + copies[n / 2]) / 2 : 0);
+    }
+}
+
+typedef struct style {
+    const char *separator;
+    const char *line_end;
+    bool decimal_comma;
+    bool quote_all;
+    bool row_numbers;
+} style;
+
+static void write_field(GString *file, const style *how, const char *field, bool first) {
+    g_string_append(file, first ? "" : how->separator);
+    bool spaced = how->separator[0] == ' ';
+    if (!how->quote_all && !strpbrk(field, "\"\n") && !strchr(field, how->separator[0]) &&
+        (*field || !spaced)) {
+        g_string_append(file, field);
+        return;
+    }
+    g_autoptr(GString) escaped = g_string_new(field);
+    g_string_replace(escaped, "\"", "\"\"", 0);
+    g_string_append_printf(file, "\"%s\"", escaped->str);
+}
+
+/* The cells depend on `cells` alone. Column j is numeric if bit j of `numeric` is set. */
+static const char *write_table(gt_random cells, const style *how, GString *file) {
+    static const char *const words[] = {"red",        "dark blue",  "a,b",           "c;d",
+                                        "say \"no\"", "two\nlines", "\u00e9t\u00e9", "NA"};
+    size_t n_columns = 2 + gt_random_below(&cells, 5);
+    size_t n_rows = 3 + gt_random_below(&cells, 60);
+    uint64_t numeric = gt_random_next(&cells) | 1;
+    for (size_t i = 0; i <= n_rows; i++) {
+        if (how->row_numbers)
+            write_field(file, how, i ? format("%zu", i) : "", true);
+        for (size_t j = 0; j < n_columns; j++) {
+            char number[32];
+            g_snprintf(number, sizeof number, "%.2f", 200 * gt_random_unit(&cells) - 100);
+            g_strdelimit(number, ".", how->decimal_comma ? ',' : '.');
+            const char *field = numeric >> j & 1 ? number : PICK(&cells, words);
+            if (j > 0 && i > 1 && one_in(&cells, 10))
+                field = "";
+            if (i == 0)
+                field = j ? format("x%zu", j) : "y";
+            write_field(file, how, field, j == 0 && !how->row_numbers);
+        }
+        g_string_append(file, how->line_end);
+    }
+    return keep(g_string_free(file, FALSE), g_free);
+}
+
+TEST(the_way_a_table_is_saved_changes_nothing) {
+    static const char *const separators[] = {",", ", ", ";", "\t", " ", "   ", "|"};
+    static const char *const line_ends[] = {"\n", "\r\n", "\r", "\n\n"};
+    static const char *const openings[] = {"", "", "\xef\xbb\xbf", "Measurements\n\n"};
+    static const style clean = {",", "\n", .quote_all = true};
+    gt_random random = {3};
+    for (size_t trial = 0; trial < 600; trial++) {
+        gt_random cells = {gt_random_next(&random)};
+        style how = {PICK(&random, separators), PICK(&random, line_ends), one_in(&random, 2),
+                     one_in(&random, 3), one_in(&random, 4)};
+        const char *text = write_table(cells, &how, g_string_new(PICK(&random, openings)));
+        const char *expected = prepared(write_table(cells, &clean, g_string_new("")),
+                                        (setup){.read.separator = TYPED(",")});
+        const char *got = prepared(text, (setup){0});
+        ck_assert_msg(g_str_equal(got, expected), "%.600s\ngives %.300s", text, got);
+    }
+}
+
+TEST(libsvm_text_gives_back_its_matrix) {
+    gt_random random = {4};
+    for (size_t trial = 0; trial < 200; trial++) {
+        enum {
+            ROWS = 6,
+            COLUMNS = 9
+        };
+        double x[ROWS][COLUMNS] = {{1, [COLUMNS - 1] = 1}};
+        g_autoptr(GString) file = g_string_new(NULL);
+        for (size_t i = 0; i < ROWS; i++) {
+            uint32_t order[COLUMNS] = {0, 1, 2, 3, 4, 5, 6, 7, 8};
+            gt_random_shuffle(&random, order, COLUMNS, one_in(&random, 2) ? COLUMNS : 0);
+            g_string_append_printf(file, "%zu", i % 2);
+            for (size_t k = 0; k < COLUMNS; k++) {
+                double *entry = &x[i][order[k]];
+                *entry = one_in(&random, 3) ? gt_random_unit(&random) - 0.5 : *entry;
+                if (*entry != 0)
+                    g_string_append_printf(file, " %zu:%.17g", order[k] + trial % 2, *entry);
+            }
+            g_string_append(file, one_in(&random, 4) ? " # 1:2\r\n" : "\n");
+        }
+        const gt_frame *frame = frame_of(file->str, (setup){.formula = ""});
+        ck_assert_mem_eq(rows_of(recipe_of(frame, all_rows(frame), (setup){0}), frame)->x, x,
+                         sizeof x);
+    }
+}
+
+/* A term is a set of the four variables, and a formula a set of those 15 terms: 16 bits. */
+static unsigned write_terms(gt_random *random, size_t depth, GString *text) {
+    if (depth == 0 || one_in(random, 5)) {
+        size_t variable = gt_random_below(random, 5);
+        g_string_append_c(text, "abcd."[variable]);
+        return variable < 4 ? 1U << (1U << variable) : 1U << 1 | 1U << 2 | 1U << 4 | 1U << 8;
+    }
+    char sign = "++-:*"[gt_random_below(random, 5)];
+    unsigned left = write_terms(random, depth - 1, g_string_append_c(text, '('));
+    unsigned right = write_terms(random, depth - 1, g_string_append_c(text, sign));
+    g_string_append_c(text, ')');
+    unsigned products = 0;
+    for (unsigned i = 0; i < 16; i++)
+        for (unsigned j = 0; j < 16; j++)
+            products |= (left >> i & right >> j & 1) << (i | j);
+    return sign == '+'   ? left | right
+           : sign == '-' ? left & ~right
+           : sign == ':' ? products
+                         : left | right | products;
+}
+
+TEST(a_formula_expands_as_sets_of_terms_do) {
+    static const int primes[] = {2, 3, 5, 7};
+    const gt_table *table = table_of("a,b,c,d,y\n2,3,5,7,p\n1,1,1,1,q\n", (setup){0});
+    gt_random random = {5};
+    for (size_t trial = 0; trial < 1000; trial++) {
+        g_autoptr(GString) formula = g_string_new("y ~ ");
+        unsigned expected = write_terms(&random, 4, formula);
+        if (!expected)
+            continue;
+        const gt_frame *frame = frame_of_table(table, (setup){.formula = formula->str});
+        const gt_recipe *recipe = recipe_of(frame, all_rows(frame), (setup){0});
+        const double *first_row = rows_of(recipe, frame)->x;
+        unsigned terms = 0;
+        for (size_t j = 0; j < gt_recipe_layout(recipe)->n_columns; j++) {
+            unsigned term = 0;
+            for (unsigned v = 0; v < 4; v++)
+                term |= ((int)first_row[j] % primes[v] == 0) << v;
+            terms ^= 1U << term;
+        }
+        ck_assert_msg(terms == expected, "%s", formula->str);
+    }
+}
+
+TEST(damaged_text_is_read_or_refused_in_words) {
+    static const char *const files[] = {
+        "Title\n,x,g,y\n1,1.5,\"a,b\",no\n2,NA,c,yes\n3,4,c,no\n", "1 1:2 3:4 # c\n0 2:1\n",
+        "@relation r\n@attribute x real\n@attribute y {a,b}\n@data\n1,'a'\n2,b\n"};
+    static const char marks[] = ",;\t \"'\n\r.:-e0#%@{\\`()~*\xc3";
+    gt_random random = {6};
+    for (size_t trial = 0; trial < 3000; trial++) {
+        g_autofree char *text = g_strdup(files[trial % 3]);
+        g_autofree char *formula = g_strdup(trial % 3 == 1 ? "label ~ ." : "y ~ . + I(x^2):log(x)");
+        char *target = one_in(&random, 4) ? formula : text;
+        for (size_t k = gt_random_below(&random, 4); k < 4; k++)
+            target[gt_random_below(&random, strlen(target))] =
+                marks[gt_random_below(&random, sizeof marks - 1)];
+        const char *shown = prepared(text, (setup){.formula = formula});
+        ck_assert(*shown && g_utf8_validate(shown, -1, NULL));
+    }
+}
