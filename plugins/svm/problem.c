@@ -10,22 +10,31 @@ static size_t matrix_stride(size_t n_rows) {
     return ((n_rows / NODES_IN_A_LINE + 1) | 1) * NODES_IN_A_LINE;
 }
 
+/* libsvm reads only the `value` of a precomputed node, so two rows share an array: the values of
+ * the second lie where the first one's indices would. */
+#define SECOND_ROW_OFFSET offsetof(struct svm_node, value)
+_Static_assert(2 * SECOND_ROW_OFFSET == sizeof(struct svm_node), "a value is half of a node");
+
+static size_t matrix_nodes(size_t n_rows) {
+    return (n_rows + 1) / 2 * matrix_stride(n_rows) + 1;
+}
+
 double problem_bytes(size_t n_rows, size_t n_entries) {
-    double n_nodes = n_rows <= MOST_PRECOMPUTED_ROWS
-                         ? (double)n_rows * (double)matrix_stride(n_rows)
-                         : (double)n_rows;
-    return (n_nodes + (double)n_entries) * sizeof(struct svm_node);
+    size_t n_nodes = n_rows <= MOST_PRECOMPUTED_ROWS ? matrix_nodes(n_rows) : n_rows;
+    return (double)(n_nodes + n_entries) * sizeof(struct svm_node);
 }
 
 static bool create_matrix(gridtune_call *call, problem *split) {
     size_t n_rows = split->training.rows.n_rows;
-    size_t stride = matrix_stride(n_rows);
-    struct svm_node *nodes = call->allocate(call, GRIDTUNE_SPLIT, n_rows * stride, sizeof *nodes);
+    struct svm_node *nodes =
+        call->allocate(call, GRIDTUNE_SPLIT, matrix_nodes(n_rows), sizeof *nodes);
     if (!nodes || !kernel_panel_create(call, GRIDTUNE_SPLIT, &split->training, split->order.rows, 0,
                                        n_rows, KERNEL_DOUBLE, &split->panel))
         return false;
-    for (size_t i = 0; i < n_rows; i++)
-        split->rows.x[i] = nodes + i * stride;
+    for (size_t i = 0; i < n_rows; i++) {
+        char *shared = (char *)(nodes + i / 2 * matrix_stride(n_rows));
+        split->rows.x[i] = (struct svm_node *)(shared + i % 2 * SECOND_ROW_OFFSET);
+    }
     double spare = MACHINE_FIT_SHARE * (double)call->memory - problem_bytes(n_rows, 0);
     kernel_cache_plan plan = {.source = &split->training,
                               .n_slots = 1,

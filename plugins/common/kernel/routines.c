@@ -22,12 +22,20 @@ static void pack(kernel_row row, size_t n_columns, size_t place, void *packed) {
         lane[kernel_row_column(row, e) * BAND] = (real)row.entries[e];
 }
 
+static void narrow(const double *values, size_t width, void *out) {
+    for (size_t j = 0; j < width; j++)
+        ((real *)out)[j] = (real)values[j];
+}
+
 static void spread(kernel_row row, size_t n_columns, void *entries) {
     real *out = entries;
-    if (row.columns)
-        memset(out, 0, n_columns * sizeof *out);
+    if (!row.columns) {
+        narrow(row.entries, row.count, entries);
+        return;
+    }
+    memset(out, 0, n_columns * sizeof *out);
     for (size_t e = 0; e < row.count; e++)
-        out[kernel_row_column(row, e)] = (real)row.entries[e];
+        out[row.columns[e]] = (real)row.entries[e];
 }
 
 /* A dot product is not fused, which gives it libsvm's bits. A distance is summed from differences,
@@ -74,11 +82,6 @@ static void measure_any(kernel_measure measure, const void *rows, size_t count, 
         measure_rows(KERNEL_DOT, rows, count, n_columns, packed, width, out);
     else
         measure_rows(KERNEL_SQUARED_DISTANCE, rows, count, n_columns, packed, width, out);
-}
-
-static void narrow(const double *values, size_t width, void *out) {
-    for (size_t j = 0; j < width; j++)
-        ((real *)out)[j] = (real)values[j];
 }
 
 ALWAYS_INLINE vec power(vec base, unsigned exponent) {

@@ -7,7 +7,9 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#define PANEL_ROWS 512
+/* A panel has this many rows, or fewer if very many classes would give it more decision values. */
+#define MOST_PANEL_ROWS 512
+#define MOST_PANEL_DECISIONS ((size_t)1 << 20)
 
 /* Pairwise probabilities stay this far from 0 and 1, as in LIBSVM. */
 #define LEAST_PROBABILITY 1e-7
@@ -23,6 +25,7 @@ typedef struct station {
 /* What lasts from one candidate to the next. */
 typedef struct scoring {
     kernel_rows basis;
+    size_t panel_rows;
     size_t n_panels;
     kernel_panel *panels[KERNEL_N_PRECISIONS];
     bool keeps_panels; /* each has a slot of its own in the caches */
@@ -53,11 +56,13 @@ static bool create_scoring(gridtune_call *call, const machine *model, size_t n_r
                            scoring *shared) {
     double memory = MACHINE_PREDICT_SHARE * (double)call->memory;
     shared->basis = model->basis;
-    shared->n_panels = (n_rows + PANEL_ROWS - 1) / PANEL_ROWS;
+    size_t fitting = MOST_PANEL_DECISIONS / (machine_n_decisions(model->n_classes) + 1);
+    shared->panel_rows = kernel_least(kernel_padded(fitting + 1), MOST_PANEL_ROWS);
+    shared->n_panels = (n_rows + shared->panel_rows - 1) / shared->panel_rows;
     shared->keeps_panels =
         model->searching && (double)model->basis.rows.n_rows * (double)n_rows <= memory;
     shared->n_stations = shared->keeps_panels ? 1 : kernel_least(call->lanes, shared->n_panels);
-    size_t widest = kernel_padded(kernel_least(n_rows, PANEL_ROWS));
+    size_t widest = kernel_padded(kernel_least(n_rows, shared->panel_rows));
     kernel_cache_plan plan = {.source = &shared->basis,
                               .n_slots = shared->keeps_panels ? shared->n_panels : 1,
                               .widest = widest,
@@ -77,9 +82,10 @@ static bool create_panels(gridtune_call *call, const gridtune_rows *rows,
     kernel_rows source = kernel_rows_like(&shared->basis, rows);
     kernel_panel *panels = call->allocate(call, GRIDTUNE_SPLIT, shared->n_panels, sizeof *panels);
     for (size_t p = 0; panels && p < shared->n_panels; p++)
-        if (!kernel_panel_create(call, GRIDTUNE_SPLIT, &source, NULL, p * PANEL_ROWS,
-                                 kernel_least(PANEL_ROWS, rows->n_rows - p * PANEL_ROWS), precision,
-                                 &panels[p]))
+        if (!kernel_panel_create(
+                call, GRIDTUNE_SPLIT, &source, NULL, p * shared->panel_rows,
+                kernel_least(shared->panel_rows, rows->n_rows - p * shared->panel_rows), precision,
+                &panels[p]))
             return false;
     shared->panels[precision] = panels;
     return panels != NULL;
@@ -160,7 +166,7 @@ static void run_station(void *data, size_t item, size_t lane) {
         if (!shared->keeps_panels)
             kernel_cache_clear(&at->cache);
         decide(work->model, shared->keeps_panels ? p : 0, panel, at);
-        report(work, p * PANEL_ROWS, panel, at);
+        report(work, p * shared->panel_rows, panel, at);
     }
 }
 
