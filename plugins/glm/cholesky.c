@@ -62,11 +62,11 @@ void glm_factor(const glm_matrix *matrix, double tolerance) {
         double least_pivots[GLM_PACK];
         for (size_t i = 0; i < width; i++)
             least_pivots[i] = tolerance * glm_row(matrix, first + i)[first + i];
-        glm_vectors panel = {glm_row(matrix, first), matrix->stride, width, NULL};
+        glm_vectors panel = glm_leading(glm_row(matrix, first), matrix->stride, width);
         /* A few rows at a time, which stay in the cache across the panel. */
         for (size_t i = first; first && i < matrix->size; i += GLM_PACK) {
             size_t height = glm_least(GLM_PACK, matrix->size - i);
-            glm_vectors below = {glm_row(matrix, i), matrix->stride, height, NULL};
+            glm_vectors below = glm_leading(glm_row(matrix, i), matrix->stride, height);
             GLM_ROUTINES->cross(glm_block(matrix, i, first), -1, below, panel, first);
         }
         factor_panel(matrix, first, width, least_pivots);

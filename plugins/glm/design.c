@@ -79,15 +79,28 @@ bool glm_fill(gridtune_call *call, glm_design *design, const glm_source *source)
     return true;
 }
 
+bool glm_narrow(gridtune_call *call, glm_design *design) {
+    if (design->narrow)
+        return true;
+    size_t count = design->n_columns * design->stride;
+    design->narrow = call->allocate(call, GRIDTUNE_SPLIT, count, sizeof *design->narrow);
+    if (!design->narrow)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        design->narrow[i] = (float)design->x[i];
+    return true;
+}
+
 void glm_add_products(glm_target to, glm_vectors a, glm_vectors b, const double *weights,
                       size_t length, double *room) {
     const glm_routines *routines = GLM_ROUTINES;
     for (size_t first = 0; first < length; first += GLM_PIECE) {
         size_t piece = glm_least(GLM_PIECE, length - first);
         for (size_t i = 0; i < a.count; i += GLM_PANEL) {
-            glm_vectors panel = {room, glm_stride(piece), glm_least(GLM_PANEL, a.count - i), NULL};
+            glm_vectors panel =
+                glm_leading(room, glm_stride(piece), glm_least(GLM_PANEL, a.count - i));
             for (size_t r = 0; r < panel.count; r++)
-                routines->multiply(room + r * panel.stride, glm_vector(a, i + r) + first,
+                routines->multiply(room + r * panel.stride, a.base + glm_offset(a, i + r) + first,
                                    weights + first, piece);
             glm_target rows = {to.entries + i * to.stride, to.stride, to.diagonal + i};
             glm_vectors reached = glm_from(b, first);

@@ -25,6 +25,7 @@ typedef struct glm_design {
     double *center;
     double *spread;  /* 0 for a constant column, which is then all zero */
     double *x;       /* column after column; NULL before glm_fill */
+    float *narrow;   /* `x` in single precision; NULL before glm_narrow */
     glm_matrix gram; /* empty before glm_gram */
 } glm_design;
 
@@ -34,18 +35,20 @@ static inline double *glm_numbers(gridtune_call *call, gridtune_scope scope, siz
 
 static inline glm_vectors glm_columns(const glm_design *design, const uint32_t *picks,
                                       size_t count) {
-    return (glm_vectors){design->x, design->stride, count, picks};
+    return (glm_vectors){
+        .base = design->x, .stride = design->stride, .count = count, .picks = picks};
 }
 
 static inline glm_vectors glm_all_columns(const glm_design *design) {
     return glm_columns(design, NULL, design->n_columns);
 }
 
-/* These three do nothing for a design that has their part already. A design starts zeroed. */
+/* These do nothing for a design that has their part already. A design starts zeroed. */
 
-/* Everything but `x` and `gram`. */
+/* Everything but `x`, `narrow` and `gram`. */
 bool glm_measure(gridtune_call *call, glm_design *design, const glm_source *source);
 bool glm_fill(gridtune_call *call, glm_design *design, const glm_source *source);
+bool glm_narrow(gridtune_call *call, glm_design *design);
 /* The weighted products of all pairs of columns, in both triangles. */
 bool glm_gram(gridtune_call *call, glm_design *design);
 

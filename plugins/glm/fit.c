@@ -174,7 +174,8 @@ gridtune_demand glm_estimate(const gridtune_layout *layout, size_t n_rows,
     double terms = scores * fmin(columns, 2 * n);
     if (settings->lambda > 0)
         terms = fmin(terms, MOST_TERMS);
-    double numbers = n * (columns + 4 * scores + 4) + 2 * terms * terms + 64 * scores * columns;
+    double numbers =
+        n * (1.5 * columns + 2 * scores + 4) + 4 * terms * terms + 64 * scores * columns;
     double passes = settings->family == GLM_GAUSSIAN ? 1 : 10;
     return (gridtune_demand){.bytes = numbers * sizeof(double),
                              .cost = passes * n * columns * scores * (1 + settings->alpha)};

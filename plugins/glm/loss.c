@@ -8,6 +8,8 @@
 #define SUFFICIENT_GAIN 1e-4
 #define LEAST_CUT 0.1
 #define MOST_TRIES 40
+/* Rows that are scored together, and are still in the cache for their gradient. */
+#define PASS_ROWS 256
 
 bool glm_point_start(gridtune_call *call, glm_point *point, const glm_problem *problem) {
     size_t count = problem->n_coefficients;
@@ -34,6 +36,11 @@ static size_t column_at(const glm_point *point, size_t i) {
     return point->columns.picks ? point->columns.picks[i] : i;
 }
 
+static glm_vectors as_read(const glm_point *point, glm_vectors columns) {
+    columns.narrow = point->narrow;
+    return columns;
+}
+
 /* One pass over the rows, given and giving arrays of the point's columns alone. */
 static double loss_and_gradient(const glm_point *point, const double *coefficients,
                                 double *gradient) {
@@ -41,22 +48,22 @@ static double loss_and_gradient(const glm_point *point, const double *coefficien
     const glm_problem *problem = point->problem;
     const glm_design *design = problem->design;
     double loss = problem->offset;
-    for (size_t first = 0; first < design->length; first += GLM_PIECE) {
-        glm_piece piece = {.length = glm_least(GLM_PIECE, design->length - first),
+    for (size_t first = 0; first < design->length; first += PASS_ROWS) {
+        glm_piece piece = {.length = glm_least(PASS_ROWS, design->length - first),
                            .n_scores = problem->n_scores,
                            .stride = design->stride,
                            .y = problem->y + first,
                            .weights = design->weights + first,
                            .means = problem->means + first,
                            .residuals = problem->residuals + first};
-        glm_vectors columns = glm_from(point->columns, first);
+        glm_vectors columns = glm_from(as_read(point, point->columns), first);
         for (size_t k = 0; k < piece.n_scores; k++)
             memset(piece.means + k * piece.stride, 0, piece.length * sizeof(double));
         routines->combine(piece.means, piece.stride, piece.n_scores, coefficients, columns,
                           piece.length);
         loss += routines->respond[problem->family](&piece);
         routines->cross((glm_target){gradient, columns.count, GLM_WHOLE}, 1,
-                        (glm_vectors){piece.residuals, piece.stride, piece.n_scores, NULL}, columns,
+                        glm_leading(piece.residuals, piece.stride, piece.n_scores), columns,
                         piece.length);
     }
     return loss;
@@ -90,8 +97,8 @@ void glm_complete_gradient(const glm_point *point) {
         return;
     memset(point->gradient, 0, problem->n_coefficients * sizeof(double));
     GLM_ROUTINES->cross((glm_target){point->gradient, design->n_columns, GLM_WHOLE}, 1,
-                        (glm_vectors){problem->residuals, design->stride, problem->n_scores, NULL},
-                        glm_all_columns(design), design->length);
+                        glm_leading(problem->residuals, design->stride, problem->n_scores),
+                        as_read(point, glm_all_columns(design)), design->length);
 }
 
 double glm_promise(const glm_point *point) {

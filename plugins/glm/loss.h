@@ -15,6 +15,7 @@ typedef struct glm_point {
     const glm_problem *problem;
     double lambda;
     glm_vectors columns; /* any other column's coefficients are zero, and its gradient is stale */
+    const float *narrow; /* if not NULL, evaluations read the design from this */
     double *coefficients;
     double *gradient; /* of the loss alone */
     double *step;

@@ -2,7 +2,11 @@
 
 #include "common/kernel/vector.h"
 
+#include <stdbool.h>
+
 typedef double unaligned __attribute__((vector_size(ISA_VECTOR_BYTES), may_alias, aligned(8)));
+
+typedef float narrow_vec __attribute__((vector_size(ISA_VECTOR_BYTES / 2), may_alias));
 
 vec SLEEF(exp)(vec);
 vec SLEEF(log)(vec);
@@ -71,22 +75,41 @@ static void multiply(double *to, const double *a, const double *b, size_t count)
 }
 
 /* A tile's vectors, from `first` on. Past the end, the last stands in. */
-ALWAYS_INLINE void pick(glm_vectors vectors, size_t first, size_t count, const double **picked) {
+ALWAYS_INLINE void pick(glm_vectors vectors, bool narrow, size_t first, size_t count,
+                        const void **picked) {
     UNROLLED for (size_t i = 0; i < count; i++) {
-        picked[i] = glm_vector(vectors, glm_least(first + i, vectors.count - 1));
+        size_t offset = glm_offset(vectors, glm_least(first + i, vectors.count - 1));
+        picked[i] = narrow ? (const void *)(vectors.narrow + offset)
+                           : (const void *)(vectors.base + offset);
     }
 }
 
-ALWAYS_INLINE void cross_tile(size_t height, const double *const *a, const double *const *b,
-                              size_t length, double products[TILE_HEIGHT][TILE_WIDTH]) {
+ALWAYS_INLINE const void *entry_at(const void *vector, bool narrow, size_t r) {
+    return (const char *)vector + r * (narrow ? sizeof(float) : sizeof(double));
+}
+
+ALWAYS_INLINE vec load_at(const void *vector, bool narrow, size_t r) {
+    const void *entry = entry_at(vector, narrow, r);
+    if (!narrow)
+        return load(entry);
+#if ISA_VECTOR_BYTES > 16
+    return X86(cvtps_pd)(*(const narrow_vec *)entry); /* GCC would convert it in two halves */
+#else
+    return __builtin_convertvector(*(const narrow_vec *)entry, vec);
+#endif
+}
+
+ALWAYS_INLINE void cross_tile(size_t height, bool narrow, const void *const *a,
+                              const void *const *b, size_t length,
+                              double products[TILE_HEIGHT][TILE_WIDTH]) {
     vec sums[TILE_HEIGHT][TILE_WIDTH] = {0};
     for (size_t r = 0; r < length; r += LANES) {
         vec right[TILE_WIDTH];
         UNROLLED for (size_t j = 0; j < TILE_WIDTH; j++) {
-            right[j] = load(b[j] + r);
+            right[j] = load_at(b[j], narrow, r);
         }
         UNROLLED for (size_t i = 0; i < height; i++) {
-            vec left = load(a[i] + r);
+            vec left = load_at(a[i], false, r);
             UNROLLED for (size_t j = 0; j < TILE_WIDTH; j++) {
                 sums[i][j] = vec_fma(left, right[j], sums[i][j]);
             }
@@ -99,21 +122,22 @@ ALWAYS_INLINE void cross_tile(size_t height, const double *const *a, const doubl
     }
 }
 
-static void cross(glm_target to, double factor, glm_vectors a, glm_vectors b, size_t length) {
+ALWAYS_INLINE void cross_tiles(bool narrow, glm_target to, double factor, glm_vectors a,
+                               glm_vectors b, size_t length) {
     for (size_t j = 0; j < b.count; j += TILE_WIDTH) {
-        const double *right[TILE_WIDTH];
-        pick(b, j, TILE_WIDTH, right);
+        const void *right[TILE_WIDTH];
+        pick(b, narrow, j, TILE_WIDTH, right);
         for (size_t i = j > to.diagonal ? j - to.diagonal : 0; i < a.count; i += TILE_HEIGHT) {
-            const double *left[TILE_HEIGHT];
-            pick(a, i, TILE_HEIGHT, left);
+            const void *left[TILE_HEIGHT];
+            pick(a, false, i, TILE_HEIGHT, left);
             size_t height = glm_least(a.count - i, TILE_HEIGHT);
             double products[TILE_HEIGHT][TILE_WIDTH];
             if (height == 1)
-                cross_tile(1, left, right, length, products);
+                cross_tile(1, narrow, left, right, length, products);
             else if (height == 2)
-                cross_tile(2, left, right, length, products);
+                cross_tile(2, narrow, left, right, length, products);
             else
-                cross_tile(TILE_HEIGHT, left, right, length, products);
+                cross_tile(TILE_HEIGHT, narrow, left, right, length, products);
             for (size_t r = 0; r < height; r++) {
                 size_t width = glm_least(b.count, i + r + to.diagonal + 1) - j;
                 UNROLLED for (size_t c = 0; c < TILE_WIDTH; c++) {
@@ -125,12 +149,20 @@ static void cross(glm_target to, double factor, glm_vectors a, glm_vectors b, si
     }
 }
 
-ALWAYS_INLINE void combine_tile(size_t height, double *to, size_t stride, const double *factors,
-                                glm_vectors from, size_t first, size_t length) {
-    const double *terms[TILE_WIDTH];
-    pick(from, first, TILE_WIDTH, terms);
-    const double *next[TILE_WIDTH];
-    pick(from, first + TILE_WIDTH, TILE_WIDTH, next);
+static void cross(glm_target to, double factor, glm_vectors a, glm_vectors b, size_t length) {
+    if (b.narrow)
+        cross_tiles(true, to, factor, a, b, length);
+    else
+        cross_tiles(false, to, factor, a, b, length);
+}
+
+ALWAYS_INLINE void combine_tile(size_t height, bool narrow, double *to, size_t stride,
+                                const double *factors, glm_vectors from, size_t first,
+                                size_t length) {
+    const void *terms[TILE_WIDTH];
+    pick(from, narrow, first, TILE_WIDTH, terms);
+    const void *next[TILE_WIDTH];
+    pick(from, narrow, first + TILE_WIDTH, TILE_WIDTH, next);
     vec spread[TILE_HEIGHT][TILE_WIDTH];
     UNROLLED for (size_t k = 0; k < height; k++) {
         UNROLLED for (size_t j = 0; j < TILE_WIDTH; j++) {
@@ -140,8 +172,8 @@ ALWAYS_INLINE void combine_tile(size_t height, double *to, size_t stride, const 
     for (size_t r = 0; r < length; r += LANES) {
         vec values[TILE_WIDTH];
         UNROLLED for (size_t j = 0; j < TILE_WIDTH; j++) {
-            values[j] = load(terms[j] + r);
-            __builtin_prefetch(next[j] + r, 0, 2);
+            values[j] = load_at(terms[j], narrow, r);
+            __builtin_prefetch(entry_at(next[j], narrow, r), 0, 2);
         }
         UNROLLED for (size_t k = 0; k < height; k++) {
             vec sum = load(to + k * stride + r);
@@ -153,16 +185,25 @@ ALWAYS_INLINE void combine_tile(size_t height, double *to, size_t stride, const 
     }
 }
 
-static void combine(double *to, size_t stride, size_t n_sums, const double *factors,
-                    glm_vectors from, size_t length) {
+ALWAYS_INLINE void combine_tiles(bool narrow, double *to, size_t stride, size_t n_sums,
+                                 const double *factors, glm_vectors from, size_t length) {
     for (size_t j = 0; j < from.count; j += TILE_WIDTH) {
         size_t k = 0;
         for (; k + TILE_HEIGHT <= n_sums; k += TILE_HEIGHT)
-            combine_tile(TILE_HEIGHT, to + k * stride, stride, factors + k * from.count, from, j,
-                         length);
+            combine_tile(TILE_HEIGHT, narrow, to + k * stride, stride, factors + k * from.count,
+                         from, j, length);
         for (; k < n_sums; k++)
-            combine_tile(1, to + k * stride, stride, factors + k * from.count, from, j, length);
+            combine_tile(1, narrow, to + k * stride, stride, factors + k * from.count, from, j,
+                         length);
     }
+}
+
+static void combine(double *to, size_t stride, size_t n_sums, const double *factors,
+                    glm_vectors from, size_t length) {
+    if (from.narrow)
+        combine_tiles(true, to, stride, n_sums, factors, from, length);
+    else
+        combine_tiles(false, to, stride, n_sums, factors, from, length);
 }
 
 ALWAYS_INLINE vec exponential(vec score) {

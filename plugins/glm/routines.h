@@ -30,6 +30,9 @@ typedef struct glm_vectors {
     size_t stride;
     size_t count;
     const uint32_t *picks; /* which; NULL for the first `count` */
+    /* A single-precision copy of `base`, for the last vectors of `cross` and `combine` to be read
+     * from; or NULL. */
+    const float *narrow;
 } glm_vectors;
 
 /* Entries (i, j) of a matrix, for j up to i + diagonal. */
@@ -81,13 +84,19 @@ static inline size_t glm_least(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-static inline const double *glm_vector(glm_vectors vectors, size_t i) {
-    return vectors.base + (vectors.picks ? vectors.picks[i] : i) * vectors.stride;
+/* The first `count` vectors. */
+static inline glm_vectors glm_leading(const double *base, size_t stride, size_t count) {
+    return (glm_vectors){.base = base, .stride = stride, .count = count};
+}
+
+static inline size_t glm_offset(glm_vectors vectors, size_t i) {
+    return (vectors.picks ? vectors.picks[i] : i) * vectors.stride;
 }
 
 /* The same vectors, from their entry `first` on. */
 static inline glm_vectors glm_from(glm_vectors vectors, size_t first) {
     vectors.base += first;
+    vectors.narrow = vectors.narrow ? vectors.narrow + first : NULL;
     return vectors;
 }
 

@@ -25,7 +25,7 @@ static bool standardise_rows(gridtune_call *call, glm_span *span, const glm_desi
         for (size_t j = 1; j < whole->n_columns; j++)
             rows[i * stride + j] =
                 (source->x[i * source->stride + j - 1] - whole->center[j]) * factors[j];
-    span->rows = (glm_vectors){rows, stride, source->n_rows, NULL};
+    span->rows = glm_leading(rows, stride, source->n_rows);
     return true;
 }
 

@@ -5,6 +5,7 @@
 
 #define N_UNPENALISED 7
 #define N_PENALISED 32
+#define LARGE_RIDGE 6 /* a case that is read in single precision */
 
 static json_t *expected(const char *kind, int index, size_t count) {
     json_t *all = json_load_file(SOURCE_DIR "/tests/plugins/glm/expected.json", 0, NULL);
@@ -99,6 +100,7 @@ static const struct {
     {200, 12, 0, "lambda=0,0.03,1,70 alpha=0,1 family=gaussian,poisson"},
     {30, 90, 3, "lambda=0,1e-3,0.02 alpha=0,0.3"},
     {30, 1300, 0, "lambda=0,3,10 alpha=0,1"},
+    {1800, 290, 2, "lambda=0,0.004,0.01 alpha=0,1"},
     {900, 110, 3, "lambda=1e-3,0.004,0.02 alpha=0,1"},
 };
 
@@ -122,5 +124,6 @@ TEST_EACH(every_instruction_set_gives_rs_and_glmnets_fit, G_N_ELEMENTS(instructi
     g_setenv("GRIDTUNE_ISA", instruction_sets[_i], true);
     for (int i = 0; i < N_UNPENALISED; i++)
         without_a_penalty_it_gives_rs_summary(i);
+    with_a_penalty_it_gives_glmnets_coefficients(LARGE_RIDGE);
     with_a_penalty_it_gives_glmnets_coefficients(N_PENALISED - 1);
 }
