@@ -270,6 +270,7 @@ static bool hear_message(batch *run, task *one, gt_news *news, GError **error) {
 }
 
 static bool hear(batch *run, gt_news *news, GError **error) {
+    g_assert(news->slot < run->n_slots); /* no other was given work */
     task *one = &run->tasks[news->slot];
     if (!(news->kind == GT_NEWS_LOSS ? hear_loss(run, one, news, error)
                                      : hear_message(run, one, news, error)))

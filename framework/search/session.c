@@ -16,10 +16,11 @@ static bool find_entrants(gt_session *session, const char *models, GError **erro
     g_auto(GStrv) names = g_strsplit(models, ",", is_one_path ? 1 : -1);
     if (!names[0])
         return GT_FAIL(error, GRIDTUNE_BAD_USAGE, "no model was named");
-    result->entrants = g_new0(gt_entrant, g_strv_length(names));
-    for (char **name = names; *name; name++)
-        if (!gt_source_find(g_strstrip(*name), &session->options->plugins,
-                            &result->entrants[result->n_entrants++].source, error))
+    result->n_entrants = g_strv_length(names);
+    result->entrants = g_new0(gt_entrant, result->n_entrants);
+    for (size_t m = 0; m < result->n_entrants; m++)
+        if (!gt_source_find(g_strstrip(names[m]), &session->options->plugins,
+                            &result->entrants[m].source, error))
             return false;
     return true;
 }

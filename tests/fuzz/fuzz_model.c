@@ -10,8 +10,8 @@ static void use_on_rows(const gt_model *model, const gt_table *table) {
     g_auto(gt_notes) notes = {0};
     g_autoptr(gt_frame) frame = gt_frame_apply(model->design, table, false, &notes, NULL);
     gt_predictions predictions = {0};
-    bool done = frame &&
-                gt_model_predict(model, frame, model->offers, model->threshold, &predictions, NULL);
+    if (frame)
+        gt_model_predict(model, frame, model->offers, model->threshold, &predictions, NULL);
     g_free(predictions.numbers);
 }
 
