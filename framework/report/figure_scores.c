@@ -159,7 +159,7 @@ static void draw_heat_map(gt_page *page, const gt_sweep *across, const gt_sweep 
 
 void gt_figure_scores(gt_page *page, const gt_result *result) {
     g_autoptr(GPtrArray) sweeps = gt_sweeps_new(result);
-    if (sweeps->len == 0)
+    if (!result->best || sweeps->len == 0)
         return;
     g_autofree char *metric =
         gt_metric_label(result->metrics->items[0]->name, result->frame->design);

@@ -43,10 +43,10 @@ typedef enum gt_option_kind {
 
 typedef struct gt_option {
     gridtune_option about;
-    gt_option_kind kind;
     size_t offset; /* in gt_settings */
     size_t least;
     size_t most;
+    gt_option_kind kind;
     bool incidental; /* left out of the command that repeats a run */
 } gt_option;
 

@@ -107,8 +107,9 @@ static double effect_of(const gt_sweep *sweep) {
     double low = INFINITY;
     double high = -INFINITY;
     for (size_t i = 0; i < sweep->n_levels; i++) {
-        low = fmin(low, cells[i]->scores[0]);
-        high = fmax(high, cells[i]->scores[0]);
+        double score = cells[i] ? cells[i]->scores[0] : (double)NAN;
+        low = fmin(low, score);
+        high = fmax(high, score);
     }
     return high - low;
 }
