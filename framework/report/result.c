@@ -119,6 +119,10 @@ void gt_report_search(gt_page *page, const gt_result *result) {
 
 /* ---- The leaderboard ---- */
 
+static bool is_winner(const gt_result *result, const gt_trial *trial) {
+    return result->best && trial->index == result->best->index;
+}
+
 static double typical_score(const gt_result *result, size_t metric) {
     return result->best ? result->best->scores[metric] : (double)NAN;
 }
@@ -170,7 +174,7 @@ static void add_parameter_cells(gt_sheet *sheet, const gt_result *result, const 
 static void add_trial(gt_sheet *sheet, const gt_result *result, size_t rank) {
     const gt_trial *trial = result->verdict.ranked[rank];
 
-    if (trial == result->best)
+    if (is_winner(result, trial))
         sheet->marked = sheet->cells->len / sheet->aligns->len;
     if (trial->status == GT_OK)
         gt_sheet_cell(sheet, "%zu", rank + 1);
@@ -188,7 +192,7 @@ static void add_trial(gt_sheet *sheet, const gt_result *result, size_t rank) {
                       trial->status == GT_SKIPPED ? "stopped" : "dropped", trial->n_scored,
                       gt_plural(trial->n_scored));
 
-    else if (trial == result->best)
+    else if (is_winner(result, trial))
         gt_sheet_cell(sheet, "best%s", trial->converged ? "" : ", not converged");
     else
         gt_sheet_cell(sheet, "%s", trial->converged ? "" : "not converged");
@@ -210,7 +214,7 @@ void gt_report_leaderboard(gt_page *page, const gt_result *result, size_t most_r
     size_t n_shown = 0;
     for (size_t rank = 0; rank < n_trials; rank++) {
         const gt_trial *trial = result->verdict.ranked[rank];
-        if (gt_trial_has_scores(trial) && (n_shown < most_rows || trial == result->best)) {
+        if (gt_trial_has_scores(trial) && (n_shown < most_rows || is_winner(result, trial))) {
             add_trial(&sheet, result, rank);
             n_shown++;
         }
@@ -236,7 +240,7 @@ void gt_report_rivals(gt_page *page, const gt_result *result) {
     gt_sheet_column(&sheet, GT_LEFT, "parameters");
     for (size_t i = 0; i < result->verdict.n_rivals; i++) {
         const gt_rival *rival = &result->verdict.rivals[i];
-        bool wins = rival->trial == result->best;
+        bool wins = is_winner(result, rival->trial);
         gt_sheet_cell(&sheet, "%s", gt_trial_model(rival->trial));
         gt_sheet_cell(&sheet, "%s", GT_SCORE(rival->trial->scores[0], typical));
         gt_sheet_cell(&sheet, "%s%s", rival->difference > 0 ? "+" : "",

@@ -76,9 +76,9 @@ static const char *section_of(const char *model) {
     g_auto(gt_page) page = gt_page_open(collect, text, GT_MARKDOWN);
     page.width = 100;
     gt_report_card(&page, card);
-    const char *method = format(SOURCE_DIR "/docs/methods/%s.md", model);
-    if (g_file_test(method, G_FILE_TEST_EXISTS))
-        gt_page_paragraph(&page, "[How %s works](methods/%s.md).", model, model);
+    const char *method = format("methods/%s.md", strcmp(model, "lm") == 0 ? "glm" : model);
+    if (g_file_test(format(SOURCE_DIR "/docs/%s", method), G_FILE_TEST_EXISTS))
+        gt_page_paragraph(&page, "[How %s works](%s).", model, method);
     ck_assert(gt_page_flush(&page, NULL));
     return format("%s", text->str);
 }
