@@ -42,7 +42,7 @@ static const char base_style[] =
     "pre{font-size:13px;margin:12px 0 0;padding:12px 14px;border-radius:6px;"
     "background:var(--page);overflow:auto;max-height:26em}\n"
     ".command pre{white-space:pre-wrap;user-select:all}\n"
-    "dl{display:grid;grid-template-columns:6.5em 1fr;gap:4px 12px;margin:0}\ndd{margin:0}\n"
+    "dl{display:grid;grid-template-columns:max-content 1fr;gap:4px 12px;margin:0}\ndd{margin:0}\n"
     ".warnings{background:var(--glow);border-color:var(--amber)}\n"
     ".warnings h2{color:var(--amber)}\n";
 
@@ -57,14 +57,14 @@ static const char parts_style[] =
     "th,td{padding:5px 12px;text-align:left;white-space:nowrap;"
     "border-bottom:1px solid var(--line)}\n"
     "th{font-weight:500}\ntr:last-child td{border:0}\n.number{text-align:right}\n"
-    ".candidates .number{width:1%}\n.candidates .number+.text{padding-left:2.5em}\n"
+    ".candidates td:last-child{width:100%}\n.candidates .number+.text{padding-left:2.5em}\n"
     ".marked{background:var(--tint);color:var(--best);font-weight:600}\n"
     ".figures{display:flex;flex-wrap:wrap;gap:16px 24px}\n"
-    "figure{margin:0;flex:1 1 270px;min-width:0;max-width:500px}\n"
+    "figure{margin:0;flex:1 1 240px;min-width:0;max-width:500px}\n"
     "figure.wide{flex:0 1 auto;max-width:100%}\n"
     "figcaption{font-size:13px;margin-bottom:6px}\n"
     "svg{display:block}\n.plot{width:100%;max-width:420px}\n"
-    ".heat{width:calc(var(--natural)*1.2);min-width:calc(var(--natural)*.7);max-width:100%}\n"
+    ".heat{width:calc(var(--natural)*1.1);min-width:calc(var(--natural)*.7);max-width:100%}\n"
     "svg text{font-size:11px;fill:var(--soft)}\n"
     "svg .light{fill:#fff}\nsvg .dark{fill:#10151c}\n"
     ".rule{stroke:var(--line)}\n.guide{stroke:var(--soft);stroke-dasharray:4 4}\n"
@@ -82,7 +82,7 @@ static const char parts_style[] =
     "@media(max-width:560px){main{padding:16px 10px}section{padding:16px 14px}"
     "h1{font-size:24px}h1 code{font-size:14px}.tile{padding:10px 14px}.tile b{font-size:22px}"
     "th,td{padding:5px 7px}.candidates .number+.text{padding-left:1em}"
-    "dl{grid-template-columns:5.5em 1fr}"
+    ""
     ".bar{grid-template-columns:minmax(0,3fr) minmax(0,2fr) 4em}}\n";
 
 static void write_head(gt_page *page, const gt_result *result) {

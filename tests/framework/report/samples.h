@@ -20,6 +20,12 @@ static inline const char *coin_file(void) {
                                   "0.75,4,yes\n0.625,9,no\n0.125,2,no\n0.875,7,no\n");
 }
 
+/* A gridtune_write_fn that appends to a GString. */
+static inline bool collect(const char *text, size_t size, void *all) {
+    g_string_append_len(all, text, (gssize)size);
+    return true;
+}
+
 /* The output of a line that must succeed. */
 #define OUTPUT(...) output_of(shell(__VA_ARGS__))
 static inline const char *output_of(outcome run) {

@@ -63,11 +63,6 @@ static const char introduction[] =
     "This page is made from the plugins' schemas. After changing one, run\n"
     "`UPDATE_DOCS=1 build/tests/test_report_catalog` with every plugin built.\n";
 
-static bool collect(const char *text, size_t size, void *all) {
-    g_string_append_len(all, text, (gssize)size);
-    return true;
-}
-
 static const char *section_of(const char *model) {
     gt_settings settings = gt_settings_default();
     g_autoptr(gt_card) card = gt_describe(model, &settings.run, NULL);

@@ -57,11 +57,6 @@ TEST_EACH(the_shell_reads_a_word_back_as_it_was, G_N_ELEMENTS(words)) {
     assert_lacks(line->str, "\033");
 }
 
-static bool collect(const char *text, size_t size, void *all) {
-    g_string_append_len(all, text, (gssize)size);
-    return true;
-}
-
 TEST(json_numbers_read_back_as_the_same_bits) {
     enum {
         COUNT = 5000
