@@ -106,6 +106,17 @@ gridtune_status gridtune_write_predictions(const gridtune_model *model, const ch
     return end(&self, error);
 }
 
+/* The bytes go out untouched, except to a terminal: they can hold the data's names. */
+static void write_exported(gt_page *page, const gt_writer *exported) {
+    const char *bytes = (const char *)exported->bytes;
+    if (exported->size > 0 && page->width) {
+        g_autofree char *text = g_utf8_make_valid(bytes, (gssize)exported->size);
+        gt_page_verbatim(page, text);
+    } else if (exported->size > 0) {
+        page->failed = !page->write(bytes, exported->size, page->user);
+    }
+}
+
 gridtune_status gridtune_write_export(const gridtune_model *model, const gridtune_options *options,
                                       gridtune_write_fn write, void *user, gridtune_error **error) {
     report self = begin(options, write, user);
@@ -117,7 +128,7 @@ gridtune_status gridtune_write_export(const gridtune_model *model, const gridtun
         gt_report_prepared(&self.page, model, prepared, &self.settings->run.read, &self.notes,
                            &self.entry.error);
     else if (gt_model_export(model, &exported, &self.entry.error))
-        self.page.failed = !write((const char *)exported.bytes, exported.size, user);
+        write_exported(&self.page, &exported);
     warn_of_remarks(&self);
     return end(&self, error);
 }

@@ -50,12 +50,14 @@ char *gt_shorten(const char *text, size_t width) {
     return g_strdup_printf("%.*s%s", (int)(end - text), text, mark);
 }
 
-/* Numbers such as -1, and labels of signs alone such as "+", cannot compute anything. */
+/* Numbers such as -1 and -1,5, and labels of signs alone such as "+", cannot compute anything. */
 static bool is_formula(const char *text) {
     const char *start = text + strspn(text, " \t\r\n");
+    if (*start != '+' && *start != '-')
+        return *start == '=' || *start == '@';
+    const char *rest = start + strspn(start, "+-");
     double number = 0;
-    return *start && strchr("=+-@", *start) && start[strspn(start, "+-")] != '\0' &&
-           !gt_number_parse(start, &number);
+    return rest[strspn(rest, "0123456789.,")] != '\0' && !gt_number_parse(start, &number);
 }
 
 void gt_append_csv_field(GString *line, const char *text) {

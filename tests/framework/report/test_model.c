@@ -93,6 +93,7 @@ TEST(export_writes_the_model_or_its_prepared_rows) {
     write_file("mixed.csv", "x,colour,y\n0.5,red,yes\n0,blue,no\n0.25,red,no\n0.75,blue,yes\n");
     OUTPUT("gridtune fit dial mixed.csv 'y ~ .' slope=1.5 --save mixed.gtm");
     ck_assert_str_eq(OUTPUT("gridtune export mixed.gtm"), "slope 1.5\n");
+    ck_assert_str_eq(OUTPUT("gridtune export mixed.gtm --width 80"), "slope 1.5\n");
     ck_assert_str_eq(OUTPUT("gridtune export mixed.gtm --prepared mixed.csv"),
                      "1 1:0.5 3:1\n0 2:1\n0 1:0.25 3:1\n1 1:0.75 2:1\n");
     outcome run = shell("cut -d, -f1,2 mixed.csv | gridtune export mixed.gtm --prepared -");
