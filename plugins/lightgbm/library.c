@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#define ROOT_FILE "$ORIGIN/../lightgbm_serial.so"
 #define LIBRARY_FILE "lib_lightgbm.so"
 
 static lightgbm_library library;
@@ -33,7 +34,7 @@ static const namespace_symbol symbols[] = {
 
 static void open_library(void) {
     const char *reason = NULL;
-    void *handle = namespace_open(LIBRARY_FILE, &reason);
+    void *handle = namespace_open(ROOT_FILE, LIBRARY_FILE, &reason);
     const char *missing = handle ? namespace_find(handle, symbols) : NULL;
     if (!handle)
         snprintf(refusal, sizeof refusal,

@@ -1,7 +1,6 @@
 #include "lightgbm/namespace.h"
 
 #include <dlfcn.h>
-#include <gnu/lib-names.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -59,10 +58,11 @@ static bool share_out_keys(void) {
     return true;
 }
 
-void *namespace_open(const char *file, const char **reason) {
-    void *libc = dlmopen(LM_ID_NEWLM, LIBC_SO, RTLD_NOW);
+void *namespace_open(const char *root, const char *file, const char **reason) {
+    void *first = dlmopen(LM_ID_NEWLM, root, RTLD_NOW);
     Lmid_t space = 0;
-    if (!libc || dlinfo(libc, RTLD_DI_LMID, &space) != 0 || namespace_find(libc, inner_symbols)) {
+    if (!first || dlinfo(first, RTLD_DI_LMID, &space) != 0 ||
+        namespace_find(first, inner_symbols)) {
         *reason = dlerror();
         return NULL;
     }

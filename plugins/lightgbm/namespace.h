@@ -11,9 +11,10 @@ typedef struct namespace_symbol {
     void *pointer;
 } namespace_symbol;
 
-/* Makes the namespace and opens a library in it, with its printing discarded. Call it once. On
- * NULL, `*reason` says why, until the thread's next use of the dynamic linker. */
-void *namespace_open(const char *file, const char **reason);
+/* Makes the namespace from `root`, which links the C library and whose symbols come before all
+ * others, and opens a library in it with its printing discarded. Call it once. On NULL, `*reason`
+ * says why, until the thread's next use of the dynamic linker. */
+void *namespace_open(const char *root, const char *file, const char **reason);
 
 /* Fills in a list that ends with a NULL name. Returns the first name that is missing, or NULL. */
 const char *namespace_find(void *library, const namespace_symbol *symbols);
