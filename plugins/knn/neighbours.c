@@ -1,138 +1,198 @@
-/* Distances come a tile at a time. Each row keeps those below its cut, and the cut comes down
- * whenever its list has grown long enough to repay a selection. */
+/* Rough distances, in floats, come a tile at a time. Each query keeps the rows below its cut, and
+ * the cut comes down whenever its list has grown enough to repay a selection. The cut allows for
+ * all rounding, and the rows that are left get their distance in double. */
 #include "knn/neighbours.h"
 
 #include "knn/sieve.h"
 
+#include <float.h>
 #include <math.h>
+#include <stdlib.h>
 
-/* Distances that are sifted with one cut. */
-#define SIFT_WIDTH 128
+/* The share of a query's norm by which rounding can move its distance to a row. It covers the
+ * rounding of dense rows to floats, and the cancellation in the sums for sparse ones. */
+#define SLACK_SHARE 4e-6
 
-#define INSERTION_LENGTH 12
+/* The squares of distances beyond these limits are not safe in floats. */
+#define LEAST_SLACK 1e-17
+#define LARGEST_ROOT 1e18
 
-bool searcher_create(gridtune_call *call, const knn_model *model, const kernel_rows *queries,
-                     searcher *made) {
+#define SHORT_LIST 8
+#define LONG_LIST 256
+
+bool searcher_create(gridtune_call *call, const knn_model *model, size_t k,
+                     const kernel_rows *queries, searcher *made) {
     const kernel_panel *panel = &model->panel;
     size_t n_rows = kernel_least(queries->rows.n_rows, SEARCH_ROWS);
     size_t tile = kernel_least(panel->tile, panel->width);
-    made->distances = call->allocate(call, GRIDTUNE_CALL, n_rows * tile, sizeof(double));
-    if (!made->distances || !kernel_batch_create(call, GRIDTUNE_CALL, queries, &made->batch))
+    *made = (searcher){.model = model, .k = k};
+    float *distances = NULL;
+    uint64_t *sightings = NULL;
+    /* Every training row can tie. */
+    if (!(distances = call->allocate(call, GRIDTUNE_CALL, n_rows * tile, sizeof *distances)) ||
+        !(sightings =
+              call->allocate(call, GRIDTUNE_CALL, n_rows * panel->count, sizeof *sightings)) ||
+        !(made->found = call->allocate(call, GRIDTUNE_CALL, panel->count, sizeof *made->found)) ||
+        !kernel_batch_create(call, GRIDTUNE_CALL, queries, &made->batch))
         return false;
-    /* Every training row can tie. Pages that no tie reaches cost nothing. */
-    neighbour *lists = call->allocate(call, GRIDTUNE_CALL, n_rows * panel->count, sizeof *lists);
-    for (size_t r = 0; lists && r < n_rows; r++) {
-        made->found[r].list = lists + r * panel->count;
-        made->batch.out[r] = made->distances + r * tile;
+    for (size_t r = 0; r < n_rows; r++) {
+        made->shortlists[r].sightings = sightings + r * panel->count;
+        made->batch.out[r] = distances + r * tile;
     }
-    return lists != NULL;
+    return true;
 }
 
-static bool precedes(neighbour a, neighbour b) {
-    return (a.distance < b.distance) | ((a.distance == b.distance) & (a.response < b.response));
+/* ---- Rough distances ---- */
+
+static void insertion_sort(uint64_t *list, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        uint64_t item = list[i];
+        for (size_t j = 0; j < i; j++) {
+            uint64_t lower = list[j] < item ? list[j] : item;
+            item ^= list[j] ^ lower;
+            list[j] = lower;
+        }
+        list[i] = item;
+    }
 }
 
-/* Moves to the front those that precede the pivot or, with `equals`, do not follow it. */
-static inline size_t partition(neighbour *list, size_t count, neighbour pivot, bool equals) {
+/* Moves the items below a middling one to the front. No two are equal, so both parts have some. */
+static size_t partition(uint64_t *list, size_t count) {
+    uint64_t sample[3] = {list[count / 4], list[count / 2], list[count - 1]};
+    insertion_sort(sample, 3);
     size_t n_front = 0;
     for (size_t i = 0; i < count; i++) {
-        neighbour item = list[i];
+        uint64_t item = list[i];
         list[i] = list[n_front];
         list[n_front] = item;
-        n_front += equals ? !precedes(pivot, item) : precedes(item, pivot);
+        n_front += item < sample[1];
     }
     return n_front;
 }
 
-static void insertion_sort(neighbour *list, size_t count) {
-    for (size_t i = 1; i < count; i++) {
-        neighbour item = list[i];
-        size_t j = i;
-        for (; j > 0 && precedes(item, list[j - 1]); j--)
-            list[j] = list[j - 1];
-        list[j] = item;
-    }
-}
-
-/* Quicksort of list[low] to list[high - 1], carried only so far that the places from `from` up to
- * `to` hold what they would if it were complete. */
-static void sort_places(neighbour *list, size_t low, size_t high, size_t from, size_t to) {
-    while (low < to && from < high) {
-        if (high - low <= INSERTION_LENGTH) {
-            insertion_sort(list + low, high - low);
-            return;
-        }
-        neighbour sample[3] = {list[low], list[low + (high - low) / 2], list[high - 1]};
-        insertion_sort(sample, 3);
-        size_t left_end = low + partition(list + low, high - low, sample[1], false);
-        size_t right_start = left_end;
-        if (left_end == low)
-            right_start += partition(list + low, high - low, sample[1], true);
-        if (left_end - low < high - right_start) {
-            sort_places(list, low, left_end, from, to);
-            low = right_start;
+static void sort(uint64_t *list, size_t count) {
+    while (count > SHORT_LIST) {
+        size_t n_front = partition(list, count);
+        if (n_front < count / 2) {
+            sort(list, n_front);
+            list += n_front;
+            count -= n_front;
         } else {
-            sort_places(list, right_start, high, from, to);
-            high = left_end;
+            sort(list + n_front, count - n_front);
+            count = n_front;
         }
     }
+    insertion_sort(list, count);
 }
 
-/* Keeps the k nearest and their ties, and returns the new cut. */
-static double prune(neighbourhood *near, size_t k) {
-    sort_places(near->list, 0, near->count, k - 1, k);
-    double cut = tie_limit(near->list[k - 1].distance);
-    size_t kept = k;
-    for (size_t i = k; i < near->count; i++) {
-        near->list[kept] = near->list[i];
-        kept += !(near->list[i].distance > cut);
+/* Moves the k lowest items to the front, and returns the highest of them. */
+static uint64_t select_kth(uint64_t *list, size_t count, size_t k) {
+    size_t low = 0;
+    while (count - low > SHORT_LIST) {
+        size_t middle = low + partition(list + low, count - low);
+        *(middle < k ? &low : &count) = middle;
+    }
+    insertion_sort(list + low, count - low);
+    return list[k - 1];
+}
+
+/* The greatest rough distance of a row that truly ties with, or beats, one at this rough distance.
+ */
+static float cut_for(const searcher *search, const shortlist *near, float distance) {
+    const kernel_rows *training = &search->model->training;
+    double n_roundings = (training->dense ? (double)training->n_columns : 0) + 4;
+    double root =
+        sqrt(tie_limit(distance)) * (1 + n_roundings * FLT_EPSILON + SLACK_SHARE) + near->slack;
+    return root < LARGEST_ROOT && near->slack < SLACK_SHARE * LARGEST_ROOT ? (float)(root * root)
+                                                                           : INFINITY;
+}
+
+static void prune(const searcher *search, shortlist *near) {
+    uint64_t *list = near->sightings;
+    near->cut = cut_for(search, near, sighted_distance(select_kth(list, near->count, search->k)));
+    size_t kept = search->k;
+    for (size_t i = kept; i < near->count; i++) {
+        list[kept] = list[i];
+        kept += !(sighted_distance(list[i]) > near->cut);
     }
     near->count = kept;
-    return cut;
+    near->prune_at = 3 * kept;
 }
 
-typedef struct progress {
-    double cut;
-    size_t prune_at;
-} progress;
-
-static void sift_tile(const double *distances, const double *responses, size_t count, size_t k,
-                      neighbourhood *near, progress *so_far) {
+/* Rows pass at about the rate k / seen, so the stretches between looks at the list can grow. */
+static void sift_tile(const searcher *search, const float *distances, size_t first_row,
+                      size_t count, shortlist *near) {
     const sieve_routines *routines = ISA_SELECT(sieve);
-    for (size_t first = 0, width = SIFT_WIDTH; first < count; first += width) {
-        width = isinf(so_far->cut) ? KERNEL_STRIDE : SIFT_WIDTH;
-        near->count +=
-            routines->sift(distances + first, responses + first, kernel_least(width, count - first),
-                           so_far->cut, near->list + near->count);
-        if (near->count >= so_far->prune_at) {
-            so_far->cut = prune(near, k);
-            so_far->prune_at = 2 * near->count + INSERTION_LENGTH;
-        }
+    for (size_t first = 0; first < count;) {
+        size_t width = kernel_least(kernel_padded((first_row + first) / 2 + 1), count - first);
+        near->count += routines->sift(distances + first, first_row + first, width, near->cut,
+                                      near->sightings + near->count);
+        if (near->count >= near->prune_at)
+            prune(search, near);
+        first += width;
     }
 }
 
-void searcher_find(searcher *search, const knn_model *model, size_t k, size_t first, size_t count) {
-    const kernel_panel *panel = &model->panel;
+void searcher_run(searcher *search, size_t first, size_t count) {
+    const kernel_panel *panel = &search->model->panel;
     kernel_batch *batch = &search->batch;
-    progress so_far[SEARCH_ROWS];
     for (size_t r = 0; r < count; r++) {
+        double norm = sqrt(kernel_squared_norm(kernel_row_at(batch->source, first + r)));
         batch->rows[r] = (uint32_t)(first + r);
-        search->found[r].count = 0;
-        so_far[r] = (progress){.cut = INFINITY, .prune_at = 2 * k};
+        search->shortlists[r] = (shortlist){.sightings = search->shortlists[r].sightings,
+                                            .prune_at = 3 * search->k,
+                                            .cut = INFINITY,
+                                            .slack = SLACK_SHARE * norm + LEAST_SLACK};
     }
     batch->count = count;
-    kernel_batch_prepare(batch, KERNEL_DOUBLE);
+    kernel_batch_prepare(batch, KERNEL_FLOAT);
     for (size_t tile = 0; tile < kernel_panel_n_tiles(panel); tile++) {
         size_t from = tile * panel->tile;
         size_t n_rows = kernel_least(panel->tile, panel->count - from);
         kernel_panel_measure(panel, tile, KERNEL_SQUARED_DISTANCE, batch, 0, count, 0);
         for (size_t r = 0; r < count; r++)
-            sift_tile(batch->out[r], model->training.rows.y + from, n_rows, k, &search->found[r],
-                      &so_far[r]);
+            sift_tile(search, batch->out[r], from, n_rows, &search->shortlists[r]);
     }
-    for (size_t r = 0; r < count; r++) {
-        neighbourhood *near = &search->found[r];
-        prune(near, k);
-        sort_places(near->list, 0, near->count, 0, near->count);
+}
+
+/* ---- Exact distances ---- */
+
+static int compare_neighbours(const void *left, const void *right) {
+    const neighbour *a = left;
+    const neighbour *b = right;
+    if (a->distance != b->distance)
+        return a->distance < b->distance ? -1 : 1;
+    return (a->response > b->response) - (a->response < b->response);
+}
+
+/* The list is already in order but for ties and rounding. */
+static void finish_order(neighbour *list, size_t count) {
+    if (count > LONG_LIST) {
+        qsort(list, count, sizeof *list, compare_neighbours);
+        return;
     }
+    for (size_t i = 1; i < count; i++) {
+        neighbour item = list[i];
+        size_t j = i;
+        for (; j > 0 && compare_neighbours(&item, &list[j - 1]) < 0; j--)
+            list[j] = list[j - 1];
+        list[j] = item;
+    }
+}
+
+neighbourhood searcher_result(searcher *search, size_t r) {
+    const kernel_rows *training = &search->model->training;
+    kernel_row query = kernel_row_at(search->batch.source, search->batch.rows[r]);
+    shortlist *near = &search->shortlists[r];
+    prune(search, near);
+    sort(near->sightings, near->count);
+    neighbour *list = search->found;
+    for (size_t i = 0; i < near->count; i++) {
+        size_t row = (uint32_t)near->sightings[i];
+        list[i] =
+            (neighbour){.distance = kernel_squared_distance(query, kernel_row_at(training, row)),
+                        .response = training->rows.y[row]};
+    }
+    finish_order(list, near->count);
+    return neighbours_within((neighbourhood){.list = list, .count = near->count}, search->k);
 }

@@ -5,7 +5,7 @@
 #include "knn/knn.h"
 
 /* The rows that are searched for together. */
-#define SEARCH_ROWS 32
+#define SEARCH_ROWS 16
 
 typedef struct neighbour {
     double distance; /* squared */
@@ -23,18 +23,40 @@ static inline double tie_limit(double distance) {
     return distance * (1 + 1e-4);
 }
 
+/* The first k of a sorted list, and all that tie with the last. */
+static inline neighbourhood neighbours_within(neighbourhood near, size_t k) {
+    double limit = tie_limit(near.list[k - 1].distance);
+    while (k < near.count && near.list[k].distance <= limit)
+        k++;
+    return (neighbourhood){.list = near.list, .count = k};
+}
+
+/* The training rows that may be among one query's neighbours. */
+typedef struct shortlist {
+    uint64_t *sightings;
+    size_t count;
+    size_t prune_at;
+    float cut;    /* rows at a greater rough distance are ruled out */
+    double slack; /* how far rounding the rows can move a distance from this query */
+} shortlist;
+
 /* One thread's room to search in. */
 typedef struct searcher {
+    const knn_model *model;
+    size_t k;
     kernel_batch batch;
-    double *distances; /* one tile's, for each row */
-    neighbourhood found[SEARCH_ROWS];
+    shortlist shortlists[SEARCH_ROWS];
+    neighbour *found;
 } searcher;
 
 /* It belongs to the call. `queries` must outlast it. */
-bool searcher_create(gridtune_call *call, const knn_model *model, const kernel_rows *queries,
-                     searcher *made);
+bool searcher_create(gridtune_call *call, const knn_model *model, size_t k,
+                     const kernel_rows *queries, searcher *made);
 
-/* Fills `found` for up to SEARCH_ROWS of the queries, from `first`. */
-void searcher_find(searcher *search, const knn_model *model, size_t k, size_t first, size_t count);
+/* Searches for up to SEARCH_ROWS of the queries, from `first`. */
+void searcher_run(searcher *search, size_t first, size_t count);
+
+/* The neighbours of one of those queries, counted from 0. They last until the next call. */
+neighbourhood searcher_result(searcher *search, size_t r);
 
 #endif

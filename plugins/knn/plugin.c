@@ -45,7 +45,7 @@ static const gridtune_citation citations[] = {
 static bool complete(gridtune_call *call, knn_model *model) {
     model->k = knn_k(call, &model->training);
     return kernel_panel_create(call, GRIDTUNE_MODEL, &model->training, NULL, 0,
-                               model->training.rows.n_rows, KERNEL_DOUBLE, &model->panel);
+                               model->training.rows.n_rows, KERNEL_FLOAT, &model->panel);
 }
 
 static bool fit(gridtune_call *call, const gridtune_rows *rows, void **fitted) {
@@ -112,7 +112,7 @@ static bool describe(gridtune_call *call, const void *fitted) {
 
 static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
     (void)call;
-    double lists = SEARCH_ROWS * sizeof(neighbour) * (double)n_rows;
+    double lists = (SEARCH_ROWS * sizeof(uint64_t) + sizeof(neighbour)) * (double)n_rows;
     return (gridtune_demand){.bytes = lists + 16 * (double)n_entries,
                              .cost = (double)n_rows * (double)n_entries};
 }

@@ -36,11 +36,7 @@ typedef struct prediction {
 static neighbourhood voters(const prediction *work, neighbourhood near) {
     /* Under distance weights, rows at distance 0 outweigh all others. */
     bool exact = work->by_distance && near.list[0].distance == 0;
-    size_t count = exact ? 1 : work->k;
-    double limit = tie_limit(near.list[count - 1].distance);
-    while (count < near.count && near.list[count].distance <= limit)
-        count++;
-    return (neighbourhood){.list = near.list, .count = count};
+    return neighbours_within(near, exact ? 1 : work->k);
 }
 
 static double weight_of(const prediction *work, neighbour voter) {
@@ -97,21 +93,20 @@ static void predict_batch(void *data, size_t item, size_t lane) {
     remembered *known = work->known;
     size_t first = item * SEARCH_ROWS;
     size_t count = kernel_least(SEARCH_ROWS, work->queries.rows.n_rows - first);
-    const neighbourhood *near = known->of_rows + first;
     /* The pool fills in order, so a batch is complete if its last row is there. */
-    if (!near[count - 1].list) {
-        searcher *search = &work->searchers[lane];
-        searcher_find(search, work->model, known->k, first, count);
-        near = search->found;
-        for (size_t r = 0; r < count && known->n_used < known->capacity; r++)
-            remember(known, first + r, near[r]);
-    }
-    for (size_t r = 0; r < count; r++)
+    bool is_known = known->of_rows[first + count - 1].list != NULL;
+    if (!is_known)
+        searcher_run(&work->searchers[lane], first, count);
+    for (size_t row = first; row < first + count; row++) {
+        neighbourhood near =
+            is_known ? known->of_rows[row] : searcher_result(&work->searchers[lane], row - first);
+        if (!is_known && known->n_used < known->capacity)
+            remember(known, row, near);
         if (work->n_classes > 0)
-            classify(work, voters(work, near[r]), work->votes + lane * work->votes_stride,
-                     first + r);
+            classify(work, voters(work, near), work->votes + lane * work->votes_stride, row);
         else
-            work->output->values[first + r] = average(work, voters(work, near[r]));
+            work->output->values[row] = average(work, voters(work, near));
+    }
 }
 
 static bool start_remembering(gridtune_call *call, const knn_model *model, size_t k, size_t n_rows,
@@ -128,7 +123,8 @@ static bool start_remembering(gridtune_call *call, const knn_model *model, size_
 static bool create_searchers(gridtune_call *call, size_t n_lanes, prediction *work) {
     work->searchers = call->allocate(call, GRIDTUNE_CALL, n_lanes, sizeof *work->searchers);
     for (size_t lane = 0; work->searchers && lane < n_lanes; lane++)
-        if (!searcher_create(call, work->model, &work->queries, &work->searchers[lane]))
+        if (!searcher_create(call, work->model, work->known->k, &work->queries,
+                             &work->searchers[lane]))
             return false;
     return work->searchers != NULL;
 }

@@ -2,13 +2,30 @@
 #define PLUGINS_KNN_SIEVE_H
 
 #include "common/isa.h"
-#include "knn/neighbours.h"
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+/* A row, with its rough distance in the upper half. Such numbers sort by that distance. */
+static inline uint64_t sighting_of(float distance, size_t row) {
+    uint32_t bits = 0;
+    memcpy(&bits, &distance, sizeof bits);
+    return (uint64_t)bits << 32 | row;
+}
+
+static inline float sighted_distance(uint64_t sighting) {
+    uint32_t bits = (uint32_t)(sighting >> 32);
+    float distance = 0;
+    memcpy(&distance, &bits, sizeof distance);
+    return distance;
+}
 
 typedef struct sieve_routines {
-    /* Lists the rows whose distance is not above `cut`, and returns how many. `distances` is
-     * aligned, and padded to a multiple of KERNEL_STRIDE. */
-    size_t (*sift)(const double *distances, const double *responses, size_t count, double cut,
-                   neighbour *passed);
+    /* Of `count` rows from `first_row`, lists those whose distance is not above `cut`, and returns
+     * how many. `distances` is aligned, and padded to a multiple of KERNEL_STRIDE. */
+    size_t (*sift)(const float *distances, size_t first_row, size_t count, float cut,
+                   uint64_t *sightings);
 } sieve_routines;
 
 ISA_DECLARE(sieve_routines, sieve);

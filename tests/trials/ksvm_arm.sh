@@ -11,7 +11,7 @@ compile() {
 for source in plugins/common/kernel/*.c plugins/common/machine/*.c plugins/ksvm/*.c plugins/knn/*.c; do
     case $source in
     */routines.c | */smo.c) compile -DREAL_BYTES=4 "$source" && compile -DREAL_BYTES=8 "$source" ;;
-    */scan.c) compile -DREAL_BYTES=4 "$source" ;;
+    */scan.c | */sieve.c) compile -DREAL_BYTES=4 "$source" ;;
     *) compile -DREAL_BYTES=8 "$source" ;;
     esac || exit
 done

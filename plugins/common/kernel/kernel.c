@@ -26,7 +26,26 @@ double kernel_squared_norm(kernel_row row) {
     return sum;
 }
 
+/* Independent sums let the compiler use vectors. */
+static double dense_squared_distance(const double *a, const double *b, size_t count) {
+    enum {
+        N_SUMS = 8
+    };
+    double sums[N_SUMS] = {0};
+    size_t c = 0;
+    for (; c + N_SUMS <= count; c += N_SUMS)
+        for (size_t s = 0; s < N_SUMS; s++)
+            sums[s] += (a[c + s] - b[c + s]) * (a[c + s] - b[c + s]);
+    double sum =
+        ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
+    for (; c < count; c++)
+        sum += (a[c] - b[c]) * (a[c] - b[c]);
+    return sum;
+}
+
 double kernel_squared_distance(kernel_row a, kernel_row b) {
+    if (!a.columns && !b.columns && a.count == b.count)
+        return dense_squared_distance(a.entries, b.entries, a.count);
     double sum = 0;
     for (size_t i = 0, j = 0; i < a.count || j < b.count;) {
         size_t in_a = i < a.count ? kernel_row_column(a, i) : SIZE_MAX;

@@ -56,6 +56,18 @@ TEST(a_k_above_the_rows_is_lowered_with_a_warning) {
                     "more than the 3 training rows");
 }
 
+static const char *const extreme_rows[] = {"1e9 + %s", "1e-30 * %s", "1e25 * %s", "1e60 * %s"};
+
+/* Floats cannot tell these rows apart. The neighbours of 1500.3 are rows 1499 to 1502. */
+TEST_EACH(rows_beyond_single_precision_find_their_neighbours, G_N_ELEMENTS(extreme_rows)) {
+    output_of("awk 'BEGIN {print \"x,y\"; for (i = 0; i < 3000; i++) printf \"%%.17g,%%.1f\\n\", "
+              "%s, i + 0.5}' > training.csv",
+              format(extreme_rows[_i], "i"));
+    output_of("awk 'BEGIN {printf \"x\\n%%.17g\\n\", %s}' > new.csv",
+              format(extreme_rows[_i], "1500.3"));
+    assert_same_numbers(predictions("'y ~ .' k=4 scale=false", ""), "1501", 1e-9);
+}
+
 TEST(thousands_of_ties_all_vote) {
     output_of("awk 'BEGIN {print \"x,y\"; for (i = 0; i < 6000; i++) print i %% 2 \",\" i + 0.5}' "
               "> training.csv");
