@@ -70,7 +70,7 @@ static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_ent
     double tables = 48 * (double)n_rows * (double)(call->layout->n_classes + 4);
     return (gridtune_demand){.bytes = fmin(cells * sizeof(double), USEFUL_CACHE) + tables +
                                       16 * (double)n_entries,
-                             .cost = cells};
+                             .cost = machine_effort(call, n_rows)};
 }
 
 const gridtune_plugin gridtune_plugin_table = {

@@ -208,7 +208,8 @@ static size_t optimise(working_set *set, double loss, double tolerance, size_t m
         if (!(slope > 0) || (gap < tolerance && n_steps > 0))
             break;
         real curvature = (s.diagonal[i] + s.diagonal[j]) - 2 * raised[j];
-        real ideal = slope / (curvature > LEAST_CURVATURE ? curvature : LEAST_CURVATURE);
+        real ideal =
+            set->stretch * slope / (curvature > LEAST_CURVATURE ? curvature : LEAST_CURVATURE);
         const real *lowered = row_of(set, j);
         i = step_and_choose(&s, raised, lowered, (real)move(&s, i, j, ideal), gain - 2 * gap);
     }

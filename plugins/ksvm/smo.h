@@ -17,6 +17,7 @@ typedef struct working_set {
     double fall[SMO_CAPACITY];
     _Alignas(64) double residuals[SMO_CAPACITY]; /* as the round began */
     double epsilon;
+    float stretch;      /* from 1 to below 2: how far a step goes, as a multiple of the best one */
     bool reached_bound; /* set when a step ends on a bound other than 0 */
 
     /* The kernel between members, in the kernel's precision. */

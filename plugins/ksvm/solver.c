@@ -14,6 +14,11 @@
 #define ROUND_SHARE 0.15
 #define LAST_ROUND_SHARE 0.8
 
+/* Once each support vector has taken this many pairwise steps, they are zigzagging, and longer ones
+ * get there sooner (over-relaxation). */
+#define SLOW_STEPS_EACH 4
+#define STRETCH 1.5F
+
 /* Newton steps take over when a round needs more pairwise steps than this share of its members
  * times its free variables, unless those nearly fill the set. */
 #define PATIENCE 0.1
@@ -28,7 +33,9 @@
 typedef struct progress {
     size_t steps_left;
     bool by_newton;
-    double drift; /* an estimate of the rounding error in the residuals */
+    size_t n_pairwise;
+    size_t n_support; /* variables that are not 0 */
+    double drift;     /* an estimate of the rounding error in the residuals */
     extremes ends;
 } progress;
 
@@ -91,6 +98,8 @@ static bool apply_changes(solver *dual, progress *so_far) {
         seated->rows[n_changed] = dual->rows[i];
         seated->numbers[n_changed] = decrease;
         n_changed += decrease != 0;
+        so_far->n_support += seated->set.variables[seat].value != 0;
+        so_far->n_support -= dual->variables[i].value != 0;
         travel += fabs(decrease);
         dual->variables[i].value = seated->set.variables[seat].value;
     }
@@ -157,8 +166,10 @@ static void optimise_set(solver *dual, size_t n_free, progress *so_far) {
     }
     dual->method->basis.count = 0;
     size_t patience = (size_t)((LEAST_PATIENCE + PATIENCE * (double)n_basic) * (double)set->count);
+    set->stretch = so_far->n_pairwise > SLOW_STEPS_EACH * so_far->n_support ? STRETCH : 1;
     size_t n_steps = smo_routines_for(precision)->optimise(set, so_far->ends.loss, aim, patience);
     so_far->steps_left -= kernel_least(so_far->steps_left, n_steps);
+    so_far->n_pairwise += n_steps;
     so_far->by_newton = n_steps == patience;
 }
 

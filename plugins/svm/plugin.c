@@ -174,10 +174,8 @@ static bool export_model(gridtune_call *call, const void *model) {
 static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
     double cells = (double)n_rows * (double)n_rows;
     double cache = fmin(cells * sizeof(float), 16 * LEAST_CACHE);
-    /* A dot-product kernel takes the solver many more iterations. */
-    bool radial = machine_kernel(call).kind == KERNEL_RADIAL;
     return (gridtune_demand){.bytes = problem_bytes(n_rows, n_entries) + cache,
-                             .cost = radial ? cells : 4 * cells};
+                             .cost = machine_effort(call, n_rows)};
 }
 
 static const char *unavailable(void) {

@@ -12,6 +12,14 @@ kernel_function machine_kernel(const gridtune_call *call) {
                              .coef0 = values[MACHINE_COEF0].number};
 }
 
+/* A narrow kernel leaves more support vectors, and a dot-product kernel takes more steps. */
+double machine_effort(const gridtune_call *call, size_t n_rows) {
+    kernel_function kernel = machine_kernel(call);
+    double narrowness = kernel.gamma * (double)call->layout->n_columns;
+    double factor = kernel_measure_of(kernel.kind) == KERNEL_DOT ? 4 : 3 - 2 / (1 + narrowness / 4);
+    return factor * (double)n_rows * (double)n_rows;
+}
+
 bool machine_check_reach(gridtune_call *call, const kernel_function *kernel, double squared_norm,
                          double limit) {
     if (squared_norm < 1e300 && kernel_reach(kernel, squared_norm) < limit)

@@ -69,4 +69,7 @@ enum {
 /* The kernel that the call's values name, in double. */
 kernel_function machine_kernel(const gridtune_call *call);
 
+/* The relative time of a fit. It ignores `cost`, so that a group's fits come in rising order. */
+double machine_effort(const gridtune_call *call, size_t n_rows);
+
 #endif
