@@ -161,5 +161,19 @@ def handling() -> list[Case]:
                     for model, (grid, peers) in fitted.items()]
 
 
+def growth() -> list[Case]:
+    """For each model a usual search, then ten times its rows, its columns and its candidates."""
+    axes = {"ksvm": ("cost", 1.0), "svm": ("cost", 1.0), "linear": ("cost", 0.1),
+            "glm": ("lambda", 0.001), "rpart": ("minsplit", 5), "ranger": ("min.bucket", 1),
+            "gbm": ("n.minobsinnode", 5), "lightgbm": ("min_data_in_leaf", 5), "knn": ("k", 1)}
+    cases = []
+    for model, (name, first) in axes.items():
+        fixed: Grid = {"num.trees": [100]} if model == "ranger" else {}
+        for data, count in (("1000x20", 2), ("10000x20", 2), ("1000x200", 2), ("1000x20", 20)):
+            values = [first + (i if isinstance(first, int) else first * i / count) for i in range(count)]
+            cases.append(Case(model, model, f"two-{data}", fixed | {name: values}, ()))
+    return cases
+
+
 GROUPS = {"headline": headline, "matrix": matrix, "ksvm-against-svm": against_svm,
-          "features": features, "handling": handling}
+          "features": features, "handling": handling, "growth": growth}

@@ -11,6 +11,7 @@ import re
 import subprocess
 import sys
 from dataclasses import asdict, dataclass, replace
+from itertools import groupby
 from pathlib import Path
 
 from cases import GROUPS, Case
@@ -119,6 +120,13 @@ def print_table(title: str, rows: list[Row]) -> None:
     print("\n".join(map(str, rows)), flush=True)
 
 
+def print_growth(cases: list[Case], build: Path, folder: Path) -> None:
+    print("\n### growth\n\n| Model | Usual | 10 x rows | 10 x columns | 10 x candidates |\n|---|--:|--:|--:|--:|")
+    for model, sizes in groupby(cases, key=lambda case: case.model):
+        timings = [through_command(case, build, folder) for case in sizes]
+        print(f"| {model} |", *(f"{t.seconds:.2g} s, {t.megabytes:.0f} MB |" for t in timings), flush=True)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"))
@@ -135,6 +143,8 @@ def main() -> int:
     if missing:
         subprocess.run([given.python, HERE / "datasets.py", folder, *missing], check=True)
 
+    if growing := groups.pop("growth"):
+        print_growth(growing, build, folder)
     peers = Peers(given.python, build, folder)
     everything: list[Row] = []
     for group, cases in groups.items():
@@ -149,7 +159,8 @@ def main() -> int:
         if rows:
             print_table(group, rows)
         everything += rows
-    print_table("the worst ratios", sorted(everything, key=Row.ratio)[:10])
+    if len(everything) > 10:
+        print_table("the worst ratios", sorted(everything, key=Row.ratio)[:10])
     return 0 if all(row.agrees() for row in everything) else 1
 
 
