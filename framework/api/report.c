@@ -8,6 +8,7 @@
 #include "report/summary.h"
 #include "search/search.h"
 
+#include <math.h>
 #include <string.h>
 
 /* One public call that writes. */
@@ -129,6 +130,11 @@ gridtune_status gridtune_write_export(const gridtune_model *model, const gridtun
                            &self.entry.error);
     else if (gt_model_export(model, &exported, &self.entry.error))
         write_exported(&self.page, &exported);
+    if (!prepared && !self.entry.error && !isnan(model->threshold))
+        gt_warn(&self.notes, "threshold",
+                "The back end's format has no place for the threshold, so apply %g to its "
+                "probabilities yourself.",
+                model->threshold);
     warn_of_remarks(&self);
     return end(&self, error);
 }

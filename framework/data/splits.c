@@ -81,8 +81,8 @@ static bool check_sizes(const dealer *self, GError **error) {
                        "--cv 1 leaves no rows to train on; give 2 or more, or use --holdout");
     if (self->n_units < (self->method == VALIDATION ? 1U : 2U))
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
-                       "the data have %zu %ss to split; a search needs at least 2", self->n_units,
-                       unit_name(self));
+                       "a search needs at least 2 %ss to split, and the data have %zu",
+                       unit_name(self), self->n_units);
     if (self->method == FOLDS && self->n_folds > self->n_units)
         return GT_FAIL(
             error, GRIDTUNE_BAD_INPUT,

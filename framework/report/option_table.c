@@ -5,7 +5,6 @@
 
 enum {
     DEFAULT_SEED = 1,
-    DEFAULT_TRIALS = 60,
     DEFAULT_LEVELS = 5,
     MOST_SPLITS = 1000000,
     MOST_CANDIDATES = 1000000,
@@ -172,7 +171,6 @@ const gt_option *gt_option_at(size_t index) {
 
 gt_settings gt_settings_default(void) {
     return (gt_settings){.run = {.seed = DEFAULT_SEED,
-                                 .trials = DEFAULT_TRIALS,
                                  .levels = DEFAULT_LEVELS,
                                  .workers = gt_n_cores(),
                                  .threshold = NAN}};

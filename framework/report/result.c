@@ -252,23 +252,45 @@ void gt_report_rivals(gt_page *page, const gt_result *result) {
     gt_page_sheet(page, &sheet);
 }
 
+/* Candidates that failed for one reason. */
+typedef struct failures {
+    const gt_trial *first;
+    size_t n_more;
+} failures;
+
+static void report_failure(gt_page *page, const gt_result *result, failures alike) {
+    const gt_trial *trial = alike.first;
+    g_autofree char *values = gt_candidate_format(trial->space, trial->values);
+    g_autofree char *more =
+        alike.n_more ? g_strdup_printf(" (and %zu more alike)", alike.n_more) : g_strdup("");
+    gt_page_fact(page, gt_status_name(trial->status), "%s%s%s, on %zu of %zu split%s%s: %s",
+                 gt_trial_model(trial), *values ? " " : "", values, trial->n_failed,
+                 result->splits->count, gt_plural(result->splits->count), more,
+                 trial->reason ? trial->reason : "no reason was given");
+}
+
 void gt_report_failures(gt_page *page, const gt_result *result, size_t most_rows) {
-    size_t n_failed = 0;
+    g_autofree failures *reasons = g_new0(failures, most_rows + 1);
+    size_t n_reasons = 0;
     for (size_t i = 0; i < result->board->trials->len; i++) {
         const gt_trial *trial = result->board->trials->pdata[i];
-        if (!gt_trial_has_failed(trial) || ++n_failed > most_rows)
+        if (!gt_trial_has_failed(trial))
             continue;
-        if (n_failed == 1)
-            gt_page_heading(page, "Failed fits");
-        g_autofree char *values = gt_candidate_format(trial->space, trial->values);
-        gt_page_fact(page, gt_status_name(trial->status), "%s%s%s, on %zu of %zu split%s: %s",
-                     gt_trial_model(trial), *values ? " " : "", values, trial->n_failed,
-                     result->splits->count, gt_plural(result->splits->count),
-                     trial->reason ? trial->reason : "no reason was given");
+        size_t r = 0;
+        while (r < n_reasons && g_strcmp0(reasons[r].first->reason, trial->reason) != 0)
+            r++;
+        if (r == n_reasons && r < most_rows)
+            reasons[n_reasons++].first = trial;
+        else
+            reasons[r].n_more++;
     }
-    if (n_failed > most_rows)
+    if (n_reasons > 0)
+        gt_page_heading(page, "Failed fits");
+    for (size_t r = 0; r < n_reasons; r++)
+        report_failure(page, result, reasons[r]);
+    if (reasons[most_rows].n_more > 0)
         gt_page_fact(page, "", "and %zu more; --json and results.csv list them all",
-                     n_failed - most_rows);
+                     reasons[most_rows].n_more);
 }
 
 /* ---- The answer ---- */

@@ -48,26 +48,12 @@ static size_t n_values(const gt_space *space) {
 }
 
 guint gt_trial_hash(const gt_trial *trial, size_t ignored) {
-    uint64_t hash = 0;
-    for (size_t i = 0; i < n_values(trial->space); i++) {
-        if (i == ignored)
-            continue;
-        uint64_t bits = 0;
-        memcpy(&bits, &trial->values[i].number, sizeof bits);
-        hash = (hash ^ bits ^ (uintptr_t)trial->values[i].word) * 0x9e3779b97f4a7c15U;
-        hash ^= hash >> 32;
-    }
-    return (guint)hash;
+    return gt_values_hash(trial->values, n_values(trial->space), ignored);
 }
 
 bool gt_trials_match(const gt_trial *a, const gt_trial *b, size_t ignored) {
-    if (a->space != b->space)
-        return false;
-    for (size_t i = 0; i < n_values(a->space); i++)
-        if (i != ignored &&
-            (a->values[i].number != b->values[i].number || a->values[i].word != b->values[i].word))
-            return false;
-    return true;
+    return a->space == b->space &&
+           gt_values_equal(a->values, b->values, n_values(a->space), ignored);
 }
 
 static guint hash_trial(const void *trial) {

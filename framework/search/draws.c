@@ -12,6 +12,14 @@
 
 /* ---- Setting up ---- */
 
+enum {
+    DEFAULT_TRIALS = 60
+};
+
+static size_t count_trials(const gt_options *options) {
+    return options->trials ? options->trials : DEFAULT_TRIALS;
+}
+
 static bool can_be_covered(const gt_space *space, size_t parameter) {
     gridtune_sharing sharing = space->schema->parameters[parameter].sharing;
     return parameter == space->schema->threshold || sharing == GRIDTUNE_HIGHEST ||
@@ -27,19 +35,19 @@ static size_t whole_levels(const gt_space *space, const gt_options *options) {
         all_covered &= can_be_covered(space, parameter);
         n_intervals += can_be_covered(space, parameter) && gt_space_has_interval(space, parameter);
     }
-    double n_points = fmax(WHOLE_POINTS, all_covered ? (double)options->trials : 0);
+    double n_points = fmax(WHOLE_POINTS, all_covered ? (double)count_trials(options) : 0);
     return (size_t)round(pow(n_points, 1 / (double)MAX(n_intervals, 1)));
 }
 
 static guint hash_draw(const void *key) {
     const gt_draw *draw = key;
-    return gt_values_hash(draw->values, draw->n_parameters);
+    return gt_values_hash(draw->values, draw->n_parameters, GT_NONE);
 }
 
 static gboolean equal_draws(const void *first, const void *second) {
     const gt_draw *a = first;
     const gt_draw *b = second;
-    return gt_values_equal(a->values, b->values, a->n_parameters);
+    return gt_values_equal(a->values, b->values, a->n_parameters, GT_NONE);
 }
 
 static void draws_init(gt_draws *draws, const gt_space *space, const gt_options *options) {
@@ -83,7 +91,7 @@ bool gt_draws_check(const gt_space *space, const gt_options *options, GError **e
         else if (draws.rulers[i].pieces)
             n_draws *= draws.rulers[i].n_values;
     }
-    n_draws = fmin(n_draws, (double)options->trials);
+    n_draws = fmin(n_draws, (double)count_trials(options));
     return n_draws * n_each <= (double)GT_MOST_CANDIDATES ||
            GT_FAIL(error, GRIDTUNE_BAD_INPUT,
                    "%s: %.15g trials would give %.15g candidates, and the limit is %zu; lower "
@@ -202,14 +210,14 @@ static void explain(const gt_draws *draws, bool exhausted) {
     if (exhausted)
         gt_remark(course->notes, "exhausted",
                   "%s: the search ended after %u of %zu trials, with nothing left to draw.", model,
-                  draws->taken->len, course->options->trials);
+                  draws->taken->len, count_trials(course->options));
 }
 
 bool gt_draws_search(gt_course *course, const gt_sampler *sampler, GError **error) {
     g_auto(gt_draws) draws;
     draws_init(&draws, course->space, course->options);
     draws.course = course;
-    size_t n_wanted = MAX(course->options->trials, 1);
+    size_t n_wanted = count_trials(course->options);
     bool exhausted = false;
     for (size_t batch = sampler->first_batch;
          draws.taken->len < n_wanted && !exhausted && !course->evaluator->stopped;

@@ -35,7 +35,7 @@ typedef struct gridtune_options {
     GArray *own_metrics; /* of gridtune_metric */
     gt_selection select;
     gt_strategy strategy;
-    size_t trials; /* has a default */
+    size_t trials;
     size_t levels; /* has a default */
     size_t refine;
     char *grid;

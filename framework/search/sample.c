@@ -173,10 +173,10 @@ bool gt_sample_pool(const gt_sample *sample, const gt_metric *metric, gt_answers
 /* ---- The baseline ---- */
 
 /* Writes each class's share to `shares`, which arrives zeroed. */
-static double best_guess(const gt_sample *sample, double *shares) {
+static double best_guess(const gt_sample *sample, gt_subset rows, double *shares) {
     const gt_frame *frame = sample->frame;
     size_t n_classes = frame->design->n_classes;
-    gt_subset rows = gt_splits_rows(sample->splits);
+    memset(shares, 0, n_classes * sizeof *shares);
     double first = frame->y[rows.rows[0]];
     double total = 0;
     double sum = 0;
@@ -213,13 +213,17 @@ bool gt_sample_baseline(const gt_sample *sample, const gt_metric *metric, bool p
     size_t n_classes = sample->frame->design->n_classes;
     g_autofree double *shares =
         GT_NEW(double, n_classes + gt_sample_size(sample, metric->wants), error);
-    if (!shares)
+    const gt_splits *splits = sample->splits;
+    g_autofree uint32_t *past = shares ? GT_NEW(uint32_t, splits->most_train, error) : NULL;
+    if (!past)
         return false;
-    double guess = best_guess(sample, shares);
+    double guess = best_guess(sample, gt_splits_rows(splits), shares);
     gt_answers answers = {metric->wants, shares + n_classes};
     gt_moments folds = {0};
     for (size_t split = 0; split < sample->splits->count; split++) {
         gt_predictions cell = gt_sample_cell(sample, answers, split);
+        if (splits->in_time)
+            guess = best_guess(sample, gt_splits_train(splits, split, past), shares);
         fill_guesses(cell, guess, shares);
         if (pooled)
             continue;

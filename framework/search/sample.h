@@ -43,7 +43,7 @@ bool gt_sample_pool(const gt_sample *sample, const gt_metric *metric, gt_answers
                     size_t n_splits, double *score, GError **error);
 
 /* The score of always guessing the commonest class, with the classes' shares as probabilities, or
- * the mean. Both are those of the rows that were split. */
+ * the mean. Both are those of the rows that were split or, in time, of each split's past. */
 bool gt_sample_baseline(const gt_sample *sample, const gt_metric *metric, bool pooled,
                         double *score, GError **error);
 

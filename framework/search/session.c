@@ -5,6 +5,8 @@
 #include "search/demand.h"
 #include "search/scheduler.h"
 
+#include <sys/stat.h>
+
 enum {
     EARLY_RUNNERS = 8, /* these load while the frame is being built */
     TEST_STREAM = 1
@@ -90,12 +92,24 @@ static bool build_frame(gt_session *session, const gt_job *job, GError **error) 
                                              result->frame->design, error));
 }
 
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
 /* Adds the rows of a table, or of a file, to the frame's, and counts them. */
 static bool append_rows(gt_session *session, const gt_table *table, const char *path, size_t *count,
                         GError **error) {
     gt_result *result = session->result;
     if (!table && !path)
         return true;
+    if (!table && is_same_file(path, result->source))
+        gt_warn(&result->notes, "same_file",
+                "%s is the training data too, so its score is far too good; give other rows, or "
+                "use --holdout or --test-fraction.",
+                path);
     g_autoptr(gt_table) read = table ? NULL : gt_table_read(path, &session->options->read, error);
     if (!table && !(table = read))
         return false;

@@ -17,6 +17,8 @@ bool gt_search_grid(gt_course *course, GError **error) {
 }
 
 bool gt_strategy_check(const gt_space *space, const gt_options *options, GError **error) {
+    if (options->strategy == GT_STRATEGY_GRID && options->trials)
+        return GT_FAIL(error, GRIDTUNE_BAD_USAGE, "--trials needs --strategy random or tpe");
     if (options->strategy == GT_STRATEGY_GRID)
         return gt_space_check_size(space, error);
     if (options->grid)

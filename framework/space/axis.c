@@ -211,13 +211,13 @@ typedef struct key {
 
 static guint hash_key(const void *item) {
     const key *self = item;
-    return gt_values_hash(self->values, self->width);
+    return gt_values_hash(self->values, self->width, GT_NONE);
 }
 
 static gboolean equal_keys(const void *first, const void *second) {
     const key *a = first;
     const key *b = second;
-    return gt_values_equal(a->values, b->values, a->width);
+    return gt_values_equal(a->values, b->values, a->width, GT_NONE);
 }
 
 size_t gt_values_merge(gridtune_value *candidates, size_t count, size_t width) {

@@ -67,9 +67,11 @@ int gt_candidate_compare_simplicity(const gt_space *space, const gridtune_value 
     return 0;
 }
 
-guint gt_values_hash(const gridtune_value *values, size_t width) {
+guint gt_values_hash(const gridtune_value *values, size_t width, size_t ignored) {
     uint64_t hash = 0;
     for (size_t i = 0; i < width; i++) {
+        if (i == ignored)
+            continue;
         uint64_t bits = 0;
         memcpy(&bits, &values[i].number, sizeof bits);
         hash = (hash ^ bits ^ (uintptr_t)values[i].word) * GT_RANDOM_STEP;
@@ -78,9 +80,10 @@ guint gt_values_hash(const gridtune_value *values, size_t width) {
     return (guint)hash;
 }
 
-bool gt_values_equal(const gridtune_value *a, const gridtune_value *b, size_t width) {
+bool gt_values_equal(const gridtune_value *a, const gridtune_value *b, size_t width,
+                     size_t ignored) {
     for (size_t i = 0; i < width; i++)
-        if (a[i].number != b[i].number || a[i].word != b[i].word)
+        if (i != ignored && (a[i].number != b[i].number || a[i].word != b[i].word))
             return false;
     return true;
 }

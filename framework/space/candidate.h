@@ -16,9 +16,11 @@ double gt_value_position(const gt_schema *schema, size_t parameter, gridtune_val
 int gt_candidate_compare_simplicity(const gt_space *space, const gridtune_value *a,
                                     const gridtune_value *b);
 
-/* For sets of candidates, each of `width` values. */
-guint gt_values_hash(const gridtune_value *values, size_t width);
-bool gt_values_equal(const gridtune_value *a, const gridtune_value *b, size_t width);
+/* For sets of candidates, each of `width` values. The parameter `ignored`, which may be
+ * GT_NONE, is left out. */
+guint gt_values_hash(const gridtune_value *values, size_t width, size_t ignored);
+bool gt_values_equal(const gridtune_value *a, const gridtune_value *b, size_t width,
+                     size_t ignored);
 
 typedef enum gt_weighting {
     GT_WEIGHTS_NONE,

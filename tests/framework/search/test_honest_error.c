@@ -11,6 +11,11 @@ TEST(test_rows_are_scored_once_and_never_fitted) {
     ck_assert_double_eq_tol(number_at(result, "test.score"), sqrt((9 + 16) / 2.0), 1e-12);
 }
 
+TEST(testing_on_the_training_file_draws_a_warning) {
+    json_t *result = cli_json("search wayward %s x=1,2 --test ./toy.csv", toy_data());
+    ck_assert_str_eq(text_at(result, "warnings.0.code"), "same_file");
+}
+
 TEST(a_test_fraction_is_kept_out_of_the_search) {
     json_t *result = cli_json("search wayward " HEART " x=0,1 --test-fraction 0.2");
     ck_assert_double_eq(number_at(result, "rows"), 216);
@@ -32,6 +37,13 @@ TEST(nested_cross_validation_searches_within_each_outer_split) {
     json_t *result = cli_json("search wayward " HEART " x=0,1 --outer 3");
     ck_assert_double_eq(number_at(result, "fits.run"), 2 * 5 * (1 + 3));
     ck_assert_double_eq_tol(number_at(result, "outer.score"), 120.0 / 270, 1e-12);
+}
+
+TEST(the_baseline_in_time_knows_only_the_past) {
+    write_file("trend.csv", "t,a,y\n1,3,0.5\n2,1,1.5\n3,4,4\n4,2,4\n");
+    json_t *result =
+        cli_json("search wayward trend.csv 'y ~ a' x=1,2 --time-column t --holdout 0.5");
+    ck_assert_double_eq_tol(number_at(result, "baseline"), 4 - (0.5 + 1.5) / 2, 1e-12);
 }
 
 TEST(no_refit_on_a_holdout_gives_the_model_that_was_scored) {

@@ -33,6 +33,14 @@ TEST(a_larger_grid_pays_only_for_its_new_candidates) {
     ck_assert_int_eq(count_lines("log", "^fit"), 6);
 }
 
+TEST(what_changes_no_cell_does_not_stop_a_resume) {
+    write_file("heart.csv", read_file(EXAMPLE("heart.csv")));
+    cli_json("search wayward " HEART " x=0.2,0.7 --out run");
+    assert_fits(cli_json("search wayward heart.csv class~. x=0.7,0.2 --out run --metric auc,brier "
+                         "--task classification --positive present --test heart.csv"),
+                0, 10);
+}
+
 TEST(a_killed_run_resumes_to_the_result_of_an_unbroken_one) {
     const char *search = format("search wayward %s x=1:20 sleep=0.03 --workers 2", toy_data());
     shell("WAYWARD_LOG=log gridtune %s --out run & %s; kill -9 $!", search,
@@ -58,6 +66,7 @@ static const struct {
 } changes[] = {{"sed -i 2s/^70/71/ heart.csv", "wayward", "'class ~ .'", "the data changed"},
                {":", "wayward", "'class ~ .' --seed 77", "the seed changed"},
                {":", "wayward", "'class ~ .' --cv 3", "the splits changed"},
+               {":", "wayward", "'class ~ .' --positive absent", "the positive class changed"},
                {":", "wayward", "'class ~ age'", "the formula changed"},
                {":", TEST_PLUGIN_DIR "/wayward.newer.so", "'class ~ .'",
                 "the version of the plugin wayward changed from \"1\" to \"2\""}};
