@@ -9,7 +9,7 @@ typedef struct lesson {
     const gt_frame *frame;
     gt_subset train;
     double *weights; /* of the training rows; NULL if all are 1 */
-    double *values;  /* room for one column of them */
+    double *values;  /* room for GT_SCALED_TOGETHER columns of them */
     GError **error;
 } lesson;
 
@@ -65,29 +65,47 @@ static bool learn_fills(const lesson *work, bool for_new_data) {
     return true;
 }
 
-static bool set_scaling(const lesson *work, size_t column, gt_scaling moments) {
+static bool set_scaling(const lesson *work, size_t column, gt_scaling scaling) {
     gt_recipe *recipe = work->recipe;
-    recipe->constant[column] = moments.spread == 0;
-    recipe->spread[column] = moments.spread == 0 ? 1 : moments.spread;
+    recipe->constant[column] = scaling.spread == 0;
+    recipe->spread[column] = scaling.spread == 0 ? 1 : scaling.spread;
     if (recipe->columns.count > 0)
-        recipe->center[column] = moments.center;
-    return (isfinite(moments.center) && isfinite(moments.spread)) ||
+        recipe->center[column] = scaling.center;
+    return (isfinite(scaling.center) && isfinite(scaling.spread)) ||
            GT_FAIL(work->error, GRIDTUNE_BAD_INPUT,
                    "the values of %s are too large to standardise; divide them by a constant",
                    recipe->columns.count > 0 ? recipe->columns.names[column] : "a sparse column");
 }
 
+static bool keeps_gaps(const lesson *work) {
+    for (size_t v = 0;
+         (work->recipe->flags & GRIDTUNE_MISSING) && v < gt_frame_n_dense(work->frame); v++)
+        if (gt_frame_inside(work->frame)->census[v].n_missing > 0)
+            return true;
+    return false;
+}
+
 static bool scale_dense(const lesson *work) {
     const gt_columns *columns = &work->recipe->columns;
     size_t n_rows = work->train.n_rows;
-    for (size_t j = 0; j < columns->count; j++) {
-        gt_scaling moments = {.spread = 1};
-        if (gt_columns_is_numeric(columns, j)) {
-            gt_recipe_column(work->recipe, work->frame, j, work->train, 0, n_rows, work->values);
-            moments = gt_scaling_of(work->values, work->weights, n_rows);
+    bool may_have_gaps = keeps_gaps(work);
+    for (size_t j = 0; j < columns->count;) {
+        size_t batch[GT_SCALED_TOGETHER];
+        size_t count = 0;
+        for (; j < columns->count && count < GT_SCALED_TOGETHER; j++) {
+            work->recipe->spread[j] = 1;
+            if (!gt_columns_is_numeric(columns, j))
+                continue;
+            gt_recipe_column(work->recipe, work->frame, j, work->train, 0, n_rows,
+                             work->values + count * n_rows);
+            batch[count++] = j;
         }
-        if (!set_scaling(work, j, moments))
-            return false;
+        gt_scaling scalings[GT_SCALED_TOGETHER];
+        if (count > 0)
+            gt_scalings_of(work->values, work->weights, n_rows, may_have_gaps, scalings);
+        for (size_t k = 0; k < count; k++)
+            if (!set_scaling(work, batch[k], scalings[k]))
+                return false;
     }
     return true;
 }
@@ -122,12 +140,12 @@ static bool scale_sparse(const lesson *work) {
     }
     for (size_t j = 0; j < width; j++) {
         running column = columns[j];
-        gt_scaling moments = {0};
+        gt_scaling scaling = {0};
         if (column.weight > 0 && column.weight < total)
             add_entry(&column, 0, total - column.weight);
         if (column.squares != 0)
-            moments.spread = gt_spread_of(fabs(column.squares), total);
-        if (!set_scaling(work, j, moments))
+            scaling.spread = gt_spread_of(fabs(column.squares), total);
+        if (!set_scaling(work, j, scaling))
             return false;
     }
     return true;
@@ -137,11 +155,13 @@ static bool scale_response(const lesson *work) {
     gridtune_layout *layout = &work->recipe->layout;
     if (!(work->recipe->flags & GRIDTUNE_SCALE_RESPONSE) || layout->n_classes > 0)
         return true;
-    gt_scaling moments = gt_scaling_of(gather(work->frame->y, work->train, work->values),
-                                       work->weights, work->train.n_rows);
-    layout->response_center = moments.center;
-    layout->response_spread = moments.spread == 0 ? 1 : moments.spread;
-    return (isfinite(moments.center) && isfinite(moments.spread)) ||
+    gt_scaling scalings[GT_SCALED_TOGETHER];
+    gt_scalings_of(gather(work->frame->y, work->train, work->values), work->weights,
+                   work->train.n_rows, false, scalings);
+    gt_scaling scaling = scalings[0];
+    layout->response_center = scaling.center;
+    layout->response_spread = scaling.spread == 0 ? 1 : scaling.spread;
+    return (isfinite(scaling.center) && isfinite(scaling.spread)) ||
            GT_FAIL(work->error, GRIDTUNE_BAD_INPUT,
                    "the response is too large to standardise; divide it by a constant");
 }
@@ -149,14 +169,16 @@ static bool scale_response(const lesson *work) {
 static gt_recipe *learn(const gt_frame *frame, gt_subset train, uint32_t flags, bool scale,
                         bool for_new_data, GError **error) {
     g_autoptr(gt_recipe) recipe = gt_recipe_new(frame->design, flags, scale, error);
-    g_autofree double *room = recipe ? GT_NEW(double, 2 * train.n_rows, error) : NULL;
+    g_autofree double *room =
+        recipe ? GT_NEW(double, (GT_SCALED_TOGETHER + 1) * train.n_rows, error) : NULL;
     if (!room)
         return NULL;
     lesson work = {.recipe = recipe,
                    .frame = frame,
                    .train = train,
-                   .weights =
-                       frame->weights ? gather(frame->weights, train, room + train.n_rows) : NULL,
+                   .weights = frame->weights ? gather(frame->weights, train,
+                                                      room + GT_SCALED_TOGETHER * train.n_rows)
+                                             : NULL,
                    .values = room,
                    .error = error};
     bool learned = learn_fills(&work, for_new_data);

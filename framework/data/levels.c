@@ -40,6 +40,8 @@ gt_match gt_levels_find(const gt_levels *levels, const char *text, double number
     if (look_up(levels->by_name, clean, code))
         return GT_MATCH_SAME;
     g_autofree char *key = likeness(clean, number);
+    if (isfinite(number) && look_up(levels->by_name, key, code))
+        return GT_MATCH_SAME;
     if (!look_up(levels->by_likeness, key, code))
         return GT_MATCH_NONE;
     return isfinite(number) ? GT_MATCH_SAME : GT_MATCH_OTHER_CASE;

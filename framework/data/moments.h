@@ -3,6 +3,7 @@
 #ifndef GT_DATA_MOMENTS_H
 #define GT_DATA_MOMENTS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct gt_scaling {
@@ -10,8 +11,15 @@ typedef struct gt_scaling {
     double spread; /* 0 if the values are all the same */
 } gt_scaling;
 
-/* The mean and the n - 1 standard deviation, rounded as R's scale() rounds them. */
-gt_scaling gt_scaling_of(const double *values, const double *weights, size_t count);
+enum {
+    GT_SCALED_TOGETHER = 4
+};
+
+/* The means and n - 1 standard deviations, rounded as R's scale() rounds them, of
+ * GT_SCALED_TOGETHER variables that lie one after another. `may_have_gaps` is false if no value is
+ * NaN. */
+void gt_scalings_of(const double *values, const double *weights, size_t count, bool may_have_gaps,
+                    gt_scaling *scalings);
 
 /* The standard deviation, from the weighted sum of squared deviations and the sum of weights. */
 double gt_spread_of(double squares, double weight);

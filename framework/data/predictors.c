@@ -18,7 +18,7 @@ static bool find_type(gt_building *build, gt_measure *measure, size_t column, do
     g_auto(gt_words) words = {.logical = measure->expression->logical};
     if (!gt_words_collect(cells, column, values, &words, work->error))
         return false;
-    if (!asked && !gt_screen_predictor(work->table, column, &words, findings))
+    if (!asked && !gt_screen_predictor(work->table, column, &words, findings, work->notes))
         return true;
     if (gt_words_count(&words) > GT_MOST_COLUMNS)
         return GT_FAIL(work->error, GRIDTUNE_BAD_INPUT,

@@ -33,6 +33,10 @@ static bool is_date(const char *text) {
     return second > mark + 1 && *second == *mark && g_ascii_isdigit(second[1]);
 }
 
+static bool is_ordinal(const char *suffix) {
+    return g_strv_contains((const char *const[]){"st", "nd", "rd", "th", NULL}, suffix);
+}
+
 /* "$1,200", "45%", "12 kg", "(3.5)": a number, with signs before it or a short word after. */
 static bool has_unit(const char *text) {
     const char *digits = text + strcspn(text, "0123456789");
@@ -40,14 +44,24 @@ static bool has_unit(const char *text) {
         if (g_unichar_isalpha(g_utf8_get_char(at)))
             return false;
     const char *unit = digits + strspn(digits, "0123456789.,");
-    return *digits && strlen(unit) <= LONGEST_UNIT && !strpbrk(unit, "0123456789");
+    return *digits && strlen(unit) <= LONGEST_UNIT && !strpbrk(unit, "0123456789") &&
+           !is_ordinal(unit);
+}
+
+/* A currency or percent sign leaves no doubt that a value is an amount. */
+static bool is_amount(const char *text) {
+    for (const char *at = text; *at; at = g_utf8_next_char(at))
+        if (*at == '%' || g_unichar_type(g_utf8_get_char(at)) == G_UNICODE_CURRENCY_SYMBOL)
+            return !strpbrk(text, "<>+");
+    return false;
 }
 
 typedef struct makeup {
     size_t number_cells;
-    size_t numbers; /* these three count distinct values */
+    size_t numbers; /* these four count distinct values */
     size_t dates;
     size_t units;
+    size_t amounts;
     const gt_word *first_word;
 } makeup;
 
@@ -63,8 +77,9 @@ static makeup take_stock(const gt_words *words) {
             found.numbers++;
         } else if (is_date(word->text)) {
             found.dates++;
-        } else {
-            found.units += has_unit(word->text);
+        } else if (has_unit(word->text)) {
+            found.units++;
+            found.amounts += is_amount(word->text);
         }
     }
     return found;
@@ -83,6 +98,8 @@ static verdict judge(const gt_words *words, const makeup *found, size_t most_lev
     if (varied && found->units > 0 && 2 * found->units > n_words &&
         2 * (found->units + found->numbers) > distinct)
         return mostly_numbers ? FAULTY_NUMBERS : NUMBERS_WITH_UNITS;
+    if (!mostly_numbers && found->amounts == n_words)
+        return NUMBERS_WITH_UNITS;
     if (mostly_numbers && (n_words <= FEW_VALUES || !too_many))
         return FAULTY_NUMBERS;
     return too_many ? IDENTIFIERS : FACTOR;
@@ -99,7 +116,8 @@ static char *describe(const gt_table *table, size_t column, const gt_words *word
         gt_append_name(way_out, name);
         gt_refuse_word(table, row, column, g_string_append_c(way_out, ')')->str, &problem);
     } else if (kind == NUMBERS_WITH_UNITS) {
-        gt_refuse_word(table, row, column, "write the column's numbers without units or signs",
+        gt_refuse_word(table, row, column,
+                       "write the column's numbers without units or signs, or name it in --factors",
                        &problem);
     } else {
         gt_table_set_error(table, row, &problem,
@@ -110,12 +128,28 @@ static char *describe(const gt_table *table, size_t column, const gt_words *word
     return g_strdup(problem->message);
 }
 
+static void warn_if_doubtful(const char *name, const gt_words *words, const makeup *found,
+                             gt_notes *notes) {
+    size_t distinct = gt_words_count(words);
+    bool dates = 2 * found->dates > distinct;
+    if (distinct > 2 && (dates || (found->units > 0 && found->units + found->numbers == distinct)))
+        gt_warn(notes, "doubtful_factor",
+                "column %s holds %s, such as %s, and is taken as a factor of %zu levels; write "
+                "plain numbers if it is an amount, or name it in --factors",
+                gt_quote(name).text, dates ? "dates" : "numbers with units",
+                gt_quote(found->first_word->text).text, distinct);
+}
+
 bool gt_screen_predictor(const gt_table *table, size_t column, const gt_words *words,
-                         gt_findings *findings) {
+                         gt_findings *findings, gt_notes *notes) {
     makeup found = take_stock(words);
-    verdict kind = found.first_word ? judge(words, &found, MOST_LEVELS) : FACTOR;
-    if (kind == FACTOR)
+    if (!found.first_word)
         return true;
+    verdict kind = judge(words, &found, MOST_LEVELS);
+    if (kind == FACTOR) {
+        warn_if_doubtful(gt_table_name(table, column), words, &found, notes);
+        return true;
+    }
     if (!findings->messages) {
         findings->messages = g_ptr_array_new_with_free_func(g_free);
         findings->unfit = g_ptr_array_new();

@@ -12,7 +12,7 @@ typedef struct gt_findings {
 
 /* True if the column can be a factor; otherwise it is added to `findings`. */
 bool gt_screen_predictor(const gt_table *table, size_t column, const gt_words *words,
-                         gt_findings *findings);
+                         gt_findings *findings, gt_notes *notes);
 /* False, with an error, if the column should not be taken for classes without being told to. */
 bool gt_screen_response(const gt_table *table, size_t column, const gt_words *words,
                         GError **error);

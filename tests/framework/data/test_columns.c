@@ -83,6 +83,15 @@ TEST(numbers_never_become_a_factor_unasked) {
                      "term36 months term60 months | 1 0 > 1.5 | 0 1 > 2");
 }
 
+TEST(a_few_amounts_or_dates_do_not_pass_in_silence) {
+    assert_contains(prepared("x,y\n0%,a\n10%,b\n", (setup){0}), "\"0%\" is not a number");
+    frame_of("x,y\n1st,a\n2nd,b\n3rd,a\n", (setup){0});
+    ck_assert_str_eq(notes_text(), "");
+    frame_of(repeated("w,day,y\n", "# kg,2024-01-0#,#\n", 3), (setup){0});
+    assert_contains(notes_text(), "column \"w\" holds numbers with units, such as \"1 kg\"");
+    assert_contains(notes_text(), "column \"day\" holds dates");
+}
+
 TEST(dates_ids_and_free_text_are_reported_together) {
     const char *text =
         repeated("Name,Ticket,day of trip,x,y\n",

@@ -73,6 +73,32 @@ TEST(a_weighted_median_is_that_of_the_copies) {
     }
 }
 
+TEST(the_median_of_many_values_is_exact_in_any_order) {
+    enum {
+        MOST = 3000
+    };
+    static double values[MOST];
+    static double sorted[MOST];
+    static gt_weighted scratch[MOST];
+    gt_random random = {7};
+    for (size_t trial = 0; trial < 600; trial++) {
+        size_t count = 400 + gt_random_below(&random, MOST - 400);
+        size_t period = 2 + gt_random_below(&random, 14);
+        size_t n = 0;
+        for (size_t i = 0; i < count; i++) {
+            const double kinds[] = {gt_random_unit(&random),      (double)i,
+                                    (double)(i % period),         (double)(i % 2),
+                                    i % period ? (double)i : NAN, i % period ? NAN : -(double)i};
+            values[i] = kinds[trial % G_N_ELEMENTS(kinds)];
+            if (!isnan(values[i]))
+                sorted[n++] = values[i];
+        }
+        qsort(sorted, n, sizeof *sorted, rising);
+        ck_assert_double_eq(gt_median_of(values, NULL, count, scratch),
+                            (sorted[(n - 1) / 2] + sorted[n / 2]) / 2);
+    }
+}
+
 typedef struct style {
     const char *separator;
     const char *line_end;

@@ -123,6 +123,11 @@ TEST(new_rows_are_read_under_the_types_of_the_training_data) {
     assert_contains(prepared_as(TRAINING, "k,y\n1,p\n", how), "has no columns \"zip\", \"x\"");
 }
 
+TEST(a_number_finds_its_own_level_beside_one_with_zeros) {
+    setup how = {.formula = "y ~ factor(k)", .flags = GRIDTUNE_FACTORS};
+    ck_assert_str_eq(prepared_as("k,y\n01,p\n1.0,q\n", "k\n+1\n01\n", how), "factor(k) | 1 | 0");
+}
+
 TEST(one_column_cannot_stand_for_two) {
     assert_contains(prepared_as("x,X,y\n1,2,p\n3,4,q\n", "x,z\n1,2\n", (setup){0}),
                     "has no column \"X\"");
