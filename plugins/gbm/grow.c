@@ -299,8 +299,7 @@ void gbm_grow(gbm_grower *grower, const float *fitted, size_t label, float *scor
         tree_set_leaf(grower->builder, grower->leaves[i].node,
                       (tree_stats){.value.number = steps[i] * plan->unit});
     }
-    grower->row_loops->advance(scores, grower->row_leaves, plan->response.n_padded, steps,
-                               grower->n_leaves);
+    grower->row_loops->advance(scores, grower->row_leaves, plan->response.n_padded, steps);
     tree_finish(grower->builder, grown);
 }
 

@@ -102,8 +102,7 @@ static void route(uint8_t *leaves, const uint8_t *codes, size_t n_padded, uint8_
 }
 
 static void advance(float *restrict scores, const uint8_t *restrict leaves, size_t n_padded,
-                    const float *restrict steps, size_t n_leaves) {
-    (void)n_leaves;
+                    const float *restrict steps) {
     for (size_t row = 0; row < n_padded; row++)
         scores[row] += steps[leaves[row]];
 }

@@ -41,8 +41,7 @@ typedef struct gbm_row_routines {
     void (*route)(uint8_t *leaves, const uint8_t *codes, size_t n_padded, uint8_t from, uint8_t to,
                   uint8_t first, uint8_t last);
     /* Adds each row's leaf's step to its score. */
-    void (*advance)(float *scores, const uint8_t *leaves, size_t n_padded, const float *steps,
-                    size_t n_leaves);
+    void (*advance)(float *scores, const uint8_t *leaves, size_t n_padded, const float *steps);
 } gbm_row_routines;
 
 ISA_DECLARE(gbm_row_routines, gbm_rows);

@@ -11,6 +11,23 @@ typedef struct printer {
     double *shares;
 } printer;
 
+/* The way to a node: the split above it, and the side taken. */
+typedef struct path {
+    const struct path *above; /* NULL below the root */
+    uint32_t parent;
+    bool right;
+} path;
+
+/* Whether rows with this key in a factor's slot can come this way. */
+static bool admits(const decision_tree *tree, const path *way, uint32_t slot, size_t key) {
+    for (; way; way = way->above) {
+        const tree_node *split = &tree->nodes[way->parent];
+        if (split->slot == slot && tree_set_has(split, split->cut + key) != way->right)
+            return false;
+    }
+    return true;
+}
+
 static void print_name(gridtune_call *call, size_t column) {
     if (call->layout->names)
         call->print(call, "%s", call->layout->names[column]);
@@ -20,10 +37,12 @@ static void print_name(gridtune_call *call, size_t column) {
 
 /* These two return whether any value that is present goes that way. */
 
-static bool print_levels(gridtune_call *call, const tree_node *split, bool right) {
-    size_t column = split->slot - 1, n_printed = 0;
+static bool print_levels(const printer *out, const path *way) {
+    gridtune_call *call = out->call;
+    uint32_t slot = out->tree->nodes[way->parent].slot;
+    size_t column = slot - 1, n_printed = 0;
     for (size_t code = 0; code < call->layout->n_levels[column]; code++)
-        if (tree_set_has(split, split->cut + code + 1) == right)
+        if (admits(out->tree, way, slot, code + 1))
             call->print(call, "%s%s", n_printed++ ? "," : "=", call->layout->levels[column][code]);
     return n_printed > 0;
 }
@@ -37,16 +56,15 @@ static bool print_threshold(gridtune_call *call, double threshold, bool right) {
     return any;
 }
 
-static void print_condition(const printer *out, uint32_t parent, bool right) {
+static void print_condition(const printer *out, const path *way) {
     gridtune_call *call = out->call;
-    const tree_node *split = &out->tree->nodes[parent];
+    const tree_node *split = &out->tree->nodes[way->parent];
     bool by_level = split->link & TREE_BY_LEVEL;
     bool missing_right = by_level ? tree_set_has(split, split->cut + TREE_MISSING_KEY)
                                   : split->link & TREE_MISSING_RIGHT;
     print_name(call, split->slot - 1);
-    bool any = by_level ? print_levels(call, split, right)
-                        : print_threshold(call, tree_threshold(split), right);
-    if (out->model->nodes[parent].had_missing && missing_right == right)
+    bool any = by_level ? print_levels(out, way) : print_threshold(call, tree_threshold(split), way->right);
+    if (out->model->nodes[way->parent].had_missing && missing_right == way->right)
         call->print(call, "%s missing", any ? " or" : " is");
 }
 
@@ -68,23 +86,20 @@ static void print_class(const printer *out, tree_value value) {
     call->print(call, ")");
 }
 
-static void print_branch(const printer *out, uint32_t node, uint32_t parent, uint32_t number) {
+static void print_branch(const printer *out, uint32_t node, const path *way, uint32_t number) {
     gridtune_call *call = out->call;
     tree_stats stats = out->tree->stats[node];
     double unit = out->model->unit;
     call->print(call, "%*s%u) ", 2 * (int)stats.depth, "", number);
-    if (node == 0)
-        call->print(call, "root");
-    else
-        print_condition(out, parent, node != tree_left(out->tree, parent));
+    if (way) print_condition(out, way); else call->print(call, "root");
     call->print(call, " %u %.7g ", stats.size, out->model->nodes[node].risk * unit * unit);
     if (call->layout->n_classes)
         print_class(out, stats.value);
     else
         call->print(call, "%.7g", stats.value.number);
     call->print(call, "%s\n", out->cut[node] ? " *" : "");
-    for (uint32_t rank = 0; !out->cut[node] && rank < 2; rank++)
-        print_branch(out, rpart_child(out->model, node, rank), node, 2 * number + rank);
+    for (uint32_t rank = 0; !out->cut[node] && rank < 2; rank++) { uint32_t child = rpart_child(out->model, node, rank);
+ print_branch(out, child, &(path){way, node, child != tree_left(out->tree, node)}, 2 * number + rank); }
 }
 
 bool rpart_describe(gridtune_call *call, const void *model) {
@@ -100,6 +115,6 @@ bool rpart_describe(gridtune_call *call, const void *model) {
     call->print(call, "node) split, rows, %s; * marks a leaf\n\n",
                 call->layout->n_classes ? "misclassified, class (probabilities)"
                                         : "squared error, mean");
-    print_branch(&(printer){call, grown, tree, cut, shares}, 0, 0, 1);
+    print_branch(&(printer){call, grown, tree, cut, shares}, 0, NULL, 1);
     return true;
 }

@@ -1,5 +1,6 @@
 # Fits many trees with rpart in R and in gridtune, and counts those whose fitted values differ.
-# Regressions must all agree. Classes give tied splits, which R parts by its rounding errors.
+# Regressions must all agree. Classes give tied splits, and weights give splits that remove exactly
+# no risk; R decides both by its rounding errors.
 #
 #   Rscript tests/trials/trees_rpart.R GRIDTUNE
 gridtune <- commandArgs(trailingOnly = TRUE)[1]

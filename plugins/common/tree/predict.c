@@ -6,8 +6,10 @@
 
 enum {
     ABREAST = 8,
-    BLOCK_KEYS = 1 << 15, /* a block of rows stays in the cache while the trees pass over it */
-    MAX_BLOCK_ROWS = 2048
+    /* Rows go in blocks that stay in the cache while the trees pass over them, unless the trees are
+     * the larger: then a block is long enough to repay fetching each. */
+    CACHED_KEYS = 1 << 15,
+    MAX_BLOCK_KEYS = 1 << 19
 };
 
 /* ---- Walking ---- */
@@ -122,7 +124,8 @@ typedef struct tree_pass {
     double *sums;     /* where the leaves' values are added, or NULL */
     uint32_t *leaves; /* otherwise, where the leaves are noted */
     size_t block_rows;
-    uint64_t *keys; /* a block's for each lane */
+    uint64_t *keys; /* these two have a block's worth for each lane */
+ uint32_t *found;
 } tree_pass;
 
 /* Adds the values of `nodes`, which stand in for those of tree `t`. */
@@ -173,7 +176,7 @@ static void pass_block(void *data, size_t item, size_t lane) {
             pass_row(pass, &block, row);
         return;
     }
-    uint32_t leaves[MAX_BLOCK_ROWS];
+    uint32_t *leaves = pass->found + lane * pass->block_rows;
     for (size_t t = pass->first_tree; t < pass->end_tree; t++) {
         walk_rows(&pass->forest->trees[t], &block, leaves);
         deliver(pass, t, block.first_row, leaves, block.n_rows);
@@ -186,14 +189,17 @@ static bool run_pass(gridtune_call *call, tree_pass pass) {
     if (n_rows == 0 || pass.first_tree == pass.end_tree)
         return true;
     size_t steps = n_rows * (n_slots + 8 * (pass.end_tree - pass.first_tree));
-    size_t lanes = tree_lanes(call, steps, larger(BLOCK_KEYS, ABREAST * n_slots) * 8);
-    size_t limit = smaller(smaller(BLOCK_KEYS / n_slots, MAX_BLOCK_ROWS), n_rows / lanes + 1);
+    size_t n_nodes = pass.forest->trees[pass.first_tree].n_nodes;
+    size_t n_keys = larger(CACHED_KEYS, smaller(n_nodes * n_slots, MAX_BLOCK_KEYS));
+    size_t lanes = tree_lanes(call, steps, larger(n_keys, ABREAST * n_slots) * sizeof *pass.keys);
+    size_t n_blocks = round_up(n_rows * n_slots / n_keys + 1, lanes);
     pass.layout = call->layout;
-    pass.block_rows = round_up(larger(limit, 1), ABREAST);
-    pass.keys =
-        call->allocate(call, GRIDTUNE_CALL, lanes * pass.block_rows * n_slots, sizeof *pass.keys);
+    pass.block_rows = round_up((n_rows - 1) / n_blocks + 1, ABREAST);
+    pass.keys = call->allocate(call, GRIDTUNE_CALL, lanes * pass.block_rows,
+                               n_slots * sizeof *pass.keys + sizeof *pass.found);
     if (!pass.keys)
         return false;
+    pass.found = (uint32_t *)(pass.keys + lanes * pass.block_rows * n_slots);
     tree_for(call, lanes, (n_rows - 1) / pass.block_rows + 1, pass_block, &pass);
     call->release(call, pass.keys);
     return true;

@@ -52,6 +52,11 @@ TEST(a_row_of_weight_three_counts_as_three_copies) {
     ck_assert_double_eq(field_of(lines[3], 0), 20);
 }
 
+TEST(the_summary_lists_only_the_levels_that_reach_a_node) {
+    write_file("levels.csv", "x,y\na,1\na,1\na,1\nb,2\nb,2\nc,9\nc,9\n");
+    assert_contains(summary_of("levels.csv", "'y ~ x' --task regression minsplit=2"), "4) x=a 3 0 1 *");
+}
+
 TEST(the_summary_says_where_missing_values_went) {
     write_file("gaps.csv", "x,y\n1,a\n2,a\n3,a\n4,b\n5,b\nNA,b\n");
     assert_contains(summary_of("gaps.csv", "'y ~ x' minsplit=2"), "3) x>=3.5 or missing 3 0 b");
