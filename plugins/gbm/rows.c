@@ -46,8 +46,9 @@ static void softmax(const float *scores, size_t n_classes, size_t n_padded, floa
             store_floats(probabilities + i, odds);
             total += odds;
         }
+        floats share = 1 / total;
         for (size_t i = row; i < size; i += n_padded)
-            store_floats(probabilities + i, load_floats(probabilities + i) / total);
+            store_floats(probabilities + i, load_floats(probabilities + i) * share);
     }
 }
 
@@ -58,7 +59,7 @@ ALWAYS_INLINE floats slopes_at(const gbm_response *response, const float *fitted
     floats p = load_floats(fitted + row);
     floats gradients = y - p, curvatures = weights;
     if (response->loss != GBM_GAUSSIAN) {
-        floats q = 1 - p;
+        floats q = pick_floats(p < 1, 1 - p, (floats){0});
         if (response->loss == GBM_BERNOULLI) {
             floats odds_against = exponentials(-p);
             p = 1 / (1 + odds_against);

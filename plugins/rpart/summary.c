@@ -63,7 +63,8 @@ static void print_condition(const printer *out, const path *way) {
     bool missing_right = by_level ? tree_set_has(split, split->cut + TREE_MISSING_KEY)
                                   : split->link & TREE_MISSING_RIGHT;
     print_name(call, split->slot - 1);
-    bool any = by_level ? print_levels(out, way) : print_threshold(call, tree_threshold(split), way->right);
+    bool any = by_level ? print_levels(out, way)
+                        : print_threshold(call, tree_threshold(split), way->right);
     if (out->model->nodes[way->parent].had_missing && missing_right == way->right)
         call->print(call, "%s missing", any ? " or" : " is");
 }
@@ -91,15 +92,21 @@ static void print_branch(const printer *out, uint32_t node, const path *way, uin
     tree_stats stats = out->tree->stats[node];
     double unit = out->model->unit;
     call->print(call, "%*s%u) ", 2 * (int)stats.depth, "", number);
-    if (way) print_condition(out, way); else call->print(call, "root");
+    if (way)
+        print_condition(out, way);
+    else
+        call->print(call, "root");
     call->print(call, " %u %.7g ", stats.size, out->model->nodes[node].risk * unit * unit);
     if (call->layout->n_classes)
         print_class(out, stats.value);
     else
         call->print(call, "%.7g", stats.value.number);
     call->print(call, "%s\n", out->cut[node] ? " *" : "");
-    for (uint32_t rank = 0; !out->cut[node] && rank < 2; rank++) { uint32_t child = rpart_child(out->model, node, rank);
- print_branch(out, child, &(path){way, node, child != tree_left(out->tree, node)}, 2 * number + rank); }
+    for (uint32_t rank = 0; !out->cut[node] && rank < 2; rank++) {
+        uint32_t child = rpart_child(out->model, node, rank);
+        print_branch(out, child, &(path){way, node, child != tree_left(out->tree, node)},
+                     2 * number + rank);
+    }
 }
 
 bool rpart_describe(gridtune_call *call, const void *model) {

@@ -5,8 +5,9 @@
 #include <math.h>
 
 enum {
-    MAX_DIGIT_BITS = 11,
+    MAX_DIGIT_BITS = 16,
     FEW_TO_SORT = 16,
+    LOOK_AHEAD = 48,  /* rows; each is a cache line of its own */
     TRIAL_ROWS = 512, /* enough to tell whether a column repeats its values */
     STEPS_PER_VALUE = 15
 };
@@ -77,8 +78,9 @@ static void insertion_sort(distinct *items, size_t count) {
 }
 
 /* A radix sort from the top, whose digit spans the keys' range. It leaves runs of up to FEW_TO_SORT
- * unsorted. Each level takes at least five bits off the range, which bounds the recursion. */
-static void sort_roughly(distinct *items, size_t count, distinct *scratch) {
+ * unsorted. Each level takes at least five bits off the range, which bounds the recursion.
+ * `places` has room for 2 * count + 1. */
+static void sort_roughly(distinct *items, size_t count, distinct *scratch, uint32_t *places) {
     uint64_t least = UINT64_MAX, most = 0;
     for (size_t i = 0; i < count; i++) {
         least = items[i].key < least ? items[i].key : least;
@@ -89,7 +91,7 @@ static void sort_roughly(distinct *items, size_t count, distinct *scratch) {
     size_t bits = smaller(64 - (size_t)__builtin_clzll(count), MAX_DIGIT_BITS);
     size_t n_digits = (size_t)1 << bits;
     size_t shift = 64 - bits - (size_t)__builtin_clzll((most - least) | (n_digits - 1));
-    uint32_t places[(1 << MAX_DIGIT_BITS) + 1];
+
     memset(places, 0, (n_digits + 1) * sizeof *places);
     for (size_t i = 0; i < count; i++)
         places[((items[i].key - least) >> shift) + 1]++;
@@ -98,13 +100,20 @@ static void sort_roughly(distinct *items, size_t count, distinct *scratch) {
     for (size_t i = 0; i < count; i++)
         scratch[places[(items[i].key - least) >> shift]++] = items[i];
     memcpy(items, scratch, count * sizeof *items);
-    for (size_t digit = 0, start = 0; digit < n_digits; start = places[digit++])
-        if (places[digit] > start + FEW_TO_SORT)
-            sort_roughly(items + start, places[digit] - start, scratch);
+    for (size_t start = 0, end = 1; start + FEW_TO_SORT < count; start = end++) {
+        uint64_t digit = (items[start].key - least) >> shift;
+        if ((items[start + FEW_TO_SORT].key - least) >> shift != digit)
+            continue;
+        while (end < count && (items[end].key - least) >> shift == digit)
+            end++;
+        sort_roughly(items + start, end - start, scratch, places);
+    }
 }
 
 static uint64_t key_at(const ranking_job *job, size_t row, size_t column) {
-    double x = job->rows->x[row * job->n_columns + column];
+    const double *values = job->rows->x + column;
+    __builtin_prefetch(values + smaller(row + LOOK_AHEAD, job->rows->n_rows - 1) * job->n_columns);
+    double x = values[row * job->n_columns];
     return tree_number_key(isnan(x) ? INFINITY : x);
 }
 
@@ -140,7 +149,7 @@ static void rank_column(void *data, size_t column, size_t lane) {
     tree_ranking *ranking = &ranker->ranking;
     distinct *found = ranker->found;
     size_t count = find_distinct(job, column, ranker);
-    sort_roughly(found, count, ranker->scratch);
+    sort_roughly(found, count, ranker->scratch, ranker->table);
     insertion_sort(found, count);
     uint32_t rank = 0, n_equal = 0;
     for (size_t i = 0; i < count; i++) {

@@ -125,7 +125,7 @@ typedef struct tree_pass {
     uint32_t *leaves; /* otherwise, where the leaves are noted */
     size_t block_rows;
     uint64_t *keys; /* these two have a block's worth for each lane */
- uint32_t *found;
+    uint32_t *found;
 } tree_pass;
 
 /* Adds the values of `nodes`, which stand in for those of tree `t`. */

@@ -54,7 +54,8 @@ TEST(a_row_of_weight_three_counts_as_three_copies) {
 
 TEST(the_summary_lists_only_the_levels_that_reach_a_node) {
     write_file("levels.csv", "x,y\na,1\na,1\na,1\nb,2\nb,2\nc,9\nc,9\n");
-    assert_contains(summary_of("levels.csv", "'y ~ x' --task regression minsplit=2"), "4) x=a 3 0 1 *");
+    assert_contains(summary_of("levels.csv", "'y ~ x' --task regression minsplit=2"),
+                    "4) x=a 3 0 1 *");
 }
 
 TEST(the_summary_says_where_missing_values_went) {
