@@ -79,10 +79,10 @@ static void subtract(const gbm_panel *panel, tree_cell *whole, const tree_cell *
 
 /* What a search needs of the node, in every lane. */
 typedef struct node_lanes {
-    const tree_cell *cells;
-    const tree_cell *counts;
     cell_lanes total;
     ints n_rows;
+    const tree_cell *cells;
+    const tree_cell *counts;
     int32_t min_rows;
 } node_lanes;
 

@@ -81,7 +81,7 @@ static ranger_settings settings_of(const gridtune_call *call, size_t n_rows) {
         .n_trees = (size_t)values[NUM_TREES].number,
         .mtry = smaller((size_t)values[MTRY].number, call->layout->n_columns),
         .min_node_size = (uint32_t)values[MIN_NODE_SIZE].number,
-        .max_depth = values[MAX_DEPTH].number ? (uint32_t)values[MAX_DEPTH].number : UINT32_MAX,
+        .max_depth = values[MAX_DEPTH].number > 0 ? (uint32_t)values[MAX_DEPTH].number : UINT32_MAX,
         .min_bucket = (uint32_t)values[MIN_BUCKET].number,
         .sampling = {.seed = call->seed,
                      .n_rows = n_rows,

@@ -11,7 +11,8 @@ enum {
     FEATURE_SHIFT = 10
 };
 
-#define FOR_BATCH(k) _Pragma("GCC unroll 4") for (size_t k = 0; k < width; k++)
+/* For each feature k of a batch whose `width` is a constant. */
+#define FOR_BATCH _Pragma("GCC unroll 4") for (size_t k = 0; k < width; k++)
 
 ALWAYS_INLINE ints tags_from(size_t feature, size_t place) {
     return (lane_numbers() << PLACE_SHIFT) +
@@ -55,12 +56,12 @@ ALWAYS_INLINE void gather_bins(const ranger_node *node, size_t first, size_t wid
                                batch_bins bins) {
     const uint8_t *codes[RANGER_BATCH];
     const ints none = all_ints(-1);
-    FOR_BATCH(k) {
+    FOR_BATCH {
         codes[k] = node->features[first + k]->codes;
         memcpy(&bins[k][node->n_samples / LANES * LANES], &none, sizeof none);
     }
     for (size_t i = 0; i < node->n_samples; i++)
-        FOR_BATCH(k) {
+        FOR_BATCH {
             bins[k][i] = codes[k][node->samples[i].row];
         }
 }
@@ -72,11 +73,11 @@ ALWAYS_INLINE void pair_cells(const ranger_node *node, size_t first, size_t widt
         cell_lanes left[RANGER_BATCH] = {0};
         for (size_t j = 0; j < node->n_samples; j++) {
             cell_lanes own = all_cells(&node->samples[j].cell);
-            FOR_BATCH(k) {
+            FOR_BATCH {
                 add_cell_if_at_most(&left[k], own, all_ints(bins[k][j]), load_ints(&bins[k][i]));
             }
         }
-        FOR_BATCH(k) {
+        FOR_BATCH {
             offer_cells(best, node, left[k], tags_from(first, i) + (int32_t)k);
         }
     }
@@ -90,15 +91,15 @@ ALWAYS_INLINE void pair_groups(const ranger_node *node, size_t first, size_t wid
         for (size_t group = 0, j = 0; group < node->n_groups; group++) {
             ints n_left[RANGER_BATCH] = {0};
             for (; j < node->group_ends[group]; j++)
-                FOR_BATCH(k) {
+                FOR_BATCH {
                     n_left[k] = add_if_at_most(n_left[k], all_cells(&node->samples[j].cell).weights,
                                                all_ints(bins[k][j]), load_ints(&bins[k][i]));
                 }
-            FOR_BATCH(k) {
+            FOR_BATCH {
                 tally_group(&counts[k], n_left[k], node->group_sizes[group]);
             }
         }
-        FOR_BATCH(k) {
+        FOR_BATCH {
             offer_tally(best, node, &counts[k], tags_from(first, i) + (int32_t)k);
         }
     }
@@ -122,13 +123,13 @@ ALWAYS_INLINE void scan_cells(const ranger_node *node, size_t feature, tree_cell
 ALWAYS_INLINE void bin_cells(const ranger_node *node, size_t first, size_t width, tree_cell *cells,
                              leaders *best) {
     const uint8_t *codes[RANGER_BATCH];
-    FOR_BATCH(k) {
+    FOR_BATCH {
         codes[k] = node->features[first + k]->codes;
     }
     const ranger_sample *end = node->samples + node->n_samples;
     for (const ranger_sample *at = node->samples; at < end; at++) {
         ranger_sample sample = *at;
-        FOR_BATCH(k) {
+        FOR_BATCH {
             cells[k * TREE_MAX_BINS + codes[k][sample.row]] += sample.cell;
         }
     }
@@ -159,7 +160,7 @@ ALWAYS_INLINE void bin_groups(const ranger_node *node, size_t first, size_t widt
                               leaders *best) {
     const uint8_t *codes[RANGER_BATCH];
     size_t room = 0;
-    FOR_BATCH(k) {
+    FOR_BATCH {
         codes[k] = node->features[first + k]->codes;
         room = larger(room, round_up(node->features[first + k]->n_bins, LANES));
     }
@@ -167,7 +168,7 @@ ALWAYS_INLINE void bin_groups(const ranger_node *node, size_t first, size_t widt
     for (const ranger_sample *at = node->samples; at < end; at++) {
         ranger_sample sample = *at;
         int32_t *of_group = counts + (size_t)tree_cell_sum(sample.cell) * width * room;
-        FOR_BATCH(k) {
+        FOR_BATCH {
             of_group[k * room + codes[k][sample.row]] += tree_cell_weight(sample.cell);
         }
     }

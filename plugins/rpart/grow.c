@@ -49,9 +49,9 @@ typedef struct rpart_grower {
     size_t lanes;
     lane_space *spaces;
     /* The node in hand. */
-    const branch *at;
+    branch at;
     rpart_search search;
-    branch *children;
+    span *children; /* the left one's spans, then the right one's */
 } rpart_grower;
 
 /* ---- A node's value and risk ---- */
@@ -127,16 +127,16 @@ static bool is_constant(span list, size_t n_rows) {
 static void for_each_feature(rpart_grower *grower, void (*body)(void *, size_t, size_t)) {
     size_t n_entries = 0;
     for (size_t f = 0; grower->lanes > 1 && f < grower->n_features; f++)
-        n_entries += grower->at->spans[f].count;
+        n_entries += grower->at.spans[f].count;
     tree_for(grower->call, tree_worth_threads(STEPS_PER_ENTRY * n_entries) ? grower->lanes : 1,
              grower->n_features, body, grower);
 }
 
 static void search_feature(void *data, size_t f, size_t lane) {
     const rpart_grower *grower = data;
-    span list = grower->at->spans[f];
+    span list = grower->at.spans[f];
     rpart_scratch *scratch = grower->spaces[lane].scratch;
-    if (is_constant(list, grower->at->n_rows))
+    if (is_constant(list, grower->at.n_rows))
         grower->choices[f] = (rpart_choice){0};
     else if (grower->sorted->features.items[f].order == TREE_UNORDERED)
         grower->choices[f] = rpart_search_levels(&grower->search, list.entries, scratch, NULL, 0);
@@ -154,7 +154,7 @@ static size_t find_split(rpart_grower *grower, const branch *at) {
         target->sum = target->weight * (grower->n_classes > 2 ? grower->shares[grower->labels[row]]
                                                               : grower->y[row] - node->mean);
     }
-    grower->at = at;
+    grower->at = *at;
     grower->search.n_rows = at->n_rows;
     grower->search.least_score = RPART_TIE * node->risk / grower->search.weight;
     for_each_feature(grower, search_feature);
@@ -174,7 +174,7 @@ static void divide_by_level(rpart_grower *grower, span list, tree_split *split) 
     rpart_search_levels(&grower->search, list.entries, grower->spaces[0].scratch,
                         grower->level_right, grower->call->layout->n_levels[split->column]);
     split->level_right = grower->level_right;
-    grower->model->nodes[grower->at->node].had_missing =
+    grower->model->nodes[grower->at.node].had_missing =
         list.entries[list.count - 1].rank == TREE_MISSING_KEY;
     for (size_t i = 0; i < list.count; i++)
         grower->row_right[list.entries[i].row] = grower->level_right[list.entries[i].rank];
@@ -186,7 +186,7 @@ static double value_at(const rpart_grower *grower, rpart_entry entry, size_t col
 }
 
 static void divide_in_order(rpart_grower *grower, size_t f, tree_split *split) {
-    const branch *at = grower->at;
+    const branch *at = &grower->at;
     span list = at->spans[f];
     tree_order order = grower->sorted->features.items[f].order;
     size_t first_right = list.count - grower->choices[f].n_right;
@@ -215,8 +215,8 @@ static void partition_list(void *data, size_t f, size_t lane) {
     const rpart_grower *grower = data;
     const uint8_t *row_right = grower->row_right;
     rpart_entry *moved = grower->spaces[lane].moved;
-    span list = grower->at->spans[f];
-    if (is_constant(list, grower->at->n_rows))
+    span list = grower->at.spans[f];
+    if (is_constant(list, grower->at.n_rows))
         list.count = 0;
     size_t n_right = 0;
     for (size_t i = 0; i < list.count; i++) {
@@ -226,8 +226,8 @@ static void partition_list(void *data, size_t f, size_t lane) {
     }
     size_t n_left = list.count - n_right;
     memcpy(list.entries + n_left, moved, n_right * sizeof *moved);
-    grower->children[0].spans[f] = (span){list.entries, n_left};
-    grower->children[1].spans[f] = (span){list.entries + n_left, n_right};
+    grower->children[f] = (span){list.entries, n_left};
+    grower->children[grower->n_features + f] = (span){list.entries + n_left, n_right};
 }
 
 /* Returns how many go left. */
@@ -269,7 +269,7 @@ static void split_branch(rpart_grower *grower, const branch *at, size_t f, branc
             .spans = grower->spans + (2 * at->depth + 1 + side) * grower->n_features,
             .ceiling = at->ceiling - grower->penalty,
         };
-    grower->children = children;
+    grower->children = children[0].spans;
     if (has_room(grower, &children[0]) || has_room(grower, &children[1]))
         for_each_feature(grower, partition_list);
 }

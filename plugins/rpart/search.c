@@ -141,7 +141,7 @@ static double try_all_sets(const rpart_search *node, rpart_scratch *scratch, siz
     level_set set = empty_set(node, scratch);
     uint32_t members = 0, best_members = 0;
     double best = 0;
-    for (uint32_t step = 1; step < 1U << (n_levels - 1); step++) {
+    for (uint32_t step = 1; step < (1U << n_levels) / 2; step++) {
         int changed = __builtin_ctz(step);
         members ^= 1U << changed;
         double score =

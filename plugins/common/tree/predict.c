@@ -6,6 +6,8 @@
 
 enum {
     ABREAST = 8,
+    NODES_PER_LINE = 64 / sizeof(tree_node),
+    NODES_PER_ROW = 48, /* beyond this, a block's rows touch too little of a tree to fetch it all */
     /* Rows go in blocks that stay in the cache while the trees pass over them, unless the trees are
      * the larger: then a block is long enough to repay fetching each. */
     CACHED_KEYS = 1 << 15,
@@ -87,7 +89,15 @@ ALWAYS_INLINE void walk_groups(const decision_tree *tree, const row_block *block
     }
 }
 
+/* Reading a tree from end to end is far quicker than missing the cache on most of its nodes. */
+ALWAYS_INLINE void fetch_tree(const decision_tree *tree) {
+    for (size_t node = 0; node < tree->n_nodes; node += NODES_PER_LINE)
+        __builtin_prefetch(tree->nodes + node, 0, 2);
+}
+
 static void walk_rows(const decision_tree *tree, const row_block *block, uint32_t *leaves) {
+    if (tree->n_nodes < NODES_PER_ROW * block->n_rows)
+        fetch_tree(tree);
     if (block->complete && !tree->by_level)
         walk_groups(tree, block, leaves, true);
     else
