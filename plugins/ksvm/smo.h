@@ -11,11 +11,11 @@
 
 /* Its members sit in seats, and keep them from one round to the next. */
 typedef struct working_set {
-    size_t count;
+    _Alignas(64) double residuals[SMO_CAPACITY]; /* pairwise steps leave these as they were */
     variable variables[SMO_CAPACITY];
     double rise[SMO_CAPACITY];
     double fall[SMO_CAPACITY];
-    _Alignas(64) double residuals[SMO_CAPACITY]; /* as the round began */
+    size_t count;
     double epsilon;
     float stretch;      /* from 1 to below 2: how far a step goes, as a multiple of the best one */
     bool reached_bound; /* set when a step ends on a bound other than 0 */

@@ -33,7 +33,7 @@ static bool create_contests(gridtune_call *call, trainer *split) {
 static bool create_stations(gridtune_call *call, trainer *split) {
     /* Threads that solve different pairs do not share rows, which only a single fit can afford. */
     split->n_stations =
-        call->kept ? kernel_least(call->lanes, kernel_most(split->n_contests, 1)) : 1;
+        kernel_most(call->kept ? kernel_least(call->lanes, split->n_contests) : 1, 1);
     kernel_cache_plan plan = {.source = &split->training,
                               .n_slots = split->order.n_runs,
                               .memory = (size_t)(MACHINE_FIT_SHARE * (double)call->memory) /

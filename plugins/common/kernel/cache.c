@@ -156,10 +156,8 @@ static void *order_piece(kernel_cache *cache, size_t piece, uint32_t row, fillin
 
 void kernel_cache_fetch(kernel_cache *cache, size_t slot, const kernel_panel *panel,
                         const uint32_t *rows, size_t count, const void **pieces) {
-    filling work; /* Clearing it would cost more than most fetches do. */
-    work.cache = cache;
-    work.panel = panel;
-    work.n_measured = cache->batch.count = 0;
+    filling work = {.cache = cache, .panel = panel};
+    cache->batch.count = 0;
     ring_begin_batch(&cache->values);
     ring_begin_batch(&cache->measures);
     for (size_t r = 0; r < count; r++) {

@@ -158,6 +158,15 @@ static void accumulate(const void *const *rows, const double *factors, size_t co
         accumulate_block(rows + r, factors + r, 1, width, sums);
 }
 
+static double combine(const void *values, const uint32_t *places, const double *factors,
+                      size_t count, double start) {
+    wide sum = start - (wide){0};
+    for (size_t t = 0; t < count; t++)
+        sum = wide_fma(factors[t] - (wide){0},
+                       (double)((const real *)values)[places[t]] - (wide){0}, sum);
+    return sum[0];
+}
+
 const kernel_routines REAL_NAME(kernel_routines) = {
     .pack = pack,
     .spread = spread,
@@ -165,4 +174,5 @@ const kernel_routines REAL_NAME(kernel_routines) = {
     .narrow = narrow,
     .apply = apply,
     .accumulate = accumulate,
+    .combine = combine,
 };

@@ -27,6 +27,9 @@ typedef struct kernel_routines {
     /* sums[j] += factors[r] * rows[r][j] for each r in turn, in double. */
     void (*accumulate)(const void *const *rows, const double *factors, size_t count, size_t width,
                        double *sums);
+    /* `start` plus each factors[t] * values[places[t]] in turn, rounded as `accumulate` rounds. */
+    double (*combine)(const void *values, const uint32_t *places, const double *factors,
+                      size_t count, double start);
 } kernel_routines;
 
 ISA_DECLARE(kernel_routines, kernel_routines_float);

@@ -2,7 +2,7 @@
 #ifndef PLUGINS_COMMON_MACHINE_MACHINE_H
 #define PLUGINS_COMMON_MACHINE_MACHINE_H
 
-#include "common/kernel/kernel.h"
+#include "common/kernel/panel.h"
 
 /* The shares of a call's memory that the kernel may take in fitting and in predicting. */
 #define MACHINE_FIT_SHARE 0.7
@@ -21,7 +21,8 @@ typedef struct machine_decision {
 
 typedef struct machine {
     kernel_function kernel;
-    kernel_rows basis; /* the training rows or, once loaded, the support vectors */
+    kernel_rows basis;  /* the training rows or, once loaded, the support vectors */
+    kernel_panel panel; /* of the basis, once loaded; otherwise its width is 0 */
     /* The classes of the training rows, in order of first appearance. None in a regression. */
     size_t n_classes;
     const uint32_t *classes;

@@ -11,6 +11,9 @@
 #define MOST_PANEL_ROWS 512
 #define MOST_PANEL_DECISIONS ((size_t)1 << 20)
 
+/* So few rows would leave most lanes empty. */
+#define FEW_ROWS 8
+
 /* Pairwise probabilities stay this far from 0 and 1, as in LIBSVM. */
 #define LEAST_PROBABILITY 1e-7
 
@@ -41,15 +44,14 @@ typedef struct prediction {
     atomic_size_t next_panel;
 } prediction;
 
-static bool create_station(gridtune_call *call, const machine *model, const kernel_cache_plan *plan,
-                           station *made) {
+/* All but the cache, for up to `width` rows. */
+static bool create_station(gridtune_call *call, gridtune_scope scope, const machine *model,
+                           size_t width, station *made) {
     size_t k = model->n_classes;
-    return kernel_cache_create(call, GRIDTUNE_SPLIT, plan, &made->cache) &&
-           (made->decisions = call->allocate(call, GRIDTUNE_SPLIT, machine_n_decisions(k),
-                                             plan->widest * sizeof(double))) &&
-           (made->votes =
-                call->allocate(call, GRIDTUNE_SPLIT, k, plan->widest * sizeof(uint32_t))) &&
-           (made->pairwise = call->allocate(call, GRIDTUNE_SPLIT, 2 * k * (k + 1), sizeof(double)));
+    return (made->decisions =
+                call->allocate(call, scope, machine_n_decisions(k), width * sizeof(double))) &&
+           (made->votes = call->allocate(call, scope, k, width * sizeof(uint32_t))) &&
+           (made->pairwise = call->allocate(call, scope, 2 * k * (k + 1), sizeof(double)));
 }
 
 static bool create_scoring(gridtune_call *call, const machine *model, size_t n_rows,
@@ -72,7 +74,8 @@ static bool create_scoring(gridtune_call *call, const machine *model, size_t n_r
                               .one_pass = !shared->keeps_panels && model->n_classes <= 2};
     shared->stations = call->allocate(call, GRIDTUNE_SPLIT, shared->n_stations, sizeof(station));
     for (size_t s = 0; shared->stations && s < shared->n_stations; s++)
-        if (!create_station(call, model, &plan, &shared->stations[s]))
+        if (!kernel_cache_create(call, GRIDTUNE_SPLIT, &plan, &shared->stations[s].cache) ||
+            !create_station(call, GRIDTUNE_SPLIT, model, widest, &shared->stations[s]))
             return false;
     return shared->stations != NULL;
 }
@@ -170,6 +173,38 @@ static void run_station(void *data, size_t item, size_t lane) {
     }
 }
 
+/* With the support vectors in the lanes instead. The kernel is symmetric to the bit, and the terms
+ * are summed in the same order, so the answers are the same. */
+static bool predict_few(gridtune_call *call, const prediction *work, const gridtune_rows *rows) {
+    const machine *model = work->model;
+    const kernel_panel *panel = &model->panel;
+    const kernel_routines *routines = kernel_routines_for(panel->precision);
+    kernel_rows source = kernel_rows_like(&model->basis, rows);
+    kernel_batch batch;
+    station at;
+    if (!kernel_batch_create(call, GRIDTUNE_CALL, &source, &batch) ||
+        !create_station(call, GRIDTUNE_CALL, model, 1, &at) ||
+        !(batch.out[0] = call->allocate(call, GRIDTUNE_CALL, panel->width, sizeof(double))))
+        return false;
+    batch.count = 1;
+    for (uint32_t row = 0; row < rows->n_rows; row++) {
+        batch.rows[0] = row;
+        kernel_batch_prepare(&batch, panel->precision);
+        for (size_t tile = 0; tile < kernel_panel_n_tiles(panel); tile++)
+            kernel_panel_measure(panel, tile, kernel_measure_of(model->kernel.kind), &batch, 0, 1,
+                                 tile * panel->tile);
+        routines->apply(&model->kernel, batch.out[0], panel->width, batch.out[0]);
+        for (size_t d = 0; d < machine_n_decisions(model->n_classes); d++) {
+            const machine_decision *decision = &model->decisions[d];
+            at.decisions[d] =
+                routines->combine(batch.out[0], decision->vectors, decision->coefficients,
+                                  decision->n_terms, -decision->offset);
+        }
+        report(work, row, &(kernel_panel){.count = 1, .width = 1}, &at);
+    }
+    return true;
+}
+
 bool machine_predict(gridtune_call *call, const void *fitted, const gridtune_rows *rows,
                      const gridtune_output *output) {
     const machine *model = fitted;
@@ -177,13 +212,15 @@ bool machine_predict(gridtune_call *call, const void *fitted, const gridtune_row
         return call->fail(call, "this model was fitted without probabilities");
     if (rows->n_rows == 0)
         return true;
+    prediction work = {.model = model, .output = output, .n_known = call->layout->n_classes};
+    if (rows->n_rows <= FEW_ROWS && model->panel.width > 0)
+        return predict_few(call, &work, rows);
     scoring *shared = call->memo(call, GRIDTUNE_SPLIT, sizeof *shared);
     kernel_precision precision = model->kernel.precision;
     if (!shared || (!shared->stations && !create_scoring(call, model, rows->n_rows, shared)) ||
         (!shared->panels[precision] && !create_panels(call, rows, precision, shared)))
         return false;
-    prediction work = {
-        .model = model, .shared = shared, .output = output, .n_known = call->layout->n_classes};
+    work.shared = shared;
     call->parallel(call, shared->n_stations, run_station, &work);
     return true;
 }

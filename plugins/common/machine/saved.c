@@ -108,5 +108,6 @@ bool machine_load(gridtune_call *call, const void *bytes, size_t size, void **lo
     if (reader.failed || reader.left > 0)
         return payload_damaged(call);
     *loaded = model;
-    return true;
+    return kernel_panel_create(call, GRIDTUNE_MODEL, &model->basis, NULL, 0,
+                               model->basis.rows.n_rows, model->kernel.precision, &model->panel);
 }

@@ -84,7 +84,7 @@ static inline void assert_sharing_changes_nothing(const char *search) {
 /* A saved model gives a row the same answer alone as among the others. */
 static inline void assert_rows_are_independent(const char *fit, const char *data,
                                                const char *options) {
-    output_of("gridtune fit %s --save model.gtm", fit);
+    output_of("gridtune fit %s --save model.gtm --force", fit);
     output_of("sed -n '1p;78p' %s > one.csv", data);
     ck_assert_str_eq(
         output_of("gridtune predict model.gtm one.csv %s", options),

@@ -80,8 +80,18 @@ EACH_MODEL(a_kernel_that_overflows_is_refused_with_the_way_out) {
 }
 
 EACH_MODEL(a_prediction_does_not_depend_on_its_batch) {
-    assert_rows_are_independent(format("%s " GLASS, models[_i]), EXAMPLE("glass.csv"),
-                                "--probabilities");
+    static const char *const kernels[] = {"linear", "polynomial", "radial", "sigmoid"};
+    const char *sparse = write_sparse("rows.svm", 150, 400, 40, 0.3);
+    for (size_t k = 0; k < G_N_ELEMENTS(kernels); k++) {
+        assert_rows_are_independent(format("%s " GLASS " kernel=%s", models[_i], kernels[k]),
+                                    EXAMPLE("glass.csv"), "--probabilities");
+        output_of(
+            "gridtune fit %s %s kernel=%s --save sparse.gtm --force && head -n 2 %s > two.svm",
+            models[_i], sparse, kernels[k], sparse);
+        ck_assert_str_eq(
+            output_of("gridtune predict sparse.gtm two.svm --probabilities"),
+            output_of("gridtune predict sparse.gtm %s --probabilities | sed -n 1,3p", sparse));
+    }
 }
 
 static void export_both(const char *fit, const char *data) {
