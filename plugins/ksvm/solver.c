@@ -146,8 +146,7 @@ static double find_offset(const solver *dual, extremes ends) {
     return n_free ? -sum / (double)n_free : -(ends.gain + ends.loss) / 2;
 }
 
-/* The rank of a linear kernel bounds the basis, however many variables pairwise steps leave free.
- */
+/* The rank of a linear kernel bounds the basis, however many variables are free. */
 static size_t expected_basis(const solver *dual, size_t n_free) {
     bool linear = dual->cache.kernel.kind == KERNEL_LINEAR;
     return linear ? kernel_least(n_free, dual->cache.batch.source->n_columns + 1) : n_free;
