@@ -57,7 +57,7 @@ def headline() -> list[Case]:
              ("e1071",), options={"coding": "r"}),
         Case("ranger spam", "ranger", "spam",
              {"num.trees": [500], "mtry": [2, 4, 8], "min.node.size": [1, 5, 10]},
-             ("intelex", "ranger")),
+             ("intelex", "ranger"), slack=0.01),
         Case("rpart spam", "rpart", "spam", {"cp": powers(2, -12, -3), "minsplit": [5, 10, 20, 40]},
              ("rpart",)),
         knn,

@@ -4,6 +4,7 @@
  *
  * Jobs other than a search score as the Python peers do. */
 #include "base/clock.h"
+#include "data/frame.h"
 
 #include <gridtune/gridtune.h>
 #include <math.h>
@@ -43,6 +44,16 @@ static void read_data(bench *b) {
     gridtune_data_free(b->data);
     must(gridtune_data_read(b->path, b->options, &b->data, &error));
     b->score = (double)gridtune_data_n_rows(b->data);
+}
+
+/* A table's cells become numbers only under a formula, so that step counts too. No public call does
+ * it alone. */
+static void read_numbers(bench *b) {
+    read_data(b);
+    g_auto(gt_notes) notes = {0};
+    g_autoptr(gt_frame) frame =
+        gt_frame_build(b->data, b->formula, &(gt_frame_settings){0}, &notes, NULL);
+    b->score = frame ? (double)frame->n_rows : 0;
 }
 
 static void search(bench *b) {
@@ -113,8 +124,8 @@ static void look_at_file(bench *b) {
 static const struct {
     const char *name;
     void (*run)(bench *b);
-} jobs[] = {{"read", read_data}, {"search", search},   {"fit", fit},           {"save", save},
-            {"load", load},      {"predict", predict}, {"row", predict_singly}};
+} jobs[] = {{"read", read_numbers}, {"search", search},   {"fit", fit},           {"save", save},
+            {"load", load},         {"predict", predict}, {"row", predict_singly}};
 
 int main(int argc, char **argv) {
     size_t job = 0;
@@ -131,7 +142,7 @@ int main(int argc, char **argv) {
     for (int i = 6; i + 1 < argc; i += 2)
         must(gridtune_options_set(b.options, argv[i], argv[i + 1], &error));
     read_data(&b);
-    if (jobs[job].run != read_data && jobs[job].run != search) {
+    if (jobs[job].run != read_numbers && jobs[job].run != search) {
         fit(&b);
         save(&b);
         look_at_file(&b);
