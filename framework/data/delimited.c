@@ -1,5 +1,6 @@
 /* Tables with a separator between their fields. */
 #include "data/layout.h"
+#include "data/presplit.h"
 #include "data/reading.h"
 #include "data/sample.h"
 
@@ -38,7 +39,7 @@ static char announced_separator(gt_lines head) {
 static bool find_layout(gt_reading *reading, gt_layout *layout, GError **error) {
     const gt_read_settings *settings = reading->settings;
     gt_lines head;
-    if (!gt_input_peek(reading->input, &head, error))
+    if (!gt_input_peek(reading->input, GT_HEAD_BYTES, &head, error))
         return false;
     size_t top = head.number;
     char separator = announced_separator(head);
@@ -133,15 +134,19 @@ bool gt_read_delimited(gt_reading *reading, GError **error) {
         return false;
     g_auto(gt_splitter) splitter;
     gt_splitter_init(&splitter, reading->table->source, layout.separator, '"');
-    const gt_record *record = &splitter.record;
+    g_autoptr(gt_presplit) ahead = gt_presplit_new(reading->input, layout.separator);
+    const gt_record *record = NULL;
     totals watch = {0};
     size_t expected_line = layout.first_line;
-    for (gt_lines line; gt_input_line(reading->input, &line, error);) {
+    for (gt_lines line; gt_presplit_line(ahead, &line, &record, error);) {
         if (line.size == 0)
             return gt_splitter_finish(&splitter, error) &&
                    check_totals(&watch, reading->table->source, error);
-        if (!gt_splitter_feed(&splitter, line, error))
-            return false;
+        if (!record || !splitter.complete) {
+            if (!gt_splitter_feed(&splitter, line, error))
+                return false;
+            record = &splitter.record;
+        }
         if (!splitter.complete || record->extent == 0)
             continue;
         if ((layout.names->len == 1 && !add_gaps(reading, expected_line, record->line, error)) ||

@@ -12,7 +12,6 @@
 enum {
     CHUNK = 128 << 10,
     MOST_GROWTH = 4, /* bytes of UTF-8 from one byte of another encoding */
-    PEEKED_BYTES = 64 << 10,
     PEEKED_LINES = 8
 };
 
@@ -238,20 +237,20 @@ static gt_lines unread(const gt_input *input) {
                       input->line};
 }
 
-static bool is_enough(gt_lines lines) {
+static bool is_enough(gt_lines lines, size_t size) {
     size_t count = 0;
     gt_lines line;
-    if (lines.size < PEEKED_BYTES)
+    if (lines.size < size)
         return false;
     while (count < PEEKED_LINES && gt_lines_next(&lines, &line))
         count++;
     return count == PEEKED_LINES;
 }
 
-bool gt_input_peek(gt_input *input, gt_lines *lines, GError **error) {
+bool gt_input_peek(gt_input *input, size_t size, gt_lines *lines, GError **error) {
     for (size_t seen = SIZE_MAX; !input->ended;) {
         *lines = unread(input);
-        if (lines->size != seen && is_enough(*lines))
+        if (lines->size != seen && is_enough(*lines, size))
             break;
         seen = lines->size;
         if (!read_chunk(input, error))

@@ -22,8 +22,13 @@ typedef struct gt_input gt_input;
 gt_input *gt_input_open(const char *path, const char *encoding, GError **error);
 const char *gt_input_name(const gt_input *input);
 
-/* The lines to come, without taking them: enough to tell a layout by, or none at the end. */
-bool gt_input_peek(gt_input *input, gt_lines *lines, GError **error);
+enum {
+    GT_HEAD_BYTES = 64 << 10 /* enough to tell a layout by */
+};
+
+/* The lines to come, without taking them: at least `size` bytes and a few lines, unless the input
+ * ends first. Taking them does not move them. */
+bool gt_input_peek(gt_input *input, size_t size, gt_lines *lines, GError **error);
 /* Takes one line, which has a size of 0 at the end. */
 bool gt_input_line(gt_input *input, gt_lines *line, GError **error);
 bool gt_input_skip(gt_input *input, size_t n_lines, GError **error);

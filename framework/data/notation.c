@@ -86,9 +86,14 @@ G_GNUC_NO_INLINE static double read_unusual(const gt_notation *notation, const c
     return read_typeset(text, notation->decimal_comma, notation->certain);
 }
 
+/* Most words can be told by their first letter. */
+static bool is_plain_word(const gt_notation *notation, char first) {
+    return g_ascii_isalpha(first) && first != 'N' && first != 'n' && !notation->missing_words;
+}
+
 double gt_notation_read(const gt_notation *notation, const char *text) {
     double number = read_plain(text, notation->decimal_comma);
-    if (number == GT_WORD)
+    if (number == GT_WORD && !is_plain_word(notation, *text))
         number = read_unusual(notation, text);
     for (size_t i = 0; notation->missing_words && notation->missing_words[i]; i++)
         if (number == notation->missing_numbers[i])

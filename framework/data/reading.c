@@ -93,7 +93,7 @@ static bool read_rows(gt_reading *reading, GError **error) {
     gt_lines head;
     if (!set_notation(reading, error) ||
         !gt_input_skip(reading->input, reading->settings->skip, error) ||
-        !gt_input_peek(reading->input, &head, error))
+        !gt_input_peek(reading->input, GT_HEAD_BYTES, &head, error))
         return false;
     bool read = gt_is_arff(head)     ? gt_read_arff(reading, error)
                 : gt_is_libsvm(head) ? gt_read_libsvm(reading, error)

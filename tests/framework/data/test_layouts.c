@@ -174,6 +174,22 @@ TEST(input_past_a_limit_is_refused) {
     assert_contains(prepared_file("/dev/zero", (setup){0}), "longer than 64 MB");
 }
 
+/* Large enough to be split on several threads, in pieces that start inside quotes too. */
+TEST(a_long_table_keeps_its_rows_and_line_numbers) {
+    const char *const lines[] = {"#,c,1.5\n\n#,c,2\n", "#,\"a\n1,b,2\n1,b,2\nb\",1.5\n#,c,2\n"};
+    for (size_t k = 0; k < G_N_ELEMENTS(lines); k++) {
+        const char *text = repeated("x,g,y\n", lines[k], 70000);
+        const gt_frame *frame = frame_of(text, (setup){.formula = "y ~ x"});
+        const double *x = gt_frame_variable(frame, 0).values;
+        size_t n_right = 0;
+        while (n_right < frame->n_rows && (size_t)x[n_right] == n_right / 2 + 1)
+            n_right++;
+        ck_assert_uint_eq(n_right, 140000);
+        assert_contains(prepared(format("%s1,2\n", text), (setup){0}),
+                        k ? "t.csv:350002: " : "t.csv:210002: ");
+    }
+}
+
 TEST(a_wide_table_is_read_whole) {
     GString *text = g_string_new(repeated("y", ",x#", 25000));
     for (int i = 0; i < 3; i++)
