@@ -37,11 +37,13 @@ static const gridtune_parameter parameters[] = {
      .aliases = "learning_rate",
      .simpler = GRIDTUNE_LOWER},
     {.name = "n.minobsinnode",
-     .help = "the fewest sampled rows in a leaf",
+     .help = "the fewest sampled rows in a leaf; auto is a quarter of the sample, up to 10",
      .type = GRIDTUNE_INTEGER,
      .range = "1..1000000000",
      .initial = "10",
+     .grid = "auto",
      .aliases = "min_samples_leaf",
+     .words = "auto",
      .simpler = GRIDTUNE_HIGHER},
     {.name = "bag.fraction",
      .help = "the share of the rows that each round samples, without replacement",
@@ -53,12 +55,14 @@ static const gridtune_parameter parameters[] = {
 
 static gbm_settings settings_of(const gridtune_call *call, size_t n_rows) {
     const gridtune_value *values = call->values;
+    size_t n_bag = (size_t)(values[BAG_FRACTION].number * (double)n_rows);
     return (gbm_settings){
         .n_rounds = (size_t)values[N_TREES].number,
         .max_splits = (size_t)values[INTERACTION_DEPTH].number,
         .shrinkage = values[SHRINKAGE].number,
-        .min_rows = (size_t)values[N_MINOBSINNODE].number,
-        .n_bag = (size_t)(values[BAG_FRACTION].number * (double)n_rows),
+        .min_rows = values[N_MINOBSINNODE].word ? larger(smaller(n_bag / 4, 10), 1)
+                                                : (size_t)values[N_MINOBSINNODE].number,
+        .n_bag = n_bag,
     };
 }
 

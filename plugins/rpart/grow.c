@@ -353,11 +353,12 @@ bool rpart_grow(gridtune_call *call, const gridtune_rows *rows, rpart_model *mod
         return false;
     root.spans = grower.spans;
     model->unit = grower.n_classes ? 1 : tree_magnitude(rows->y, rows->n_rows);
+    model->weight_unit = rows->weights ? tree_magnitude(rows->weights, rows->n_rows) : 1;
     for (uint32_t row = 0; row < rows->n_rows; row++) {
         root.rows[row] = row;
         grower.y[row] = rows->y[row] / model->unit;
         grower.labels[row] = grower.n_classes ? (uint32_t)rows->y[row] : 0;
-        grower.targets[row].weight = rows->weights ? rows->weights[row] : 1;
+        grower.targets[row].weight = rows->weights ? rows->weights[row] / model->weight_unit : 1;
     }
     grower.search = (rpart_search){.targets = grower.targets,
                                    .labels = grower.labels,

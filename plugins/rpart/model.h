@@ -13,7 +13,8 @@ typedef struct rpart_settings {
 } rpart_settings;
 
 typedef struct rpart_node {
-    double risk;      /* the weight of the misclassified rows, or the squared error in units */
+    double
+        risk; /* the weight of the misclassified rows, or the squared error, in the model's units */
     double mean;      /* of the response, or of the class's number */
     bool had_missing; /* some of its rows lack the column that it is split on */
 } rpart_node;
@@ -22,6 +23,7 @@ typedef struct rpart_model {
     decision_forest forest; /* of one tree */
     rpart_node *nodes;      /* NULL in a loaded model, which is pruned already */
     double unit;            /* of a numeric response */
+    double weight_unit;
     rpart_settings settings;
 } rpart_model;
 

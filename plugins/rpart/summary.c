@@ -96,7 +96,8 @@ static void print_branch(const printer *out, uint32_t node, const path *way, uin
         print_condition(out, way);
     else
         call->print(call, "root");
-    call->print(call, " %u %.7g ", stats.size, out->model->nodes[node].risk * unit * unit);
+    call->print(call, " %u %.7g ", stats.size,
+                out->model->nodes[node].risk * out->model->weight_unit * unit * unit);
     if (call->layout->n_classes)
         print_class(out, stats.value);
     else

@@ -185,6 +185,15 @@ TEST_EACH(the_size_of_the_response_does_not_matter, N_MODELS) {
     ck_assert_double_eq_tol(field_of(predict_steps(_i, offset, offset)[2], 0) - 1e12, 3, 1e-3);
 }
 
+TEST_EACH(the_size_of_the_weights_does_not_matter, N_MODELS * 2) {
+    const char *w = _i < N_MODELS ? "e-200" : "e100";
+    write_file("weighted.csv", format("x,y,w\n1,1,1%s\n2,1,2%s\n3,5,1%s\n4,5,3%s\n", w, w, w, w));
+    const tree_model *model = &models[_i % N_MODELS];
+    const char *arguments = format("'y ~ x' --task regression --weight-column w %s", model->exact);
+    ASSERT_VALUES(fit_and_predict(model->name, "weighted.csv", arguments, "weighted.csv", false), 1,
+                  1, 5, 5);
+}
+
 /* Each split holds out a whole class. Its probability is 0, which the loss clamps to 1e-15. */
 TEST_EACH(a_class_that_a_split_lacks_has_probability_zero, N_MODELS * 2) {
     const tree_model *model = &models[_i % N_MODELS];

@@ -17,6 +17,14 @@ TEST(a_sample_too_small_to_split_is_refused) {
     assert_contains(run.err, "n.minobsinnode=10");
 }
 
+TEST(the_default_grid_serves_a_small_table) {
+    GString *rows = g_string_new("x,y\n");
+    for (int row = 0; row < 30; row++)
+        g_string_append_printf(rows, "%d,%s\n", row % 2, row % 2 ? "odd" : "even");
+    json_t *result = cli_json("search gbm %s 'y ~ x'", save_text("small.csv", rows));
+    ck_assert_double_eq(number_at(result, "best.score"), 0);
+}
+
 TEST(interaction_depth_counts_splits) {
     json_t *model = cli_json("fit gbm %s 'compressive_strength ~ .' interaction.depth=5 n.trees=10",
                              EXAMPLE("concrete.csv"));
