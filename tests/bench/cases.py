@@ -113,6 +113,12 @@ def matrix() -> list[Case]:
                          {"cost": [0.1, 1]} | unscaled, ("scikit-learn",), slack=0.01)]
 
 
+def fresh() -> list[Case]:
+    """The headline's SVM grid on data that the solver was not tuned on."""
+    return [Case(f"ksvm {data}, 30 candidates", "ksvm", data, SVM_GRID, SVM_PEERS)
+            for data in ("cells", "digits", "mlc_churn", "hpc_data")]
+
+
 def against_svm() -> list[Case]:
     base = Case("", "ksvm", "cells", SMALL_SVM_GRID, ("gridtune svm",))
     return [
@@ -175,5 +181,6 @@ def growth() -> list[Case]:
     return cases
 
 
-GROUPS = {"headline": headline, "matrix": matrix, "ksvm-against-svm": against_svm,
+GROUPS = {"headline": headline, "fresh": fresh, "matrix": matrix,
+          "ksvm-against-svm": against_svm,
           "features": features, "handling": handling, "growth": growth}

@@ -19,7 +19,6 @@ IN_R = {
     "attrition": ("modeldata", "Attrition", []),
     "spam": ("kernlab", "type", []),
     "Satellite": ("mlbench", "classes", []),
-    "Shuttle": ("mlbench", "Class", []),
     "cells": ("modeldata", "class", ["case"]),
     "mlc_churn": ("modeldata", "churn", ["state"]),
     "hpc_data": ("modeldata", "class", []),
