@@ -122,9 +122,15 @@ static char *unquoted_formula(const cli_call *call, const char *path) {
     return g_string_free(formula, !strchr(formula->str, '~'));
 }
 
-static int refuse_stray(const cli_call *call, const cli_job *job, const char *stray) {
-    bool quoted = job->formula && strchr(job->formula, ' ');
-    g_autofree char *formula = job->path && !quoted ? unquoted_formula(call, job->path) : NULL;
+/* Whether the shell split some values at a space, as in "cost=1, 10" or "cost = 1". */
+static bool has_split_values(const cli_job *job, const char *values) {
+    return job->formula && g_regex_match_simple("[,=]( |$)|(^| )=", values, 0, 0);
+}
+
+static int refuse_stray(const cli_call *call, const cli_job *job, const char *stray,
+                        const char *values) {
+    bool whole = (job->formula && strchr(job->formula, ' ')) || has_split_values(job, values);
+    g_autofree char *formula = job->path && !whole ? unquoted_formula(call, job->path) : NULL;
     if (formula) {
         g_autofree char *word = g_shell_quote(formula);
         return cli_refuse("the shell took the formula apart; put it in quotes, as %s, or name the "
@@ -155,7 +161,7 @@ int cli_job_parse(cli_job *job, const cli_call *call, bool with_data) {
             stray = word;
     }
     if (stray)
-        return refuse_stray(call, job, stray);
+        return refuse_stray(call, job, stray, values->str);
     if (with_data && !job->path)
         return cli_refuse("no data file was named; write: gridtune %s %s", call->command->name,
                           call->command->operands);

@@ -11,16 +11,20 @@ enum {
 
 static int write_failure; /* errno */
 
+bool cli_is_terminal(int descriptor) {
+    return isatty(descriptor) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+}
+
 size_t cli_terminal_width(int descriptor) {
     struct winsize size;
-    if (ioctl(descriptor, TIOCGWINSZ, &size) != 0)
+    if (!cli_is_terminal(descriptor) || ioctl(descriptor, TIOCGWINSZ, &size) != 0)
         return 0;
     return size.ws_col ? size.ws_col : USUAL_WIDTH;
 }
 
 bool cli_wants_color(int descriptor) {
     const char *refusal = g_getenv("NO_COLOR");
-    return isatty(descriptor) && !(refusal && *refusal) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    return cli_is_terminal(descriptor) && !(refusal && *refusal);
 }
 
 bool cli_write(const char *text, size_t size, G_GNUC_UNUSED void *unused) {

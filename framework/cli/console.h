@@ -14,6 +14,7 @@ enum {
 
 /* The columns of the terminal at a descriptor; 0 if it is none. */
 size_t cli_terminal_width(int descriptor);
+bool cli_is_terminal(int descriptor);
 bool cli_wants_color(int descriptor);
 
 /* A gridtune_write_fn for standard output, which remembers why it failed. */

@@ -104,7 +104,7 @@ static bool on_progress(const gridtune_progress *progress, G_GNUC_UNUSED void *u
 }
 
 void cli_progress_start(gridtune_options *options, bool quiet) {
-    bar.wanted = !quiet && isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    bar.wanted = !quiet && cli_is_terminal(STDERR_FILENO);
     gridtune_options_set_progress(options, on_progress, NULL);
     cancellable = true;
 }

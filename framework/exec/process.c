@@ -107,15 +107,18 @@ static bool next(gt_executor *executor, double seconds, gt_event *event, GError 
     *event = (gt_event){.kind = GT_EVENT_NONE};
     if (take_event(self, event))
         return true;
-    for (size_t slot = 0; slot < executor->n_slots; slot++)
+    size_t n_used = executor->n_slots;
+    while (n_used > 0 && !self->workers[n_used - 1].pid)
+        n_used--;
+    for (size_t slot = 0; slot < n_used; slot++)
         self->sockets[slot] =
             (struct pollfd){.fd = self->workers[slot].channel.socket, .events = POLLIN};
     double whole = floor(seconds);
     struct timespec wait = {.tv_sec = (time_t)whole, .tv_nsec = (long)((seconds - whole) * 1e9)};
-    if (ppoll(self->sockets, executor->n_slots, &wait, NULL) < 0 && errno != EINTR)
-        return GT_FAIL(error, GRIDTUNE_SYSTEM_ERROR, "cannot wait for %zu workers: %s",
-                       executor->n_slots, g_strerror(errno));
-    for (size_t slot = 0; slot < executor->n_slots; slot++)
+    if (ppoll(self->sockets, n_used, &wait, NULL) < 0 && errno != EINTR)
+        return GT_FAIL(error, GRIDTUNE_SYSTEM_ERROR, "cannot wait for the workers: %s",
+                       g_strerror(errno));
+    for (size_t slot = 0; slot < n_used; slot++)
         if (self->sockets[slot].revents && !gt_channel_receive(&self->workers[slot].channel, error))
             return false;
     take_event(self, event);

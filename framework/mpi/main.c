@@ -3,6 +3,7 @@
 #include "mpi/ranks.h"
 #include "mpi/relay.h"
 
+#include <glib.h>
 #include <mpi.h>
 
 /* The most ranks that any one machine has. */
@@ -22,6 +23,8 @@ int main(int argc, char **argv) {
     int rank = 0;
     int n_ranks = 0;
     int status = 0;
+    /* mpirun gives rank 0 a terminal, wherever the output really goes. */
+    g_setenv("TERM", "dumb", TRUE);
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &threading);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &n_ranks);

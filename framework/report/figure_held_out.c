@@ -78,7 +78,7 @@ static bool draw_classes(gt_page *page, const gt_frame *frame, const gt_joined *
     g_autofree double *counts = gt_confusion(frame, joined->rows, joined->predictions, error);
     if (!counts)
         return false;
-    gt_figure_begin(page, frame->design->n_classes > 3 ? "wide" : "small", "Confusion matrix");
+    gt_figure_begin(page, frame->design->n_classes > 2 ? "wide" : "small", "Confusion matrix");
     gt_report_confusion(page, frame->design, counts);
     gt_page_raw(page, "</figure>\n");
     unsigned parts = frame->design->n_classes <= MOST_CURVES ? joined->predictions.wants : 0;

@@ -36,7 +36,7 @@ static const gt_option table[] = {
            COUNT(run.splits.cv, 2, MOST_SPLITS)),
     OPTION("holdout", "FRACTION", SPLITS, "one split, which holds out this share of the rows",
            KEPT(FRACTION, run.splits.holdout)),
-    OPTION("validation", "FILE", SPLITS, "fit on DATA, and score on this file",
+    OPTION("validation", "FILE", SPLITS, "fit on DATA, and score on this file;\nthe final fit uses both",
            TEXT(run.validation)),
     OPTION("repeats", "N", SPLITS, "repeat --cv or --holdout with new shuffles",
            COUNT(run.splits.repeats, 1, MOST_SPLITS)),

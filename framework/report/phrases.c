@@ -19,6 +19,8 @@ gt_number_text gt_score_text(double score, double typical, int digits) {
         g_snprintf(result.text, sizeof result.text, "%.*g", digits, score);
         return result;
     }
+    if (fabs(score) < 1e-12 * size)
+        score = 0; /* and not "-0.000" */
     int decimals = size < 1 ? digits + (size < 0.01) : digits - 1 - (int)log10(size);
     g_snprintf(result.text, sizeof result.text, "%.*f", MAX(decimals, 0), score);
     return result;

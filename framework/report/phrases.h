@@ -3,13 +3,10 @@
 #define GT_REPORT_PHRASES_H
 
 #include "base/number.h"
+#include "data/text.h"
 #include "metric/metric.h"
 #include "report/records.h"
 #include "space/schema.h"
-
-static inline const char *gt_plural(size_t count) {
-    return count == 1 ? "" : "s";
-}
 
 /* A score for people, with the decimals that give `typical` about `digits` digits. NaN is "-". */
 gt_number_text gt_score_text(double score, double typical, int digits);

@@ -95,8 +95,18 @@ static bool build_frame(gt_session *session, const gt_job *job, GError **error) 
 static bool is_same_file(const char *a, const char *b) {
     struct stat first;
     struct stat second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+    return a && b && stat(a, &first) == 0 && stat(b, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static void warn_of_reuse(const gt_options *options, gt_result *result) {
+    const char *files[] = {result->source, options->validation, options->test};
+    for (size_t later = 1; later < G_N_ELEMENTS(files); later++)
+        if (is_same_file(files[later], files[0]) || is_same_file(files[later], files[later - 1]))
+            gt_warn(&result->notes, "same_file",
+                    "%s is both fitted on and scored on, so its score is far too good; give other "
+                    "rows, or use --holdout or --test-fraction.",
+                    files[later]);
 }
 
 /* Adds the rows of a table, or of a file, to the frame's, and counts them. */
@@ -105,11 +115,6 @@ static bool append_rows(gt_session *session, const gt_table *table, const char *
     gt_result *result = session->result;
     if (!table && !path)
         return true;
-    if (!table && is_same_file(path, result->source))
-        gt_warn(&result->notes, "same_file",
-                "%s is the training data too, so its score is far too good; give other rows, or "
-                "use --holdout or --test-fraction.",
-                path);
     g_autoptr(gt_table) read = table ? NULL : gt_table_read(path, &session->options->read, error);
     if (!table && !(table = read))
         return false;
@@ -161,6 +166,7 @@ static bool divide_rows(gt_session *session, bool single, GError **error) {
     const gt_options *options = session->options;
     gt_result *result = session->result;
     session->among.n_rows = result->frame->n_rows;
+    warn_of_reuse(options, result);
     if (!single &&
         (!append_rows(session, options->validation_data, options->validation,
                       &session->validation.n_rows, error) ||

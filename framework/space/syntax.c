@@ -223,7 +223,9 @@ static bool append_amount(const char *item, size_t p, size_t room, GArray *numbe
     double number = 0;
     if (!gt_syntax_amount(item, p, &number))
         return BAD(error, "\"%s\" is not a finite number%s", item,
-                   strpbrk(item, " \t\n;") ? "; put commas between values" : "");
+                   strpbrk(item, " \t\n;")   ? "; put commas between values"
+                   : strpbrk(item, "()[]{}") ? "; write values with no brackets, as 1,10 or 10^-1:2"
+                                             : "");
     if (room == 0)
         return refuse_many(item, error);
     g_array_append_val(numbers, number);

@@ -21,6 +21,12 @@ TEST(ranks_give_the_bits_of_one_machine) {
     ck_assert_int_eq(shell("cmp alone/model.gtm together/model.gtm").status, 0);
 }
 
+TEST(text_from_ranks_is_as_plain_as_in_a_pipe) {
+    const char *search = format("search wayward %s x=1:3", toy_data());
+    ck_assert_str_eq(shell("TERM=xterm " MPIRUN "-n 2 gridtune-mpi %s", search).out,
+                     shell("gridtune %s", search).out);
+}
+
 TEST(ranks_survive_crashes_and_hangs) {
     json_t *result = on_ranks(3, format("search wayward %s x=2 at=2 sleep=0.2 "
                                         "fault=none,segfault,hang,flood --fit-timeout 2",
