@@ -82,6 +82,27 @@ static bool check_numbers(const gt_gathering *work, size_t column, const double 
     return word == frame->n_rows;
 }
 
+/* After training on decimal commas, "1.234" needs its own file to show that it has a point. */
+static bool check_points(const gt_gathering *work, const gt_measure *measure) {
+    const gt_table *table = work->table;
+    if (!design_of(work)->decimal_comma || !table->source || table->notation.certain ||
+        (measure->levels.count > 0 && gt_expression_column(measure->expression)))
+        return true;
+    for (size_t s = 0; s < measure->expression->n_steps; s++) {
+        const gt_step *step = &measure->expression->steps[s];
+        size_t column = 0;
+        if (step->operation != GT_PUSH_COLUMN || !gt_table_lookup(table, step->column, &column))
+            continue;
+        for (size_t row = 0; row < table->n_rows; row++) {
+            if (gt_has_doubtful_point(gt_table_text(table, row, column))) {
+                gt_refuse_word(table, row, column, "", work->error);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 typedef struct coding {
     size_t n_unseen;
     size_t first_unseen; /* among the frame's rows */
@@ -125,7 +146,7 @@ static bool read_response(gt_gathering *work) {
     const gt_measure *response = &design_of(work)->response;
     gt_frame *frame = &work->frame->shown;
     size_t column = 0;
-    double *y = gt_gather_values(work, response, 1, &column);
+    double *y = check_points(work, response) ? gt_gather_values(work, response, 1, &column) : NULL;
     frame->y = y;
     if (!y || response->levels.count == 0)
         return y && check_numbers(work, column, y);
@@ -193,6 +214,8 @@ static bool read_predictors(gt_gathering *work) {
     if (!values)
         return false;
     for (size_t v = 0; v < design->n_dense; v++, values += n_rows) {
+        if (!check_points(work, &design->dense[v]))
+            return false;
         census[v].n_missing = gt_count_missing(values, n_rows);
         if (design->dense[v].levels.count > 0)
             census[v].n_unseen = code_levels(work, &design->dense[v], columns[v], values).n_unseen;

@@ -257,6 +257,7 @@ gt_frame *gt_frame_build(const gt_table *table, const char *formula,
     gt_full_design *design = gt_design_new();
     design->coding = settings->coding;
     design->missing = settings->missing;
+    design->decimal_comma = table->notation.decimal_comma;
     gt_full_frame *full = gt_frame_new(&design->shown);
     gt_design_unref(&design->shown);
     g_autoptr(gt_frame) frame = &full->shown;

@@ -132,6 +132,7 @@ bool gt_read_delimited(gt_reading *reading, GError **error) {
     g_auto(gt_layout) layout = {0};
     if (!find_layout(reading, &layout, error) || !add_columns(reading->table, &layout, error))
         return false;
+    reading->semicolons = layout.separator == ';';
     g_auto(gt_splitter) splitter;
     gt_splitter_init(&splitter, reading->table->source, layout.separator, '"');
     g_autoptr(gt_presplit) ahead = gt_presplit_new(reading->input, layout.separator);

@@ -107,12 +107,13 @@ json_t *gt_design_to_json(const gt_design *design) {
                          ? json_pack("{sI sI}", "base", (json_int_t)full->sparse_base, "width",
                                      (json_int_t)full->sparse_width)
                          : NULL;
-    return json_pack("{ss ss ss so sI ss* ss ss so so so*}", "formula", design->formula, "task",
+    return json_pack("{ss ss ss so sI ss* ss ss so so so* so*}", "formula", design->formula, "task",
                      task_names[design->task], "task_reason", design->task_reason, "response",
                      measure_to_json(&full->response), "positive", (json_int_t)design->positive,
                      "weights", full->weight_column, "coding", coding_names[full->coding],
                      "missing", missing_names[full->missing], "variables", variables, "terms",
-                     terms, "sparse", sparse);
+                     terms, "sparse", sparse, "decimal_comma",
+                     full->decimal_comma ? json_true() : NULL);
 }
 
 static bool refuse(const char *part, GError **error) {
@@ -228,6 +229,7 @@ static bool read_settings(const json_t *json, gt_full_design *design, GError **e
     design->shown.task = (gt_task)task;
     design->coding = (gt_coding)coding;
     design->missing = (gt_missing)missing;
+    design->decimal_comma = json_is_true(json_object_get(json, "decimal_comma"));
     const json_t *weights = json_object_get(json, "weights");
     design->weight_column = g_strdup(text_of(weights));
     design->shown.formula = g_strdup(text_of(json_object_get(json, "formula")));

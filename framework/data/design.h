@@ -24,6 +24,7 @@ typedef struct gt_full_design {
     gt_measure response;
     double response_offset; /* the 1 of log(y + 1) */
     char *weight_column;
+    bool decimal_comma; /* in the file that the design was made from */
 
     size_t n_dense;
     gt_measure *dense;

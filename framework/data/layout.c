@@ -10,7 +10,8 @@ enum {
     MOST_TITLES = 30,
     FEWEST_EVEN = 3,
     FEWEST_RISING = 8,
-    FEW_ROWS = 3
+    FEW_ROWS = 3,
+    FEW_VALUES = 6
 };
 
 void gt_layout_clear(gt_layout *layout) {
@@ -92,7 +93,22 @@ typedef struct evidence {
     size_t names;     /* words over numbers */
     size_t words;     /* other words */
     size_t recurring; /* of those, the ones that come again in their column */
+    size_t foreign;   /* and the ones over a column of a few other values */
 } evidence;
+
+static size_t first_with(const gt_sample *sample, size_t from, size_t column, const char *text) {
+    while (from < sample->n_rows && strcmp(text, field_or_empty(&sample->rows[from], column)) != 0)
+        from++;
+    return from;
+}
+
+static bool has_few_values(const gt_sample *sample, size_t first, size_t column) {
+    size_t distinct = 0;
+    for (size_t i = first; i < sample->n_rows; i++)
+        distinct +=
+            first_with(sample, first, column, field_or_empty(&sample->rows[i], column)) == i;
+    return distinct > 0 && distinct <= FEW_VALUES && 2 * distinct <= sample->n_rows - first;
+}
 
 static evidence weigh_top_row(const gt_sample *sample, size_t top) {
     evidence found = {0};
@@ -106,9 +122,8 @@ static evidence weigh_top_row(const gt_sample *sample, size_t top) {
         } else if (top + 1 < sample->n_rows && gt_is_any_number(field_or_empty(row + 1, j))) {
             found.names++;
         } else {
-            bool recurs = false;
-            for (size_t i = top + 1; i < sample->n_rows && !recurs; i++)
-                recurs = strcmp(text, field_or_empty(&sample->rows[i], j)) == 0;
+            bool recurs = first_with(sample, top + 1, j, text) < sample->n_rows;
+            found.foreign += !recurs && !found.foreign && has_few_values(sample, top + 1, j);
             found.words++;
             found.recurring += recurs;
         }
@@ -127,6 +142,8 @@ static bool is_plainly_data(const gt_sample *sample, size_t top, bool named_else
         return false;
     if (named_elsewhere)
         return true;
+    if (found.foreign > 0 && found.recurring == 0)
+        return false;
     bool over_row_numbers = !*gt_record_field(row, 0) && read_field(row, 1) == 0 &&
                             read_field(row, row->extent - 1) == (double)(row->extent - 2);
     /* Rising numbers are names, unless the next row's rise too. */
@@ -156,8 +173,15 @@ static void name_from_header(const gt_sample *sample, size_t top, gt_lines head,
         starts_with_row_names(sample, top + 1, head))
         g_ptr_array_add(layout->names, g_strdup(""));
     size_t width = MAX(header->extent, MIN(extent, header->n_fields));
-    for (size_t j = 0; j < width; j++)
-        g_ptr_array_add(layout->names, gt_text_clean(gt_record_field(header, j)));
+    /* NumPy writes its header as a comment. */
+    bool commented =
+        header->extent > 1 && header->extent == extent + 1 && strcmp(header->text, "#") == 0;
+    for (size_t j = commented; j < width; j++) {
+        const char *name = gt_record_field(header, j);
+        g_ptr_array_add(layout->names,
+                        gt_text_clean(name + (j == 0 && g_str_has_prefix(name, "# ") &&
+                                              !g_str_has_prefix(name, "# of "))));
+    }
     layout->row_names = !*(const char *)layout->names->pdata[0];
 }
 
@@ -205,9 +229,11 @@ static bool lay_out(const gt_sample *sample, gt_lines head, const char *source,
     if (headless && !settings->no_header && !settings->names)
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
                        "%s:%zu: the row that starts %s is data, not column names; add --no-header "
-                       "to call the columns V1, V2 and so on, or give --names",
+                       "to call the columns V1, V2 and so on, or give --names (with --skip %zu if "
+                       "this is a header after all)",
                        source, sample->rows[top].line,
-                       gt_quote(gt_record_field(&sample->rows[top], 0)).text);
+                       gt_quote(gt_record_field(&sample->rows[top], 0)).text,
+                       sample->next_lines[top] - 1);
     *layout = (gt_layout){.separator = sample->separator,
                           .first_line = headless ? sample->rows[top].line : sample->next_lines[top],
                           .n_titles = top,

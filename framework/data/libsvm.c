@@ -22,16 +22,22 @@ static bool is_pair(const char *token) {
 }
 
 bool gt_is_libsvm(gt_lines head) {
+    bool after_word = false; /* one line with a word for its label could be a title */
     for (gt_lines line; gt_lines_next(&head, &line);) {
         const char *first = gt_lines_start(line);
         size_t size = token_size(first);
         if (is_pair(first))
             return strspn(first, "0123456789:+-.eE") >= size;
-        if (size > 0 && strspn(first, "0123456789+-.eE,") < size && *first != '?')
-            return false;
+        bool is_word = strspn(first, "0123456789+-.eE,?") < size;
         const char *second = skip_spaces(first + size);
-        if (!ends_row(*second))
-            return is_pair(second) && !memchr(second, ',', token_size(second));
+        if (!is_word && ends_row(*second))
+            continue;
+        if (!is_pair(second) || strcspn(second, ",;") < token_size(second) ||
+            (is_word && strcspn(first, ",;") < size))
+            return false;
+        if (!is_word || after_word)
+            return true;
+        after_word = true;
     }
     return false;
 }

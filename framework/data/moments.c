@@ -100,11 +100,12 @@ static double select_middle(gt_weighted *items, size_t count, double below, doub
     gt_random random = {0};
     double next = NAN; /* the least value to the right of the items in play */
     double pivot = 0;
-    while (count > 0 && below < half) {
+    double slack = fabs(half) * 1e-12; /* for the rounding of fractional weights */
+    while (count > 0 && below < half - slack) {
         pivot = items[gt_random_below(&random, count)].value;
         double reached = below;
         size_t n_less = partition(items, count, pivot, false, &reached);
-        if (reached >= half) {
+        if (reached >= half - slack) {
             count = n_less;
             next = pivot;
             continue;
@@ -114,7 +115,7 @@ static double select_middle(gt_weighted *items, size_t count, double below, doub
         count -= n_done;
         below = reached;
     }
-    if (below != half)
+    if (fabs(below - half) > slack)
         return pivot;
     for (size_t i = 0; i < count; i++)
         next = next < items[i].value ? next : items[i].value;

@@ -98,7 +98,7 @@ double gt_notation_read(const gt_notation *notation, const char *text) {
     for (size_t i = 0; notation->missing_words && notation->missing_words[i]; i++)
         if (number == notation->missing_numbers[i])
             return NAN;
-    return number;
+    return notation->point_in_doubt && gt_has_doubtful_point(text) ? GT_WORD : number;
 }
 
 void gt_notation_set_missing(gt_notation *notation, const char *words) {

@@ -4,7 +4,7 @@
 
 #include <math.h>
 #include <stdbool.h>
-#include <stddef.h>
+#include <string.h>
 
 /* What a cell reads as when it is neither a number nor missing, which is NaN. */
 #define GT_WORD ((double)INFINITY)
@@ -13,6 +13,7 @@
 typedef struct gt_notation {
     bool decimal_comma;
     bool certain; /* of the decimal mark, so that the other mark can be taken to group digits */
+    bool point_in_doubt; /* so that "1.234" is no number */
     bool own_words_only;
     char **missing_words;
     double *missing_numbers; /* each of those words as a number, or NaN */
@@ -27,6 +28,11 @@ double gt_notation_read(const gt_notation *notation, const char *text);
 
 /* Whether `text` is a number with this decimal mark, and the other one for thousands. */
 bool gt_is_number(const char *text, bool decimal_comma);
+
+/* As "1.234" is: about one, or over a thousand. */
+static inline bool gt_has_doubtful_point(const char *text) {
+    return strchr(text, '.') && gt_is_number(text, false) && gt_is_number(text, true);
+}
 
 static inline bool gt_is_any_number(const char *text) {
     return gt_is_number(text, false) || gt_is_number(text, true);

@@ -15,11 +15,14 @@ static void settle_decimal(gt_reading *reading) {
     size_t size = table->text.size;
     bool known = reading->decimal_known;
     reading->decimal_known = true;
-    if (known || size == 0 || !memchr(text, ',', size))
+    if (known || size == 0)
         return;
+    bool has_comma = memchr(text, ',', size);
+    const char *end = has_comma || memchr(text, '.', size) ? text + size : text;
     size_t points = 0;
     size_t commas = 0;
-    for (const char *cell = text; cell < text + size; cell += strlen(cell) + 1) {
+    for (const char *cell = text; cell < end && (has_comma || points == 0);
+         cell += strlen(cell) + 1) {
         if (!strpbrk(cell, ".,"))
             continue;
         bool point = gt_is_number(cell, false);
@@ -29,6 +32,7 @@ static void settle_decimal(gt_reading *reading) {
     }
     table->notation.decimal_comma = commas > points;
     table->notation.certain = (points == 0) != (commas == 0);
+    table->notation.point_in_doubt = reading->semicolons && points + commas == 0;
 }
 
 bool gt_reading_begin_row(gt_reading *reading, GError **error) {

@@ -10,6 +10,7 @@ typedef struct gt_reading {
     const gt_read_settings *settings;
     gt_table *table;
     bool decimal_known;
+    bool semicolons; /* which go with decimal commas, and so with points between thousands */
     /* NULL unless the table is streamed. */
     bool (*each)(const gt_table *rows, void *user, GError **error);
     void *user;

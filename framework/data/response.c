@@ -71,6 +71,26 @@ static const char *typed_reason(const gt_frame_settings *settings) {
     return settings->task_reason ? settings->task_reason : "--task";
 }
 
+/* A metric or a parameter for classes may be a slip, where --task is not. */
+static bool check_could_be_classes(const gt_building *build, size_t column) {
+    const gt_gathering *work = &build->work;
+    g_auto(gt_words) words = {0};
+    g_autofree double *y = gt_gather_values(work, &build->design->response, 1, &column);
+    if (!y || !gt_words_collect(gt_gathered(work), column, y, &words, work->error))
+        return false;
+    if (words.declared)
+        return true;
+    return gt_screen_response(work->table, column, &words, work->error) &&
+           (!gt_looks_like_amounts(&words) ||
+            GT_FAIL(work->error, GRIDTUNE_BAD_INPUT,
+                    "%s is for classification, but the response %s looks like amounts, with %zu "
+                    "different numbers; choose one for regression, such as --metric rmse, or add "
+                    "--task classification",
+                    build->settings->task_reason,
+                    gt_quote(gt_expression_name(build->design->response.expression)).text,
+                    gt_words_count(&words)));
+}
+
 bool gt_build_task(gt_building *build) {
     const gt_frame_settings *settings = build->settings;
     size_t column = 0;
@@ -82,6 +102,9 @@ bool gt_build_task(gt_building *build) {
         return GT_FAIL(build->work.error, GRIDTUNE_BAD_INPUT,
                        "%s asks for a %s, but %s; change one of them", typed_reason(settings),
                        settings->task == GT_REGRESSION ? "regression" : "classification", reason);
+    if (!implied && settings->task == GT_CLASSIFICATION &&
+        strcmp(typed_reason(settings), "--task") != 0 && !check_could_be_classes(build, column))
+        return false;
     if (settings->task)
         return choose(build, settings->task, typed_reason(settings));
     return implied ? choose(build, implied, reason) : choose_from_values(build, column);
@@ -91,6 +114,12 @@ static bool find_named_positive(gt_building *build, const char *name) {
     const gt_levels *classes = &build->design->response.levels;
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     double number = gt_notation_read(&(gt_notation){0}, valid);
+    if (classes->count > 2)
+        return GT_FAIL(build->work.error, GRIDTUNE_BAD_INPUT,
+                       "--positive is for two classes, and there are %zu; to set one against the "
+                       "rest, make the response I(%s == %s)",
+                       classes->count, build->design->response.expression->text,
+                       gt_quote(valid).text);
     if (gt_levels_find(classes, valid, number, &build->design->shown.positive))
         return true;
     g_autofree char *suggestion =

@@ -43,6 +43,11 @@ static bool read_labels(const gt_gathering *work, const char *name, const char *
     return codes != NULL;
 }
 
+static void pad(GString *text, size_t start) {
+    if (start < text->len && strspn(text->str + start, "0123456789") == 1)
+        g_string_insert_c(text, (gssize)start, '0');
+}
+
 /* Seconds since 1970 of a date that starts with its year, or NaN. A time with no zone is UTC. */
 static double read_date(const char *text, GTimeZone *utc) {
     enum {
@@ -51,9 +56,12 @@ static double read_date(const char *text, GTimeZone *utc) {
         DAY = sizeof "2024-01-31" - 1,
         MINUTE = sizeof "2024-01-31 23:59" - 1
     };
-    if (strspn(text, "0123456789") != YEAR || strlen(text) < MONTH)
+    if (strspn(text, "0123456789") != YEAR || (text[YEAR] != '-' && text[YEAR] != '/'))
         return NAN;
     g_autoptr(GString) iso = g_string_new(text);
+    pad(iso, YEAR + 1);
+    pad(iso, MONTH + 1);
+    pad(iso, DAY + 1);
     if (iso->len == MONTH)
         g_string_append(iso, "-01");
     if (iso->len == DAY)

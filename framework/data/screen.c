@@ -22,9 +22,11 @@ void gt_findings_clear(gt_findings *findings) {
     g_clear_pointer(&findings->unfit, g_ptr_array_unref);
 }
 
-/* Digits, a mark, digits or a month's name, and the same mark again. */
+/* Digits, a mark, digits or a month's name, and the same mark again; or a time of day. */
 static bool is_date(const char *text) {
     const char *mark = text + strspn(text, "0123456789");
+    if (mark > text && *mark == ':' && strspn(mark + 1, "0123456789") == 2)
+        return true;
     if (mark == text || mark - text > 4 || !*mark || !strchr("-/. ", *mark))
         return false;
     const char *second = mark + 1;
@@ -85,12 +87,16 @@ static makeup take_stock(const gt_words *words) {
     return found;
 }
 
+static bool are_too_many(const gt_words *words, size_t most_levels) {
+    size_t distinct = gt_words_count(words);
+    return distinct > most_levels || (distinct > SOME_LEVELS && 2 * distinct > words->n_cells);
+}
+
 static verdict judge(const gt_words *words, const makeup *found, size_t most_levels) {
     size_t distinct = gt_words_count(words);
     size_t n_words = distinct - found->numbers;
     bool varied = distinct > FEW_VALUES;
-    bool too_many =
-        distinct > most_levels || (distinct > SOME_LEVELS && 2 * distinct > words->n_cells);
+    bool too_many = are_too_many(words, most_levels);
     bool mostly_numbers =
         2 * found->number_cells >= words->n_cells || (varied && 2 * found->numbers > distinct);
     if (varied && 2 * found->dates > distinct)
@@ -122,7 +128,8 @@ static char *describe(const gt_table *table, size_t column, const gt_words *word
     } else {
         gt_table_set_error(table, row, &problem,
                            "column %s looks like %s: %zu different values in %zu rows, such as %s",
-                           gt_quote(name).text, kind == DATES ? "dates" : "an ID or free text",
+                           gt_quote(name).text,
+                           kind == DATES ? "dates or times" : "an ID or free text",
                            gt_words_count(words), words->n_cells, example.text);
     }
     return g_strdup(problem->message);
@@ -131,13 +138,15 @@ static char *describe(const gt_table *table, size_t column, const gt_words *word
 static void warn_if_doubtful(const char *name, const gt_words *words, const makeup *found,
                              gt_notes *notes) {
     size_t distinct = gt_words_count(words);
-    bool dates = 2 * found->dates > distinct;
-    if (distinct > 2 && (dates || (found->units > 0 && found->units + found->numbers == distinct)))
+    const char *content = 2 * found->dates > distinct                 ? "dates or times"
+                          : found->units + found->numbers == distinct ? "numbers with units"
+                          : found->numbers > 1                        ? "both numbers and words"
+                                                                      : NULL;
+    if (distinct > 2 && content)
         gt_warn(notes, "doubtful_factor",
                 "column %s holds %s, such as %s, and is taken as a factor of %zu levels; write "
                 "plain numbers if it is an amount, or name it in --factors",
-                gt_quote(name).text, dates ? "dates" : "numbers with units",
-                gt_quote(found->first_word->text).text, distinct);
+                gt_quote(name).text, content, gt_quote(found->first_word->text).text, distinct);
 }
 
 bool gt_screen_predictor(const gt_table *table, size_t column, const gt_words *words,
@@ -199,6 +208,17 @@ bool gt_findings_check(const gt_findings *findings, const char *formula, GError 
     if (findings->unfit->len > 0)
         append_way_out(text, findings->unfit, formula);
     return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "%s", text->str);
+}
+
+bool gt_looks_like_amounts(const gt_words *words) {
+    bool fractional = false;
+    for (size_t w = 0; w < gt_words_count(words); w++) {
+        double number = gt_words_at(words, w)->number;
+        if (number == GT_WORD)
+            return false;
+        fractional |= number != floor(number);
+    }
+    return (fractional && gt_words_count(words) > FEW_VALUES) || are_too_many(words, MOST_LEVELS);
 }
 
 bool gt_looks_like_counter(const double *values, size_t count) {

@@ -22,6 +22,8 @@ bool gt_findings_check(const gt_findings *findings, const char *formula, GError 
 void gt_findings_clear(gt_findings *findings);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_findings, gt_findings_clear)
 
+/* Whether all are numbers, and either fractional or too many for classes. */
+bool gt_looks_like_amounts(const gt_words *words);
 /* Whether the values are whole and each is above the last, as an ID's are. */
 bool gt_looks_like_counter(const double *values, size_t count);
 

@@ -197,12 +197,21 @@ TEST(a_response_that_cannot_serve_is_refused) {
         "1001 classes, and the limit is 1000");
 }
 
+TEST(a_metric_alone_does_not_make_classes_of_amounts) {
+    setup how = {.frame = {.task = GT_CLASSIFICATION, .task_reason = "--metric error"}};
+    assert_contains(prepared(repeated("x,y\n", "#,#.5\n", 11), how),
+                    "--metric error is for classification, but the response \"y\" looks like");
+    ck_assert_uint_eq(frame_of(repeated("x,y\n", "1,#\n2,#\n", 26), how)->design->n_classes, 26);
+}
+
 static const char *positive_of(const char *text, const char *named) {
     const gt_design *design = frame_of(text, (setup){.frame.positive = TYPED(named)})->design;
     return design->classes[design->positive];
 }
 
 TEST(the_positive_class_is_named_or_usual_or_rarer) {
+    assert_contains(prepared("x,y\n1,a\n2,b\n3,c\n", (setup){.frame.positive = TYPED("b")}),
+                    "make the response I(y == \"b\")");
     ck_assert_str_eq(positive_of("x,y\n1,1\n2,1\n3,2\n", NULL), "1");
     ck_assert_str_eq(positive_of("x,y\n1,Yes\n2,Yes\n3,No\n", NULL), "Yes");
     ck_assert_str_eq(positive_of("x,y\n1,TRUE\n2,TRUE\n3,FALSE\n", NULL), "TRUE");
@@ -213,8 +222,8 @@ TEST(the_positive_class_is_named_or_usual_or_rarer) {
 }
 
 TEST(columns_with_a_role_are_read_and_are_not_predictors) {
-    const char *text = "w,site,fold,day,x,y\n2,b,10,2024-03-01,1,p\n0,c,9,2020-01-01,2,q\n"
-                       "0.5,a,9,2024/02/29 12:00,3,q\n1,b,10,2024-03-01T01:00:00+01:00,4,p\n";
+    const char *text = "w,site,fold,day,x,y\n2,b,10,2024-3-1,1,p\n0,c,9,2020-01-01,2,q\n"
+                       "0.5,a,9,2024/2/29 12:00,3,q\n1,b,10,2024-03-01T01:00:00+01:00,4,p\n";
     setup how = {.frame = {.weight_column = TYPED("w"),
                            .group_column = TYPED("site"),
                            .fold_column = TYPED("Fold"),

@@ -44,6 +44,8 @@ static const char *const forms[] = {
     "Trial of diets\nx;g;y\n1,5;a;no\n-2;b;yes\n1300,25;a;yes\n",
     "A trial of two diets\nx g y\n1.5 a no\n-2 b yes\n1300.25 a yes\n",
     "sep=:\nx:g:y\n1.5:a:no\n-2:b:yes\n1300.25:a:yes\n",
+    "# x g y\n1.5 a no\n-2 b yes\n1300.25 a yes\n",
+    "# " CLEAN,
     /* Row numbers, from R and from pandas */
     "\"\",\"x\",\"g\",\"y\"\n\"1\",1.5,\"a\",\"no\"\n\"2\",-2,\"b\",\"yes\"\n\"3\",1300.25,a,yes\n",
     "\"x\" \"g\" \"y\"\n\"p\" 1.5 \"a\" \"no\"\n\"q\" -2 \"b\" \"yes\"\n\"r\" 1300.25 a yes\n",
@@ -82,6 +84,7 @@ static const char *const refusals[][2] = {
     {"PK\3\4\xff\n", "save its table as CSV"},
     {"x,y\n\"1,234\",no\n\"12,500\",yes\n7,no\n", "the decimal mark of \"1,234\" is in doubt"},
     {"x;y\n1,5;no\n2,5;yes\n3.5;no\n", "t.csv:4: column \"x\": the decimal mark of \"3.5\""},
+    {"x;y\n845;no\n7.345;yes\n", "t.csv:3: column \"x\": the decimal mark of \"7.345\""},
     {"x,x,y\n1,2,no\n3,4,yes\n", "several columns named \"x\""},
     {"@relation r\n@attribute x real\n", "no @data line"},
     {"@relation r\n@attribute x real\n@attribute y real\n@data\n{0 1}\n", "t.csv:5: sparse ARFF"},
@@ -105,6 +108,8 @@ TEST(arff_keeps_escapes_and_declared_factors) {
 }
 
 TEST(numbers_can_be_names) {
+    ck_assert_str_eq(prepared("2020,2019,y\n1,2,a\n3,4,b\n5,6,a\n7,8,b\n", (setup){0}),
+                     "2020 2019 | 1 2 > a | 3 4 > b | 5 6 > a | 7 8 > b");
     ck_assert_str_eq(prepared("2019,2020,2021,y\n5,3,4,a\n1,2,0,b\n", (setup){0}),
                      "2019 2020 2021 | 5 3 4 > a | 1 2 0 > b");
     ck_assert_str_eq(prepared(",0,1\n0,2.5,7.5\n1,0.5,3\n", (setup){.frame.target = TYPED("1")}),

@@ -67,6 +67,8 @@ TEST(a_weighted_median_is_that_of_the_copies) {
             for (int k = 0; k < (int)weights[i] && !isnan(values[i]); k++)
                 copies[n++] = values[i];
         }
+        for (size_t i = 0; i < count && trial % 4 == 0; i++)
+            weights[i] /= 10000;
         qsort(copies, n, sizeof *copies, rising);
         ck_assert_double_eq(gt_median_of(values, trial % 2 ? NULL : weights, count, scratch),
                             n ? (copies[(n - 1) / 2] + copies[n / 2]) / 2 : 0);

@@ -32,6 +32,10 @@ TEST_EACH(a_fault_is_named_with_its_line, G_N_ELEMENTS(faults)) {
     assert_contains(prepared(faults[_i][0], sparse), faults[_i][1]);
 }
 
+TEST(labels_can_be_words) {
+    ck_assert_str_eq(prepared("cat 2:1\ndog 1:3\n", sparse), "2 columns | 1:1 > cat | 0:3 > dog");
+}
+
 TEST(many_whole_labels_need_a_task) {
     const char *text = repeated("", "# 1:#\n", 11);
     assert_contains(prepared(text, sparse), "add --task classification or --task regression");

@@ -17,6 +17,7 @@ static const struct {
      {.frame = {.missing = GT_MISSING_DROP,
                 .group_column = TYPED("k"),
                 .time_column = TYPED("w")}}},
+    {"x;y\n1,5;a\n2;b\n", {.scale = true}},
     {"1.5 3:2 1:1\n0 2:4\n", {.formula = "", .flags = GRIDTUNE_SPARSE, .scale = true}},
 };
 
