@@ -17,11 +17,21 @@ gt_number_text gt_number_format(double number) {
     return result;
 }
 
-bool gt_number_parse(const char *text, double *number) {
+const char *gt_number_scan(const char *text, double *number) {
+    const char *digits = text + (*text == '-' || *text == '+');
+    *number = 0;
+    if ((!g_ascii_isdigit(*digits) && *digits != '.') ||
+        (*digits == '0' && (digits[1] == 'x' || digits[1] == 'X')))
+        return NULL;
     char *end = NULL;
     *number = strtod(text, &end);
-    return end != text && *end == '\0' && text[strspn(text, "0123456789+-.eE")] == '\0' &&
-           isfinite(*number);
+    return end != text && isfinite(*number) ? end : NULL;
+}
+
+bool gt_number_parse(const char *text, double *number) {
+    const char *end = gt_number_scan(text, number);
+    return end && *end == '\0';
+
 }
 
 locale_t gt_use_c_locale(void) {

@@ -1,7 +1,7 @@
 /* LIBSVM text: on each line a label, then INDEX:VALUE pairs, then perhaps a comment. */
+#include "base/number.h"
 #include "data/arrays.h"
 #include "data/bounds.h"
-#include "data/decimal.h"
 #include "data/reading.h"
 
 static char *skip_spaces(const char *at) {
@@ -61,7 +61,7 @@ static bool read_pair(gt_table *table, size_t line, char **at, GError **error) {
     if (colon == *at || *colon != ':')
         return refuse_token(table, line, *at, "is not INDEX:VALUE; correct it or remove it", error);
     double value = 0;
-    const char *end = gt_scan_number(colon + 1, '.', &value);
+    const char *end = gt_number_scan(colon + 1, &value);
     if (!end || !(*end == ' ' || *end == '\t' || ends_row(*end)))
         return refuse_token(table, line, *at,
                             "does not hold a finite number; correct it, or remove it to mean 0",

@@ -1,7 +1,6 @@
 #include "data/notation.h"
 
 #include "base/number.h"
-#include "data/decimal.h"
 #include "data/text.h"
 
 #include <string.h>
@@ -38,10 +37,16 @@ static void ungroup(char *text, const char *marks) {
     memmove(to, from, strlen(from) + 1);
 }
 
-static double read_plain(const char *text, bool decimal_comma) {
+static double read_with_point(const char *text) {
     double number = 0;
-    const char *end = gt_scan_number(text, decimal_comma ? ',' : '.', &number);
-    return end && !*end ? number : GT_WORD;
+    return gt_number_parse(text, &number) ? number : GT_WORD;
+}
+
+static double read_plain(const char *text, bool decimal_comma) {
+    if (!decimal_comma || !strpbrk(text, ".,"))
+        return read_with_point(text);
+    g_autofree char *pointed = g_strdup(text);
+    return strchr(text, '.') ? GT_WORD : read_with_point(g_strdelimit(pointed, ",", '.'));
 }
 
 /* A number as it is set for the eye: with grouped digits, wide digits or a true minus sign. */

@@ -1,7 +1,7 @@
 #include "data/scanner.h"
 
+#include "base/number.h"
 #include "data/bounds.h"
-#include "data/decimal.h"
 #include "data/text.h"
 
 #include <string.h>
@@ -59,7 +59,7 @@ bool gt_scan_dot(gt_scanner *scanner) {
 
 bool gt_scan_constant(gt_scanner *scanner, double *number) {
     bool unsigned_number = *scanner->at != '-' && *scanner->at != '+';
-    const char *end = unsigned_number ? gt_scan_number(scanner->at, '.', number) : NULL;
+    const char *end = unsigned_number ? gt_number_scan(scanner->at, number) : NULL;
     if (end)
         advance(scanner, end);
     return end != NULL;

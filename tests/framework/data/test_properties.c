@@ -1,6 +1,5 @@
-/* Seeded random input, against answers that are known by construction or from the C library. */
+/* Seeded random input, against answers that are known by construction. */
 #include "base/random.h"
-#include "data/decimal.h"
 #include "data/moments.h"
 #include "fixture.h"
 
@@ -11,39 +10,6 @@
 
 static bool one_in(gt_random *random, size_t n) {
     return gt_random_below(random, n) == 0;
-}
-
-static void assert_reads_as_strtod(const char *text) {
-    double expected = strtod(text, NULL);
-    double number = 0;
-    const char *end = gt_scan_number(text, '.', &number);
-    bool same = isfinite(expected) ? end && !*end && number == expected : !end;
-    if (!same)
-        ck_abort_msg("%s reads as %a, not %a", text, number, expected);
-}
-
-TEST(numbers_are_rounded_as_strtod_rounds_them) {
-    gt_random random = {1};
-    char text[80];
-    for (size_t i = 0; i < 200000; i++) {
-        size_t length = 1 + gt_random_below(&random, 24);
-        for (size_t k = 0; k < length; k++)
-            text[k] = one_in(&random, 5) ? '0' : (char)('0' + gt_random_below(&random, 10));
-        if (length > 1)
-            text[gt_random_below(&random, length + 1)] = '.';
-        int exponent = (int)gt_random_below(&random, 70) - 35;
-        g_snprintf(text + length, 10, i % 2 ? "e%d" : "", i % 64 == 1 ? 10 * exponent : exponent);
-        assert_reads_as_strtod(text);
-        /* As near as 19 digits come to halfway between two doubles. */
-        double low = ldexp(1 + gt_random_unit(&random), exponent);
-        g_snprintf(text, sizeof text, "%.18Le", ((long double)low + nextafter(low, INFINITY)) / 2);
-        assert_reads_as_strtod(text);
-    }
-    const char *const edges[] = {"9007199254740993",       "18446744073709551616",   "4.9e-324",
-                                 "0.00000000000000000001", "1e99999999999999999999", "0e99999",
-                                 "1.7976931348623157e308", "1e-18446744073709551617"};
-    for (size_t i = 0; i < G_N_ELEMENTS(edges); i++)
-        assert_reads_as_strtod(edges[i]);
 }
 
 static int rising(const void *left, const void *right) {

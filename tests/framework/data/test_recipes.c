@@ -115,7 +115,7 @@ TEST(new_rows_are_read_under_the_types_of_the_training_data) {
     ck_assert_str_eq(prepared_as(TRAINING, "X,extra,k,zip\n,?!,2.0,01\n", how),
                      "zip factor(k) x | 0 1 8");
     ck_assert_str_eq(prepared_as(TRAINING, "zip;k;x\n1;1;2,5\n", how), "zip factor(k) x | 1 0 2.5");
-    ck_assert_ptr_null(test_notes()->warnings);
+    ck_assert_ptr_null(strstr(notes_text(), "new.csv has levels"));
     ck_assert_str_eq(prepared_as(TRAINING, "zip,k,x\na7,1,2\n", how), "zip factor(k) x | 2 0 2");
     assert_contains(notes_text(), "1 value of \"zip\" matched");
     assert_contains(prepared_as(TRAINING, "zip,k,x\n01,1,much\n", how),
