@@ -39,7 +39,7 @@ struct gt_input {
 };
 
 bool gt_lines_next(gt_lines *lines, gt_lines *line) {
-    const char *end = lines->size ? memchr(lines->text, '\n', lines->size) : NULL;
+    const char *end = lines->text && lines->size ? memchr(lines->text, '\n', lines->size) : NULL;
     *line = (gt_lines){lines->text, end ? (size_t)(end + 1 - lines->text) : 0, lines->number};
     if (end)
         *lines = (gt_lines){lines->text + line->size, lines->size - line->size, lines->number + 1};

@@ -3,9 +3,8 @@
 #include "data/bounds.h"
 
 enum {
-    /* The bytes that make a run of a stream. The first run also settles the decimal mark, whether
-     * or not the table is streamed. */
-    RUN_BYTES = 1 << 20
+    DECIDING_BYTES = 1 << 20, /* that settle the decimal mark, streamed or not */
+    RUN_BYTES = 8 << 20
 };
 
 /* "2.5" and "1,234.5" can have only a point; "2,5" only a comma; "1,234" and "12" either. */
@@ -40,10 +39,10 @@ bool gt_reading_begin_row(gt_reading *reading, GError **error) {
     if (table->n_rows >= GT_MOST_ROWS)
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "%s has more than %d rows, which is the limit",
                        table->source, GT_MOST_ROWS);
-    if (table->text.size + table->rows.size + table->entries.size < RUN_BYTES)
-        return true;
-    settle_decimal(reading);
-    if (!reading->each)
+    size_t bytes = table->text.size + table->rows.size + table->entries.size;
+    if (bytes >= DECIDING_BYTES)
+        settle_decimal(reading);
+    if (!reading->each || bytes < RUN_BYTES)
         return true;
     table->continues = true;
     if (!reading->each(table, reading->user, error))

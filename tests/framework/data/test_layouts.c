@@ -45,7 +45,7 @@ static const char *const forms[] = {
     "A trial of two diets\nx g y\n1.5 a no\n-2 b yes\n1300.25 a yes\n",
     "sep=:\nx:g:y\n1.5:a:no\n-2:b:yes\n1300.25:a:yes\n",
     "# x g y\n1.5 a no\n-2 b yes\n1300.25 a yes\n",
-    "# " CLEAN,
+    ("# " CLEAN),
     /* Row numbers, from R and from pandas */
     "\"\",\"x\",\"g\",\"y\"\n\"1\",1.5,\"a\",\"no\"\n\"2\",-2,\"b\",\"yes\"\n\"3\",1300.25,a,yes\n",
     "\"x\" \"g\" \"y\"\n\"p\" 1.5 \"a\" \"no\"\n\"q\" -2 \"b\" \"yes\"\n\"r\" 1300.25 a yes\n",

@@ -78,7 +78,7 @@ TEST(the_stored_forms_are_as_documented) {
     g_autoptr(json_t) json = gt_design_to_json(frame->design);
     g_autoptr(json_t) expected = json_loads(documented, 0, NULL);
     ck_assert(json_equal(json, expected));
-    const struct {
+    static const struct {
         uint64_t flags, n_columns, scaled;
         double response[2], spread[4], center[4];
         uint8_t constant[8];
@@ -173,8 +173,8 @@ static bool take_run(const gt_table *table, void *user, GError **error) {
 }
 
 static const char *const streamed[][5] = {
-    {"x,g,y\n1,a,p\n2,b,q\n", "x;g\n007,50;a\n", "1,234;b\n#;new\n;a\n", "007,50", "40000 in g"},
-    {"1 1:1\n0 2:1\n", "+1 1:3\n", "0 2:# 7:1\n1\n", "+1", "ignored 40000 values"},
+    {"x,g,y\n1,a,p\n2,b,q\n", "x;g\n007,50;a\n", "1,234;b\n#;new\n;a\n", "007,50", "200000 in g"},
+    {"1 1:1\n0 2:1\n", "+1 1:3\n", "0 2:# 7:1\n1\n", "+1", "ignored 200000 values"},
 };
 
 TEST_EACH(a_stream_gives_the_rows_and_notes_of_a_whole_read, G_N_ELEMENTS(streamed)) {
@@ -183,7 +183,7 @@ TEST_EACH(a_stream_gives_the_rows_and_notes_of_a_whole_read, G_N_ELEMENTS(stream
     g_autoptr(GString) first_cell = g_string_new(NULL);
     stream seen = {trained, recipe_of(trained, all_rows(trained), (setup){0}), 0, x, first_cell};
     const gt_frame *whole =
-        frame_under(trained, repeated(streamed[_i][1], streamed[_i][2], 40000), false);
+        frame_under(trained, repeated(streamed[_i][1], streamed[_i][2], 200000), false);
     const char *notes = notes_text();
     assert_contains(notes, streamed[_i][4]);
     gt_notes_clear(test_notes());
