@@ -231,9 +231,9 @@ TEST(columns_with_a_role_are_read_and_are_not_predictors) {
     ck_assert_str_eq(prepared(text, how), "x | 1 > p | 3 > q | 4 > p");
     assert_contains(notes_text(), "left out 1 row with a weight of 0");
     const gt_frame *frame = frame_of(text, how);
-    ck_assert_mem_eq(frame->weights, ((double[]){2, 0.5, 1}), 3 * sizeof(double));
-    ck_assert_mem_eq(frame->groups, ((uint32_t[]){1, 0, 1}), 3 * sizeof(uint32_t));
-    ck_assert_mem_eq(frame->folds, ((uint32_t[]){1, 0, 1}), 3 * sizeof(uint32_t));
+    ck_assert(frame->weights[0] == 2 && frame->weights[1] == 0.5 && frame->weights[2] == 1);
+    ck_assert(frame->groups[0] == 1 && frame->groups[1] == 0 && frame->groups[2] == 1);
+    ck_assert(frame->folds[0] == 1 && frame->folds[1] == 0 && frame->folds[2] == 1);
     ck_assert_uint_eq(frame->n_groups, 2);
     ck_assert_double_eq(frame->times[0] - frame->times[1], 12 * 3600);
     ck_assert_double_eq(frame->times[0], frame->times[2]);

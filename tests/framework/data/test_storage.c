@@ -88,7 +88,7 @@ TEST(the_stored_forms_are_as_documented) {
     g_auto(gt_writer) bytes = {0};
     gt_recipe_write(recipe_of(frame, (gt_subset){.n_rows = 3}, how), &bytes);
     ck_assert_uint_eq(bytes.size, sizeof layout);
-    ck_assert_mem_eq(bytes.bytes, &layout, sizeof layout);
+    ck_assert(memcmp(bytes.bytes, (const void *)&layout, sizeof layout) == 0);
 }
 
 static const char *const damage[][2] = {
