@@ -35,8 +35,11 @@ function(gridtune_add_suites folder)
   endforeach()
 endfunction()
 
-# Suites mirror framework/ and plugins/. A model that was not built is not tested.
+# Suites mirror framework/ and plugins/. A part that was not built is not tested.
 file(GLOB framework_folders CONFIGURE_DEPENDS framework/*)
+if(NOT TARGET gridtune_mpi)
+  list(FILTER framework_folders EXCLUDE REGEX "/mpi$")
+endif()
 foreach(folder IN LISTS framework_folders)
   gridtune_add_suites(${folder})
 endforeach()

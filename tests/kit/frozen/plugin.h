@@ -261,7 +261,7 @@ typedef struct gridtune_plugin {
     bool (*export_model)(gridtune_call *call, const void *model);
     /* For `n_rows` training rows that hold `n_entries` numbers. The layout has its counts alone. */
     gridtune_demand (*estimate)(gridtune_call *call, size_t n_rows, size_t n_entries);
-    /* NULL if the plugin can work here; otherwise a constant text that says why not. */
+    /* NULL if the plugin can fit here; otherwise a constant text that says why not. */
     const char *(*unavailable)(void);
 } gridtune_plugin;
 
