@@ -1,5 +1,6 @@
 #include "knn/neighbours.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -39,8 +40,11 @@ static neighbourhood voters(const prediction *work, neighbourhood near) {
     return neighbours_within(near, exact ? 1 : work->k);
 }
 
+/* A distance that overflowed still gets a weight, lest all of a row's weights be 0. */
 static double weight_of(const prediction *work, neighbour voter) {
-    return work->by_distance && voter.distance > 0 ? 1 / sqrt(voter.distance) : 1;
+    if (!work->by_distance || voter.distance == 0)
+        return 1;
+    return 1 / sqrt(voter.distance < DBL_MAX ? voter.distance : DBL_MAX);
 }
 
 static double average(const prediction *work, neighbourhood near) {

@@ -4,6 +4,7 @@
 #include "base/random.h"
 
 #define N_CALIBRATION_FOLDS 5
+#define NO_FOLD UINT8_MAX /* for padding */
 
 static void add_run(const trainer *split, size_t r, solver *dual) {
     const settings *fit = &split->latest;
@@ -50,37 +51,46 @@ static void record(const solver *dual, contest *problem) {
     problem->reached_bound = dual->reached_bound;
 }
 
-/* Lists the variables, each class shuffled, so that every fifth makes a stratified fold. */
-static size_t shuffle_variables(uint64_t seed, const solver *dual, uint32_t *shuffled) {
-    gt_random random = {seed};
-    size_t count = 0;
-    for (size_t r = 0; r < dual->n_runs; r++) {
-        size_t n_rows = dual->runs[r].panel->count;
-        for (size_t j = 0; j < n_rows; j++)
-            shuffled[count + j] = (uint32_t)(dual->runs[r].first + j);
-        gt_random_shuffle(&random, shuffled + count, n_rows, n_rows);
-        count += n_rows;
+/* Deals each class's rows to the folds in random order, and their copies with them. Returns how
+ * many folds got any. */
+static size_t deal_folds(const trainer *split, size_t number, station *at) {
+    gt_random random = {gt_random_derive(split->seed, number)};
+    size_t n_dealt = 0;
+    for (size_t r = 0; r < at->dual.n_runs; r++) {
+        const run *part = &at->dual.runs[r];
+        const uint32_t *originals = split->originals + split->order.starts[part->slot];
+        uint8_t *folds = at->folds + part->first;
+        size_t count = 0;
+        for (uint32_t j = 0; j < part->panel->count; j++)
+            if (originals[j] == j)
+                at->shuffled[count++] = j;
+        gt_random_shuffle(&random, at->shuffled, count, count);
+        for (size_t n = 0; n < count; n++)
+            folds[at->shuffled[n]] = (uint8_t)(n_dealt++ % N_CALIBRATION_FOLDS);
+        for (size_t j = 0; j < part->panel->width; j++)
+            folds[j] = j < part->panel->count ? folds[originals[j]] : NO_FOLD;
     }
-    return count;
+    return kernel_least(n_dealt, N_CALIBRATION_FOLDS);
 }
 
 /* A held-out row has both bounds at 0, and its residual gives its decision value. */
 static void calibrate(const trainer *split, size_t number, station *at) {
     contest *problem = &split->contests[number];
     solver *dual = &at->dual;
-    size_t count = shuffle_variables(gt_random_derive(split->seed, number), dual, at->shuffled);
-    for (size_t fold = 0; fold < kernel_least(N_CALIBRATION_FOLDS, count); fold++) {
+    size_t n_folds = deal_folds(split, number, at);
+    size_t count = 0;
+    for (size_t fold = 0; fold < n_folds; fold++) {
         pose(split, problem, dual);
-        for (size_t n = fold; n < count; n += N_CALIBRATION_FOLDS)
-            dual->variables[at->shuffled[n]] = (variable){0};
+        for (size_t i = 0; i < dual->width; i++)
+            if (at->folds[i] == fold)
+                dual->variables[i] = (variable){0};
         solver_run(dual);
         problem->reached_bound |= dual->reached_bound;
-        for (size_t n = fold; n < count; n += N_CALIBRATION_FOLDS) {
-            size_t i = at->shuffled[n];
-            at->points[n] =
-                (platt_point){.decision = dual->targets[i] - dual->residuals[i] - dual->offset,
-                              .weight = dual->targets[i] * row_weight(split, dual->rows[i])};
-        }
+        for (size_t i = 0; i < dual->width; i++)
+            if (at->folds[i] == fold)
+                at->points[count++] =
+                    (platt_point){.decision = dual->targets[i] - dual->residuals[i] - dual->offset,
+                                  .weight = dual->targets[i] * row_weight(split, dual->rows[i])};
     }
     platt_sigmoid sigmoid = platt_fit(at->points, count);
     problem->decision.slope = sigmoid.slope;

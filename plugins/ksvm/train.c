@@ -46,7 +46,8 @@ static bool take_settings(gridtune_call *call, trainer *split) {
                              fit.calibrated == latest->calibrated;
     split->latest = fit;
     split->seed = call->seed;
-    return trainer_need_panels(call, split, fit.kernel.precision);
+    return trainer_need_panels(call, split, fit.kernel.precision) &&
+           (!fit.calibrated || trainer_need_originals(call, split));
 }
 
 static void run_station(void *data, size_t item, size_t lane) {

@@ -42,6 +42,7 @@ typedef struct prediction {
     const gridtune_output *output;
     size_t n_known; /* the classes of the run, which a split may lack */
     atomic_size_t next_panel;
+    atomic_bool overflowed;
 } prediction;
 
 /* All but the cache, for up to `width` rows. */
@@ -142,9 +143,18 @@ static void find_probabilities(const machine *model, const double *decisions, si
         probabilities[model->classes[a]] = coupled[a];
 }
 
-static void report(const prediction *work, size_t first, const kernel_panel *panel, station *at) {
+static bool all_finite(const double *numbers, size_t count) {
+    int finite = 1;
+    for (size_t i = 0; i < count; i++)
+        finite &= fabs(numbers[i]) < INFINITY;
+    return finite;
+}
+
+static void report(prediction *work, size_t first, const kernel_panel *panel, station *at) {
     const machine *model = work->model;
     const gridtune_output *output = work->output;
+    if (!all_finite(at->decisions, machine_n_decisions(model->n_classes) * panel->width))
+        work->overflowed = true;
     if (output->values && model->n_classes == 0)
         memcpy(output->values + first, at->decisions, panel->count * sizeof(double));
     else if (output->values)
@@ -175,7 +185,7 @@ static void run_station(void *data, size_t item, size_t lane) {
 
 /* With the support vectors in the lanes instead. The kernel is symmetric to the bit, and the terms
  * are summed in the same order, so the answers are the same. */
-static bool predict_few(gridtune_call *call, const prediction *work, const gridtune_rows *rows) {
+static bool predict_few(gridtune_call *call, prediction *work, const gridtune_rows *rows) {
     const machine *model = work->model;
     const kernel_panel *panel = &model->panel;
     const kernel_routines *routines = kernel_routines_for(panel->precision);
@@ -205,6 +215,18 @@ static bool predict_few(gridtune_call *call, const prediction *work, const gridt
     return true;
 }
 
+static bool predict_many(gridtune_call *call, prediction *work, const gridtune_rows *rows) {
+    scoring *shared = call->memo(call, GRIDTUNE_SPLIT, sizeof *shared);
+    kernel_precision precision = work->model->kernel.precision;
+    if (!shared ||
+        (!shared->stations && !create_scoring(call, work->model, rows->n_rows, shared)) ||
+        (!shared->panels[precision] && !create_panels(call, rows, precision, shared)))
+        return false;
+    work->shared = shared;
+    call->parallel(call, shared->n_stations, run_station, work);
+    return true;
+}
+
 bool machine_predict(gridtune_call *call, const void *fitted, const gridtune_rows *rows,
                      const gridtune_output *output) {
     const machine *model = fitted;
@@ -213,14 +235,9 @@ bool machine_predict(gridtune_call *call, const void *fitted, const gridtune_row
     if (rows->n_rows == 0)
         return true;
     prediction work = {.model = model, .output = output, .n_known = call->layout->n_classes};
-    if (rows->n_rows <= FEW_ROWS && model->panel.width > 0)
-        return predict_few(call, &work, rows);
-    scoring *shared = call->memo(call, GRIDTUNE_SPLIT, sizeof *shared);
-    kernel_precision precision = model->kernel.precision;
-    if (!shared || (!shared->stations && !create_scoring(call, model, rows->n_rows, shared)) ||
-        (!shared->panels[precision] && !create_panels(call, rows, precision, shared)))
-        return false;
-    work.shared = shared;
-    call->parallel(call, shared->n_stations, run_station, &work);
-    return true;
+    bool few = rows->n_rows <= FEW_ROWS && model->panel.width > 0;
+    return (few ? predict_few : predict_many)(call, &work, rows) &&
+           (!work.overflowed ||
+            call->fail(call, "a row's values are so large that the kernel overflows; correct them "
+                             "or leave the row out"));
 }

@@ -95,3 +95,11 @@ TEST(a_prediction_does_not_depend_on_its_batch) {
     assert_rows_are_independent("knn " GLASS " weights=distance", EXAMPLE("glass.csv"),
                                 "--probabilities");
 }
+
+/* From so far off all three rows tie, and two of them are of class b. */
+TEST(distances_that_overflow_still_vote) {
+    write_file("line.csv", "x,y\n1,a\n2,b\n3,b\n");
+    write_file("far.csv", "x\n1e100\n1e200\n");
+    output_of("gridtune fit knn line.csv 'y ~ .' k=1 weights=distance --save model.gtm");
+    ck_assert_str_eq(output_of("gridtune predict model.gtm far.csv"), "prediction\nb\nb\n");
+}

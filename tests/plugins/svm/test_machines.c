@@ -79,6 +79,18 @@ EACH_MODEL(a_kernel_that_overflows_is_refused_with_the_way_out) {
     assert_contains(result.err, "overflows on these rows; use scale=true");
 }
 
+EACH_MODEL(a_row_on_which_the_kernel_overflows_gets_no_class) {
+    write_file("line.csv", "x,y\n1,a\n2,a\n3,a\n4,b\n5,b\n6,b\n");
+    output_of("gridtune fit %s line.csv 'y ~ .' kernel=polynomial --save model.gtm", models[_i]);
+    for (int n_before = 0; n_before <= 20; n_before += 20) {
+        outcome result = shell("(echo x; seq %d; echo 1e200) > far.csv && "
+                               "gridtune predict model.gtm far.csv",
+                               n_before);
+        ck_assert_int_eq(result.status, 1);
+        assert_contains(result.err, "the kernel overflows");
+    }
+}
+
 EACH_MODEL(a_prediction_does_not_depend_on_its_batch) {
     static const char *const kernels[] = {"linear", "polynomial", "radial", "sigmoid"};
     const char *sparse = write_sparse("rows.svm", 150, 400, 40, 0.3);
