@@ -90,6 +90,8 @@ def everywhere(model: str, data: str, size: str, regression: bool) -> Case:
     else:
         grid = {"cost": powers(4, -4, 2)} | ({"solver": ["squared-svr"]} if regression else {})
         peers, slack = ("scikit-learn",), 0.012
+    if size == "wide" and model in ("ranger", "knn"):
+        slack *= 2  # 300 rows, with random columns or with many distances within knn's rule for ties
     single = size == "large" and model not in ("glm", "linear")
     return Case(f"{model} {data}", model, data, grid, peers, slack=slack,
                 splits="holdout" if single else "folds")
