@@ -12,6 +12,7 @@ typedef struct track {
 typedef struct hand {
     track *track;
     gt_range claim; /* cells set aside for this slot, not yet taken */
+    gt_range retry; /* for this slot alone, before its claim */
 } hand;
 
 struct gt_queue {
@@ -108,9 +109,10 @@ static void claim(gt_queue *queue, hand *own, size_t worth_taking) {
 bool gt_queue_take(gt_queue *queue, size_t slot, size_t most_fits, size_t worth_taking,
                    gt_range *range) {
     hand *own = &queue->hands[slot];
-    if (own->claim.begin == own->claim.end)
+    gt_range *from = own->retry.begin < own->retry.end ? &own->retry : &own->claim;
+    if (from->begin == from->end)
         claim(queue, own, worth_taking);
-    *range = cut_front(queue->plan, &own->claim, MAX(most_fits, 1));
+    *range = cut_front(queue->plan, from, MAX(most_fits, 1));
     queue->n_cells -= range->end - range->begin;
     return range->begin < range->end;
 }
@@ -119,6 +121,12 @@ void gt_queue_return(gt_queue *queue, gt_range range) {
     if (range.begin < range.end)
         g_array_append_val(queue->returned, range);
     queue->n_cells += range.end - range.begin;
+}
+
+void gt_queue_retry(gt_queue *queue, size_t slot, gt_range fit) {
+    fit.retried = true;
+    queue->hands[slot].retry = fit;
+    queue->n_cells += fit.end - fit.begin;
 }
 
 void gt_queue_rotate(gt_queue *queue, size_t slot) {

@@ -14,7 +14,7 @@ typedef struct gt_range {
     size_t begin;
     size_t end;
     bool alone;   /* each cell is a fit of its own, since their shared fit failed */
-    bool retried; /* a worker was killed under it once */
+    bool retried; /* a worker died under it once */
 } gt_range;
 
 typedef struct gt_queue gt_queue;
@@ -29,6 +29,9 @@ bool gt_queue_take(gt_queue *queue, size_t slot, size_t most_fits, size_t worth_
 
 /* Work to be done again, before any other. */
 void gt_queue_return(gt_queue *queue, gt_range range);
+
+/* One fit for the slot that took it to take again, next. No other slot gets it. */
+void gt_queue_retry(gt_queue *queue, size_t slot, gt_range fit);
 
 /* Sends the slot's split to the back of those that wait, so that all splits advance together. */
 void gt_queue_rotate(gt_queue *queue, size_t slot);

@@ -96,7 +96,7 @@ bool gt_final_finish(gt_crew *crew, gt_final *fit, GError **error) {
     g_autoptr(GError) failure = NULL;
     if (hear_answers(crew, fit, &news, &failure))
         return true;
-    if (news.kind == GT_NEWS_LOSS && news.killed) {
+    if (news.kind == GT_NEWS_LOSS && news.status == GT_CRASHED) {
         g_clear_error(&failure);
         if (gt_final_start(crew, fit, &failure) && hear_answers(crew, fit, &news, &failure))
             return true;

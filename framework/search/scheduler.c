@@ -218,16 +218,14 @@ static bool fail_cells(batch *run, task *one, size_t end, failure cause, GError 
     return true;
 }
 
-/* Queues the unanswered cells up to `end` again. */
-static void return_cells(batch *run, task *one, size_t end, bool alone, bool retried) {
-    if (one->n_answered == end)
-        return;
-    gt_queue_return(run->queue, (gt_range){.split = one->range.split,
-                                           .begin = sent_at(one, one->n_answered)->cell,
-                                           .end = sent_at(one, end - 1)->cell + 1,
-                                           .alone = alone || one->range.alone,
-                                           .retried = retried});
+/* Takes the unanswered cells up to `end` out of the task. There must be some. */
+static gt_range withdraw_cells(task *one, size_t end, bool alone) {
+    gt_range range = {.split = one->range.split,
+                      .begin = sent_at(one, one->n_answered)->cell,
+                      .end = sent_at(one, end - 1)->cell + 1,
+                      .alone = alone || one->range.alone};
     one->n_answered = end;
+    return range;
 }
 
 /* A fit that covered several candidates may have failed for the sake of one. */
@@ -235,17 +233,21 @@ static bool fail_fit(batch *run, task *one, failure cause, GError **error) {
     const sent_cell *sent = sent_at(one, one->n_answered);
     if (sent->fit_end - sent->fit_begin == 1)
         return fail_cells(run, one, sent->fit_end, cause, error);
-    return_cells(run, one, sent->fit_end, true, false);
+    gt_queue_return(run->queue, withdraw_cells(one, sent->fit_end, true));
     return true;
 }
 
+/* A worker may die of an earlier fit's damage, or be killed, so a fit is blamed only when it has
+ * also died as the first of the slot's new worker. */
 static bool hear_loss(batch *run, task *one, const gt_news *news, GError **error) {
     failure cause = {.status = news->status, .reason = news->reason, .lasting = !news->killed};
-    if (news->killed && !one->range.retried)
-        return_cells(run, one, sent_at(one, one->n_answered)->fit_end, false, true);
+    if (news->status == GT_CRASHED && !one->range.retried)
+        gt_queue_retry(run->queue, news->slot,
+                       withdraw_cells(one, sent_at(one, one->n_answered)->fit_end, false));
     else if (!fail_fit(run, one, cause, error))
         return false;
-    return_cells(run, one, one->sent->len, false, false);
+    if (one->n_answered < one->sent->len)
+        gt_queue_return(run->queue, withdraw_cells(one, one->sent->len, false));
     return true;
 }
 

@@ -39,8 +39,12 @@ enum {
     KILLED,
     KILLED_ONCE,
     SLOW,
-    RANDOM
+    RANDOM,
+    SPOIL
 };
+
+/* As after writing past a block: the fit ends well, and the process's next one crashes. */
+static bool spoiled;
 
 static const gridtune_parameter parameters[] = {
     [X] = {.name = "x", .help = "what to predict", .initial = "0"},
@@ -54,7 +58,7 @@ static const gridtune_parameter parameters[] = {
                .help = "what goes wrong",
                .type = GRIDTUNE_CHOICE,
                .range = "none,fail,segfault,abort,exit,hang,flood,exhaust,nan,killed,killed-once,"
-                        "slow,random",
+                        "slow,random,spoil",
                .initial = "none"},
     [AT] = {.name = "at", .help = "the x + size at which it goes wrong", .initial = "0"},
     [SLEEP] = {.name = "sleep", .help = "seconds for each fit", .initial = "0"},
@@ -112,6 +116,9 @@ static bool misbehave(gridtune_call *call, double *answer) {
     case RANDOM:
         *answer = rand() / (double)RAND_MAX;
         return true;
+    case SPOIL:
+        spoiled = true;
+        return true;
     default:
         return true;
     }
@@ -119,6 +126,8 @@ static bool misbehave(gridtune_call *call, double *answer) {
 
 static bool fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
     (void)rows;
+    if (spoiled)
+        abort();
     const gridtune_value *values = call->values;
     double *answer = *model = call->allocate(call, GRIDTUNE_MODEL, 1, sizeof *answer);
     if (!answer)
