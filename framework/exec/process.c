@@ -12,6 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define REST_SECONDS 0.25 /* the wait for more of a message that has begun */
+
 typedef struct worker {
     pid_t pid; /* 0 in an empty slot */
     gt_channel channel;
@@ -102,12 +104,9 @@ static bool take_event(pool *self, gt_event *event) {
     return false;
 }
 
-static bool next(gt_executor *executor, double seconds, gt_event *event, GError **error) {
-    pool *self = (pool *)executor;
-    *event = (gt_event){.kind = GT_EVENT_NONE};
-    if (take_event(self, event))
-        return true;
-    size_t n_used = executor->n_slots;
+/* Reads from each worker that has sent something within `seconds`, and says whether any had. */
+static bool receive(pool *self, double seconds, bool *heard, GError **error) {
+    size_t n_used = self->executor.n_slots;
     while (n_used > 0 && !self->workers[n_used - 1].pid)
         n_used--;
     for (size_t slot = 0; slot < n_used; slot++)
@@ -115,13 +114,24 @@ static bool next(gt_executor *executor, double seconds, gt_event *event, GError 
             (struct pollfd){.fd = self->workers[slot].channel.socket, .events = POLLIN};
     double whole = floor(seconds);
     struct timespec wait = {.tv_sec = (time_t)whole, .tv_nsec = (long)((seconds - whole) * 1e9)};
-    if (ppoll(self->sockets, n_used, &wait, NULL) < 0 && errno != EINTR)
+    int n_ready = ppoll(self->sockets, n_used, &wait, NULL);
+    *heard = n_ready > 0;
+    if (n_ready < 0 && errno != EINTR)
         return GT_FAIL(error, GRIDTUNE_SYSTEM_ERROR, "cannot wait for the workers: %s",
                        g_strerror(errno));
     for (size_t slot = 0; slot < n_used; slot++)
         if (self->sockets[slot].revents && !gt_channel_receive(&self->workers[slot].channel, error))
             return false;
-    take_event(self, event);
+    return true;
+}
+
+/* A long message takes many reads. Its worker must not seem silent between them. */
+static bool next(gt_executor *executor, double seconds, gt_event *event, GError **error) {
+    pool *self = (pool *)executor;
+    *event = (gt_event){.kind = GT_EVENT_NONE};
+    for (bool heard = true; heard && !take_event(self, event); seconds = REST_SECONDS)
+        if (!receive(self, seconds, &heard, error))
+            return false;
     return true;
 }
 

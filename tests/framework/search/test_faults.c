@@ -31,6 +31,22 @@ TEST(the_other_fits_of_a_task_survive_a_crash_in_it) {
                          x == 200 ? "crashed" : "ok");
 }
 
+TEST_EACH(a_fit_that_spoils_its_worker_costs_no_other_cell_nor_the_final_fit, 4) {
+    json_t *result = cli_json("search wayward %s x=1:3 at=%d fault=spoil --workers %d", toy_data(),
+                              _i % 2 ? 3 : 1, _i / 2 + 1);
+    ck_assert_str_eq(statuses(result), "ok ok ok");
+    ck_assert_double_eq(number_at(result, "final.params.x"), 2);
+}
+
+TEST(a_long_answer_that_waits_to_be_read_is_no_timeout) {
+    outcome run = shell("(echo a,y; seq 400000 | sed 's/$/,2.5/'; echo 0,0.5) >long.csv; "
+                        "WAYWARD_LOG=log gridtune search wayward long.csv 'y ~ a' --holdout 0.5 "
+                        "x=1 sleep=0.2 --fit-timeout 1 --workers 1 --as-given --json & "
+                        "%s; kill -STOP $!; sleep 1.2; kill -CONT $!; wait $!",
+                        await_lines("log", "^fit", 1));
+    ck_assert_msg(run.status == 0, "%s", run.err);
+}
+
 TEST_EACH(when_a_covering_fit_fails_its_candidates_run_alone, 2) {
     json_t *result =
         cli_json("search wayward %s size=1:3 at=3 fault=%s", toy_data(), _i ? "abort" : "fail");
