@@ -87,8 +87,8 @@ bool gt_board_ties(const gt_board *board, double a, double b);
 /* Negative if `a` wins a tie: the simpler of one model's trials, or else the earlier. */
 int gt_trial_compare_ties(const gt_trial *a, const gt_trial *b);
 
-/* The best so far, in constant time: among trials with no failure and the most splits scored.
- * NULL before any. */
+/* The best so far: among trials with no failure and the most splits scored. NULL before any. It
+ * takes constant time, unless the last one has failed. */
 const gt_trial *gt_board_leader(const gt_board *board);
 
 void gt_board_free(gt_board *board);

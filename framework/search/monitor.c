@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define REPORT_SECONDS 0.05
+#define LOOKING_SHARE 0.05 /* of the time, at most, goes to replacing leaders that failed */
 
 gt_monitor gt_monitor_start(const gt_options *options) {
     double now = gt_now();
@@ -25,6 +26,22 @@ static double seconds_left(const gt_monitor *monitor, double elapsed) {
     return budget > 0 ? fmin(left, fmax(budget - elapsed, 0)) : left;
 }
 
+/* Replacing a leader that failed takes a pass over the board, and every trial may fail in turn. */
+static const gt_trial *follow_leader(gt_monitor *monitor, double now) {
+    bool failed = monitor->leader && monitor->leader->n_failed;
+    if (!monitor->board || (failed && now < monitor->next_look))
+        return monitor->leader;
+    const gt_trial *leader = gt_board_leader(monitor->board);
+    if (failed)
+        monitor->next_look = now + (gt_now() - now) / LOOKING_SHARE;
+    if (leader != monitor->leader) {
+        g_free(monitor->leader_text);
+        monitor->leader_text = leader ? gt_candidate_format(leader->space, leader->values) : NULL;
+        monitor->leader = leader;
+    }
+    return leader;
+}
+
 void gt_monitor_report(gt_monitor *monitor, bool news) {
     const gt_options *options = monitor->options;
     if (!options->progress || monitor->cancelled)
@@ -33,12 +50,7 @@ void gt_monitor_report(gt_monitor *monitor, bool news) {
     if (!news && now < monitor->last_report + REPORT_SECONDS)
         return;
     monitor->last_report = now;
-    const gt_trial *leader = monitor->board ? gt_board_leader(monitor->board) : NULL;
-    if (leader != monitor->leader) {
-        g_free(monitor->leader_text);
-        monitor->leader_text = leader ? gt_candidate_format(leader->space, leader->values) : NULL;
-        monitor->leader = leader;
-    }
+    const gt_trial *leader = follow_leader(monitor, now);
     gridtune_progress progress = {.cells_done = monitor->n_run + monitor->n_resumed,
                                   .cells_planned = monitor->n_planned + monitor->n_to_come,
                                   .seconds = now - monitor->started,

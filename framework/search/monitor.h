@@ -17,6 +17,7 @@ typedef struct gt_monitor {
     bool cancelled;
 
     double last_report;
+    double next_look; /* for a new leader, if this one fails */
     const gt_trial *leader;
     char *leader_text;
 } gt_monitor;
