@@ -104,8 +104,8 @@ void cli_call_clear(cli_call *call) {
     g_clear_pointer(&call->options, gridtune_options_free);
 }
 
-static const char *operand(const cli_call *call, size_t index) {
-    return index < call->operands->len ? call->operands->pdata[index] : "";
+const char *cli_operand(const cli_call *call, size_t index) {
+    return index < call->operands->len ? call->operands->pdata[index] : NULL;
 }
 
 /* Puts back together a formula that the shell split at its spaces, and whose "~" it may have
@@ -113,7 +113,7 @@ static const char *operand(const cli_call *call, size_t index) {
 static char *unquoted_formula(const cli_call *call, const char *path) {
     GString *formula = g_string_new(NULL);
     for (size_t i = 1; i < call->operands->len; i++) {
-        const char *word = operand(call, i);
+        const char *word = cli_operand(call, i);
         if (strcmp(word, g_get_home_dir()) == 0)
             word = "~";
         if (word != path && (!strchr(word, '=') || strchr(word, '~')))
@@ -150,7 +150,7 @@ int cli_job_parse(cli_job *job, const cli_call *call, bool with_data) {
     g_autoptr(GString) values = g_string_new(NULL);
     const char *stray = NULL;
     for (size_t i = 1; i < call->operands->len; i++) {
-        const char *word = operand(call, i);
+        const char *word = cli_operand(call, i);
         if (with_data && !job->path && (is_file(word) || !strpbrk(word, "~=")))
             job->path = word;
         else if (with_data && !job->formula && strchr(word, '~'))
@@ -165,8 +165,8 @@ int cli_job_parse(cli_job *job, const cli_call *call, bool with_data) {
     if (with_data && !job->path)
         return cli_refuse("no data file was named; write: gridtune %s %s", call->command->name,
                           call->command->operands);
-    if (job->path && !is_file(job->path) && is_file(operand(call, 0)) &&
-        !g_str_has_suffix(operand(call, 0), ".so"))
+    if (job->path && !is_file(job->path) && is_file(cli_operand(call, 0)) &&
+        !g_str_has_suffix(cli_operand(call, 0), ".so"))
         return cli_refuse("the model comes before the data; write: gridtune %s %s",
                           call->command->name, call->command->operands);
     job->values = values->len ? g_strdup(values->str) : NULL;

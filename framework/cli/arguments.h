@@ -8,6 +8,8 @@
 /* Fills a call that has only its command. `words` ends with NULL. */
 int cli_call_parse(cli_call *call, char **words);
 bool cli_call_is_on(const cli_call *call, const char *name);
+/* NULL past the last. */
+const char *cli_operand(const cli_call *call, size_t index);
 void cli_call_clear(cli_call *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cli_call, cli_call_clear)
 

@@ -11,10 +11,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(gridtune_data, gridtune_data_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gridtune_model, gridtune_model_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gridtune_result, gridtune_result_free)
 
-static const char *operand(const cli_call *call, size_t index) {
-    return index < call->operands->len ? call->operands->pdata[index] : NULL;
-}
-
 static int read_data(const cli_call *call, const char *path, gridtune_data **data) {
     gridtune_error *error = NULL;
     return cli_conclude(gridtune_data_read(path, call->options, data, &error), &error);
@@ -34,8 +30,8 @@ static int run_search(const cli_call *call) {
     g_autoptr(gridtune_result) result = NULL;
     gridtune_error *failure = NULL;
     cli_progress_start(call->options, cli_call_is_on(call, "quiet"));
-    gridtune_status outcome = gridtune_param_search(operand(call, 0), job.formula, data, job.values,
-                                                    call->options, &result, &failure);
+    gridtune_status outcome = gridtune_param_search(cli_operand(call, 0), job.formula, data,
+                                                    job.values, call->options, &result, &failure);
     cli_progress_stop();
     gridtune_error *error = NULL;
     if (result)
@@ -52,7 +48,7 @@ static int run_fit(const cli_call *call) {
         return status;
     g_autoptr(gridtune_model) model = NULL;
     gridtune_error *error = NULL;
-    gridtune_status outcome = gridtune_fit(operand(call, 0), job.formula, data, job.values,
+    gridtune_status outcome = gridtune_fit(cli_operand(call, 0), job.formula, data, job.values,
                                            call->options, &model, &error);
     if (outcome == GRIDTUNE_OK)
         outcome = gridtune_write_summary(model, call->options, cli_write, NULL, &error);
@@ -65,7 +61,8 @@ typedef gridtune_status (*model_action)(const cli_call *call, const gridtune_mod
 static int run_on_model(const cli_call *call, model_action act) {
     g_autoptr(gridtune_model) model = NULL;
     gridtune_error *error = NULL;
-    gridtune_status status = gridtune_model_load(operand(call, 0), call->options, &model, &error);
+    gridtune_status status =
+        gridtune_model_load(cli_operand(call, 0), call->options, &model, &error);
     if (status == GRIDTUNE_OK)
         status = act(call, model, &error);
     return cli_conclude(status, &error);
@@ -73,14 +70,14 @@ static int run_on_model(const cli_call *call, model_action act) {
 
 static gridtune_status predict(const cli_call *call, const gridtune_model *model,
                                gridtune_error **error) {
-    return gridtune_write_predictions(model, operand(call, 1), call->options, cli_write, NULL,
+    return gridtune_write_predictions(model, cli_operand(call, 1), call->options, cli_write, NULL,
                                       error);
 }
 
 static gridtune_status score(const cli_call *call, const gridtune_model *model,
                              gridtune_error **error) {
     g_autoptr(gridtune_data) data = NULL;
-    gridtune_status status = gridtune_data_read(operand(call, 1), call->options, &data, error);
+    gridtune_status status = gridtune_data_read(cli_operand(call, 1), call->options, &data, error);
     if (status != GRIDTUNE_OK)
         return status;
     return gridtune_write_score(model, data, call->options, cli_write, NULL, error);
@@ -118,28 +115,29 @@ static int run_grid(const cli_call *call) {
     if (status != CLI_DONE)
         return status;
     gridtune_error *error = NULL;
-    return cli_conclude(
-        gridtune_write_grid(operand(call, 0), job.values, call->options, cli_write, NULL, &error),
-        &error);
+    return cli_conclude(gridtune_write_grid(cli_operand(call, 0), job.values, call->options,
+                                            cli_write, NULL, &error),
+                        &error);
 }
 
 static int run_models(const cli_call *call) {
     gridtune_error *error = NULL;
     return cli_conclude(
-        gridtune_write_models(operand(call, 0), call->options, cli_write, NULL, &error), &error);
+        gridtune_write_models(cli_operand(call, 0), call->options, cli_write, NULL, &error),
+        &error);
 }
 
 static int run_cite(const cli_call *call) {
     g_autoptr(GString) models = g_string_new(NULL);
-    for (size_t i = 0; operand(call, i); i++)
-        g_string_append_printf(models, "%s%s", i ? "," : "", operand(call, i));
+    for (size_t i = 0; cli_operand(call, i); i++)
+        g_string_append_printf(models, "%s%s", i ? "," : "", cli_operand(call, i));
     gridtune_error *error = NULL;
     return cli_conclude(
         gridtune_write_citations(models->str, call->options, cli_write, NULL, &error), &error);
 }
 
 static int run_new_plugin(const cli_call *call) {
-    const char *name = operand(call, 0);
+    const char *name = cli_operand(call, 0);
     gridtune_error *error = NULL;
     gridtune_status status = gridtune_new_plugin(name, &error);
     if (status == GRIDTUNE_OK && !cli_call_is_on(call, "quiet"))
@@ -153,8 +151,8 @@ static int run_new_plugin(const cli_call *call) {
 
 static int run_check(const cli_call *call) {
     gridtune_error *error = NULL;
-    return cli_conclude(gridtune_check(operand(call, 0), call->options, cli_write, NULL, &error),
-                        &error);
+    return cli_conclude(
+        gridtune_check(cli_operand(call, 0), call->options, cli_write, NULL, &error), &error);
 }
 
 static const cli_command commands[] = {

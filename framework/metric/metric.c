@@ -1,5 +1,6 @@
 /* The metrics by name, and a run's list of them. */
 #include "metric/tally.h"
+#include "space/schema.h"
 
 #define CLASSES .task = GT_CLASSIFICATION
 #define NUMBERS .task = GT_REGRESSION
@@ -112,10 +113,6 @@ static gt_task task_of(const gt_metric *metric) {
     return metric->wants ? GT_CLASSIFICATION : metric->task;
 }
 
-static const char *task_name(gt_task task) {
-    return task == GT_CLASSIFICATION ? "classification" : "regression";
-}
-
 bool gt_metrics_task(const char *names, const GArray *own, gt_task *task, GError **error) {
     *task = GT_TASK_UNKNOWN;
     g_autoptr(GArray) found = look_up(names, own, error);
@@ -127,8 +124,8 @@ bool gt_metrics_task(const char *names, const GArray *own, gt_task *task, GError
         if (forcing && task_of(metric) != *task)
             return GT_FAIL(error, GRIDTUNE_BAD_USAGE,
                            "the metric %s is for %s, and %s is for %s; leave one of them out",
-                           forcing->name, task_name(*task), metric->name,
-                           task_name(task_of(metric)));
+                           forcing->name, gt_task_word(*task), metric->name,
+                           gt_task_word(task_of(metric)));
         forcing = metric;
         *task = task_of(metric);
     }
@@ -181,8 +178,8 @@ gt_metrics *gt_metrics_new(const char *names, const GArray *own, const gt_design
             gt_set_error(error, GRIDTUNE_BAD_INPUT,
                          "the metric %s is for %s, and predicting %s is a %s; choose another "
                          "metric, or set --task",
-                         metric->name, task_name(task_of(metric)), design->response,
-                         task_name(design->task));
+                         metric->name, gt_task_word(task_of(metric)), design->response,
+                         gt_task_word(design->task));
             gt_metrics_free(&list->public);
             return NULL;
         }

@@ -60,10 +60,6 @@ json_t *gt_scores_to_json(const gt_metrics *metrics, const double *scores) {
     return object;
 }
 
-static const char *task_name(const gt_design *design) {
-    return design->task == GT_CLASSIFICATION ? "classification" : "regression";
-}
-
 static void report_classes(gt_page *page, const gt_design *design) {
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t i = 0; i < MIN(design->n_classes, MOST_CLASSES_NAMED); i++)
@@ -80,13 +76,13 @@ void gt_report_design(gt_page *page, const gt_design *design) {
         design->n_classes > 2 ? g_strdup_printf("%zu-class ", design->n_classes) : g_strdup("");
     if (design->formula)
         gt_page_fact(page, "Formula", "%s", design->formula);
-    gt_page_fact(page, "Task", "%s%s (%s)", kind, task_name(design), design->task_reason);
+    gt_page_fact(page, "Task", "%s%s (%s)", kind, gt_task_word(design->task), design->task_reason);
     if (design->n_classes > 0)
         report_classes(page, design);
 }
 
 void gt_json_set_design(json_t *object, const gt_design *design) {
-    json_object_set_new(object, "task", gt_json_text(task_name(design)));
+    json_object_set_new(object, "task", gt_json_text(gt_task_word(design->task)));
     json_object_set_new(object, "task_reason", gt_json_text(design->task_reason));
     json_object_set_new(object, "formula", gt_json_text(design->formula));
     json_object_set_new(object, "response", gt_json_text(design->response));

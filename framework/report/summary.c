@@ -14,7 +14,9 @@ static size_t n_columns(const gt_model *model) {
     return gt_recipe_layout(model->recipe)->n_columns;
 }
 
-json_t *gt_importance_to_json(const gt_model *model, size_t most) {
+/* The prepared columns that matter most, as an object from name to importance, highest first.
+ * NULL if the model does not say. */
+static json_t *importance_to_json(const gt_model *model, size_t most) {
     if (!model->importance)
         return NULL;
     const gridtune_layout *layout = gt_recipe_layout(model->recipe);
@@ -77,7 +79,7 @@ void gt_report_fit(gt_page *page, const gt_model *model, size_t most_lines) {
         gt_page_fact(page, "Converged", "no");
     if (model->description && *model->description)
         report_description(page, model->description, most_lines);
-    g_autoptr(json_t) importance = gt_importance_to_json(model, MOST_IMPORTANT_SHOWN);
+    g_autoptr(json_t) importance = importance_to_json(model, MOST_IMPORTANT_SHOWN);
     if (json_object_size(importance) > 0) {
         gt_page_heading(page, "Most important columns");
         gt_chart_bars(page, importance);
@@ -106,7 +108,7 @@ json_t *gt_summary_to_json(const gt_model *model) {
                         (model->offers & GT_WANT_PROBABILITIES) != 0, "threshold",
                         gt_json_number(model->threshold), "training", model->training, "summary",
                         gt_json_text(model->description), "importance",
-                        gt_importance_to_json(model, MOST_IMPORTANT_LISTED)));
+                        importance_to_json(model, MOST_IMPORTANT_LISTED)));
     gt_json_set_notes(json, &model->notes);
     return json;
 }

@@ -11,8 +11,4 @@ void gt_report_summary(gt_page *page, const gt_model *model);
 void gt_report_fit(gt_page *page, const gt_model *model, size_t most_lines);
 json_t *gt_summary_to_json(const gt_model *model);
 
-/* The prepared columns that matter most, as an object from name to importance, highest first.
- * NULL if the model does not say. */
-json_t *gt_importance_to_json(const gt_model *model, size_t most);
-
 #endif

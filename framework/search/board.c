@@ -24,7 +24,7 @@ typedef struct entry {
     uint8_t *cells;
 } entry;
 
-typedef struct ledger {
+typedef struct full_board {
     gt_board board;
     GHashTable *by_values; /* the set of trials */
     bool *pooled;
@@ -32,7 +32,7 @@ typedef struct ledger {
     bool within_cap;
     const gt_trial *leader;
     bool leader_failed;
-} ledger;
+} full_board;
 
 const char *gt_status_name(gt_status status) {
     static const char *const names[] = {
@@ -109,12 +109,12 @@ static bool fits_cap(const gt_board *board, unsigned wants) {
            board->trials->len * gt_sample_size(&board->sample, wants) <= GT_MOST_KEPT_NUMBERS;
 }
 
-static bool needs_answers(const ledger *self, const gt_trial *trial) {
+static bool needs_answers(const full_board *self, const gt_trial *trial) {
     return self->within_cap ||
            (self->any_pooled && !trial->n_failed && trial->n_scored < self->board.splits->count);
 }
 
-static void release_answers(const ledger *self, entry *item) {
+static void release_answers(const full_board *self, entry *item) {
     if (!needs_answers(self, &item->trial))
         g_clear_pointer(&item->answers.numbers, g_free);
 }
@@ -129,8 +129,8 @@ static void narrow_answers(const gt_board *board, entry *item, unsigned wants) {
 }
 
 /* Parts that no metric uses are kept only while there is room to spare. */
-static bool keep_answers(const ledger *self, entry *item, size_t split, gt_predictions predictions,
-                         GError **error) {
+static bool keep_answers(const full_board *self, entry *item, size_t split,
+                         gt_predictions predictions, GError **error) {
     const gt_board *board = &self->board;
     if (!needs_answers(self, &item->trial))
         return true;
@@ -159,7 +159,7 @@ gt_answers gt_board_answers(const gt_trial *trial) {
 }
 
 bool gt_board_is_within_cap(const gt_board *board) {
-    return ((const ledger *)board)->within_cap;
+    return ((const full_board *)board)->within_cap;
 }
 
 /* ---- Comparing trials ---- */
@@ -183,7 +183,7 @@ int gt_trial_compare_ties(const gt_trial *a, const gt_trial *b) {
     return order ? order : (a->index > b->index) - (a->index < b->index);
 }
 
-static bool leads(const gt_board *board, const gt_trial *trial, const gt_trial *leader) {
+bool gt_board_leads(const gt_board *board, const gt_trial *trial, const gt_trial *leader) {
     if (trial->n_failed || !trial->n_scored || !leader)
         return !trial->n_failed && trial->n_scored;
     if (trial->n_scored != leader->n_scored)
@@ -195,12 +195,12 @@ static bool leads(const gt_board *board, const gt_trial *trial, const gt_trial *
 }
 
 const gt_trial *gt_board_leader(const gt_board *board) {
-    ledger *self = (ledger *)board;
+    full_board *self = (full_board *)board;
     if (self->leader_failed) {
         self->leader = NULL;
         self->leader_failed = false;
         for (size_t i = 0; i < board->trials->len; i++)
-            if (leads(board, board->trials->pdata[i], self->leader))
+            if (gt_board_leads(board, board->trials->pdata[i], self->leader))
                 self->leader = board->trials->pdata[i];
     }
     return self->leader;
@@ -267,7 +267,7 @@ static bool pool(const gt_board *board, entry *item, GError **error) {
     return true;
 }
 
-static void note_failure(ledger *self, entry *item, size_t split, gt_status status,
+static void note_failure(full_board *self, entry *item, size_t split, gt_status status,
                          const char *reason) {
     gt_trial *trial = &item->trial;
     if (!trial->n_failed++ || split < trial->failed_split) {
@@ -290,7 +290,7 @@ void gt_board_fail(gt_board *board, gt_trial *trial, size_t split, gt_status sta
     for (size_t m = 0; m < board->metrics->count; m++)
         trial->folds[m * board->splits->count + split] = NAN;
     average(board, (entry *)trial, split, CELL_FAILED);
-    note_failure((ledger *)board, (entry *)trial, split, status, reason);
+    note_failure((full_board *)board, (entry *)trial, split, status, reason);
 }
 
 static char *say_not_finite(const gt_board *board) {
@@ -318,7 +318,7 @@ static bool score_cell(const gt_board *board, gt_trial *trial, size_t split,
     return true;
 }
 
-static bool summarise(ledger *self, entry *item, gt_predictions last, GError **error) {
+static bool summarise(full_board *self, entry *item, gt_predictions last, GError **error) {
     const gt_board *board = &self->board;
     gt_trial *trial = &item->trial;
     if (self->any_pooled && !pool(board, item, error))
@@ -339,7 +339,7 @@ static bool summarise(ledger *self, entry *item, gt_predictions last, GError **e
 
 bool gt_board_record(gt_board *board, gt_trial *trial, size_t split, gt_predictions predictions,
                      bool converged, GError **error) {
-    ledger *self = (ledger *)board;
+    full_board *self = (full_board *)board;
     entry *item = (entry *)trial;
     if (gt_board_has(board, trial, split))
         return true;
@@ -361,7 +361,7 @@ bool gt_board_record(gt_board *board, gt_trial *trial, size_t split, gt_predicti
     average(board, item, split, CELL_SCORED);
     if (!summarise(self, item, predictions, error))
         return false;
-    if (!self->leader_failed && leads(board, trial, self->leader))
+    if (!self->leader_failed && gt_board_leads(board, trial, self->leader))
         self->leader = trial;
     return true;
 }
@@ -374,7 +374,7 @@ bool gt_board_has(G_GNUC_UNUSED const gt_board *board, const gt_trial *trial, si
 
 gt_trial *gt_board_add(gt_board *board, const gt_space *space, const gridtune_value *values,
                        GError **error) {
-    ledger *self = (ledger *)board;
+    full_board *self = (full_board *)board;
     gt_trial key = {.space = space, .values = values};
     entry *item = g_hash_table_lookup(self->by_values, &key);
     if (item)
@@ -391,7 +391,7 @@ gt_trial *gt_board_add(gt_board *board, const gt_space *space, const gridtune_va
     return &item->trial;
 }
 
-static bool decide_pooling(ledger *self, gt_notes *notes, GError **error) {
+static bool decide_pooling(full_board *self, gt_notes *notes, GError **error) {
     static const char *const lacks[] = {[GT_NEEDS_ROWS] = "hold out a single row",
                                         [GT_NEEDS_SPREAD] =
                                             "hold out a single value of the response",
@@ -432,14 +432,14 @@ static size_t most_blocks(const gt_metrics *metrics) {
 
 gt_board *gt_board_new(const gt_frame *frame, const gt_splits *splits, const gt_metrics *metrics,
                        gt_notes *notes, GError **error) {
-    ledger *self = g_new(ledger, 1);
-    *self = (ledger){.board = {.frame = frame,
-                               .splits = splits,
-                               .metrics = metrics,
-                               .trials = g_ptr_array_new_with_free_func(entry_free)},
-                     .by_values = g_hash_table_new(hash_trial, is_same_trial),
-                     .pooled = g_new0(bool, metrics->count),
-                     .within_cap = true};
+    full_board *self = g_new(full_board, 1);
+    *self = (full_board){.board = {.frame = frame,
+                                   .splits = splits,
+                                   .metrics = metrics,
+                                   .trials = g_ptr_array_new_with_free_func(entry_free)},
+                         .by_values = g_hash_table_new(hash_trial, is_same_trial),
+                         .pooled = g_new0(bool, metrics->count),
+                         .within_cap = true};
     g_autoptr(gt_board) board = &self->board;
     board->pooled = self->pooled;
     if (!gt_sample_init(&board->sample, frame, splits, most_blocks(metrics), error) ||
@@ -449,7 +449,7 @@ gt_board *gt_board_new(const gt_frame *frame, const gt_splits *splits, const gt_
 }
 
 void gt_board_free(gt_board *board) {
-    ledger *self = (ledger *)board;
+    full_board *self = (full_board *)board;
     if (!self)
         return;
     g_hash_table_unref(self->by_values);

@@ -86,6 +86,9 @@ double gt_board_loss(const gt_board *board, double score);
 bool gt_board_ties(const gt_board *board, double a, double b);
 /* Negative if `a` wins a tie: the simpler of one model's trials, or else the earlier. */
 int gt_trial_compare_ties(const gt_trial *a, const gt_trial *b);
+/* Whether `trial` has no failure, and more splits scored than `leader`, which may be NULL, or as
+ * many and a better score. */
+bool gt_board_leads(const gt_board *board, const gt_trial *trial, const gt_trial *leader);
 
 /* The best so far: among trials with no failure and the most splits scored. NULL before any. It
  * takes constant time, unless the last one has failed. */

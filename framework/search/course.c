@@ -34,13 +34,6 @@ bool gt_course_propose_all(gt_course *course, const gridtune_value *values, GArr
     }
 }
 
-static bool beats(const gt_board *board, const gt_trial *trial, const gt_trial *best) {
-    double loss = gt_board_loss(board, trial->scores[0]);
-    double least = gt_board_loss(board, best->scores[0]);
-    return gt_board_ties(board, loss, least) ? gt_trial_compare_ties(trial, best) < 0
-                                             : loss < least;
-}
-
 bool gt_course_run(gt_course *course, GError **error) {
     size_t count = course->trials->len - course->n_tried;
     if (count == 0)
@@ -53,8 +46,7 @@ bool gt_course_run(gt_course *course, GError **error) {
             : !evaluator->evaluate(evaluator, batch, count, course->board->splits->count, error))
         return false;
     for (size_t i = 0; i < count; i++)
-        if (batch[i]->status == GT_OK &&
-            (!course->best || beats(course->board, batch[i], course->best)))
+        if (batch[i]->status == GT_OK && gt_board_leads(course->board, batch[i], course->best))
             course->best = batch[i];
     return true;
 }

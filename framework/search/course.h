@@ -36,7 +36,6 @@ double gt_course_loss(const gt_course *course, const gt_trial *trial);
 
 /* ---- The strategies ---- */
 
-bool gt_search_grid(gt_course *course, GError **error);
 bool gt_search_random(gt_course *course, GError **error);
 bool gt_search_tpe(gt_course *course, GError **error);
 bool gt_refine(gt_course *course, GError **error);

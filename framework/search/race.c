@@ -14,16 +14,16 @@ enum {
     BORROWED_DEGREES = 4 /* the weight of the field's variance in each trial's own */
 };
 
-typedef struct runner {
+typedef struct racer {
     gt_trial *trial; /* NULL for the course's best, which is complete */
     const gt_trial *scores;
     double loss;     /* the mean so far */
     double variance; /* of its differences from the leader */
-} runner;
+} racer;
 
 typedef struct race {
     const gt_course *course;
-    runner *field;
+    racer *field;
     size_t n_running;
     size_t n_entered;
     gt_trial **pending;
@@ -38,9 +38,9 @@ const char *gt_race_obstacle(const gt_board *board, const gt_options *options) {
     return board->pooled[0] ? "the metric has no score on a single split" : NULL;
 }
 
-static int compare_runners(const void *first, const void *second) {
-    const runner *a = first;
-    const runner *b = second;
+static int compare_racers(const void *first, const void *second) {
+    const racer *a = first;
+    const racer *b = second;
     if (a->loss != b->loss)
         return a->loss < b->loss ? -1 : 1;
     return gt_trial_compare_ties(a->scores, b->scores);
@@ -50,7 +50,7 @@ static int compare_runners(const void *first, const void *second) {
 static void rank(race *self, size_t n_splits) {
     size_t n_left = 0;
     for (size_t i = 0; i < self->n_running; i++) {
-        runner item = self->field[i];
+        racer item = self->field[i];
         double total = 0;
         for (size_t split = 0; split < n_splits; split++)
             total += gt_course_split_loss(self->course, item.scores, split);
@@ -59,10 +59,10 @@ static void rank(race *self, size_t n_splits) {
             self->field[n_left++] = item;
     }
     self->n_running = n_left;
-    qsort(self->field, n_left, sizeof *self->field, compare_runners);
+    qsort(self->field, n_left, sizeof *self->field, compare_racers);
 }
 
-/* Sets each runner's variance, and returns the mean over the better half of the field, whose
+/* Sets each racer's variance, and returns the mean over the better half of the field, whose
  * differences are like those of the trials that matter. */
 static double measure_variances(race *self, size_t n_splits) {
     const gt_trial *leader = self->field[0].scores;
@@ -86,7 +86,7 @@ static double critical_t(double degrees) {
 }
 
 /* A few splits say little about a variance, so each trial's own is blended with the field's. */
-static bool is_behind(const race *self, const runner *item, double shared, size_t n_splits) {
+static bool is_behind(const race *self, const racer *item, double shared, size_t n_splits) {
     double own_degrees = (double)(n_splits - 1);
     double borrowed = fmin(BORROWED_DEGREES, own_degrees * (double)(self->n_running - 2));
     double degrees = own_degrees + borrowed;
@@ -109,7 +109,7 @@ static void thin(race *self, size_t n_splits) {
     size_t quota = quota_after(self, n_splits);
     size_t n_left = 1;
     for (size_t i = 1; i < self->n_running; i++) {
-        runner item = self->field[i];
+        racer item = self->field[i];
         bool level = gt_board_ties(self->course->board, item.loss, self->field[0].loss);
         if (item.trial && (n_left >= quota || (!level && is_behind(self, &item, shared, n_splits))))
             item.trial->status = GT_DROPPED;
@@ -159,14 +159,14 @@ static bool run_stages(race *self, GError **error) {
 static void enter(race *self, gt_trial *const *trials, size_t n_trials) {
     self->n_running = 0;
     if (self->course->best)
-        self->field[self->n_running++] = (runner){.scores = self->course->best};
+        self->field[self->n_running++] = (racer){.scores = self->course->best};
     for (size_t i = 0; i < n_trials; i++) {
         gt_trial *trial = trials[i];
         if (trial->status == GT_DROPPED)
             trial->status = GT_SKIPPED;
         if (trial->n_failed == 0)
             self->field[self->n_running++] =
-                (runner){.trial = trial->status == GT_OK ? NULL : trial, .scores = trial};
+                (racer){.trial = trial->status == GT_OK ? NULL : trial, .scores = trial};
     }
     self->n_entered = self->n_running;
     g_ptr_array_set_size(self->leaders, 0);
@@ -180,7 +180,7 @@ static bool a_leader_failed(const race *self) {
 }
 
 bool gt_race(const gt_course *course, gt_trial *const *trials, size_t n_trials, GError **error) {
-    g_autofree runner *field = GT_NEW(runner, n_trials + 1, error);
+    g_autofree racer *field = GT_NEW(racer, n_trials + 1, error);
     g_autofree gt_trial **pending = field ? GT_NEW(gt_trial *, n_trials, error) : NULL;
     if (!pending)
         return false;

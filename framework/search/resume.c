@@ -73,12 +73,11 @@ static bool agree_on_run(const gt_session *session, GError **error) {
     g_autofree char *seed = g_strdup_printf("%" G_GUINT64_FORMAT, options->seed);
     g_autoptr(GString) formula = g_string_new(design->formula);
     g_string_replace(formula, " ", "", 0);
-    const char *facts[][2] = {
-        {"the seed", seed},
-        {"the formula", formula->str},
-        {"the task", design->task == GT_REGRESSION ? "regression" : "classification"},
-        {"--missing", missing[options->frame.missing]},
-        {"--coding", options->frame.coding == GT_CODING_R ? "r" : "onehot"}};
+    const char *facts[][2] = {{"the seed", seed},
+                              {"the formula", formula->str},
+                              {"the task", gt_task_word(design->task)},
+                              {"--missing", missing[options->frame.missing]},
+                              {"--coding", options->frame.coding == GT_CODING_R ? "r" : "onehot"}};
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
         if (!gt_journal_agree(session->journal, facts[i][0], facts[i][1], error))
             return false;

@@ -67,8 +67,7 @@ static bool force_task(gt_frame_settings *settings, gt_task task, const char *re
         return true;
     if (settings->task != GT_TASK_UNKNOWN)
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "%s is for %s, but %s is not; change one of them",
-                       reason, task == GT_REGRESSION ? "regression" : "classification",
-                       settings->task_reason);
+                       reason, gt_task_word(task), settings->task_reason);
     settings->task = task;
     settings->task_reason = reason;
     return true;
@@ -78,7 +77,6 @@ static bool build_frame(gt_session *session, const gt_job *job, GError **error) 
     const gt_options *options = session->options;
     gt_result *result = session->result;
     gt_frame_settings settings = options->frame;
-    settings.task_reason = "--task";
     const char *typed = NULL;
     gt_task of_values = gt_request_task(result->request, &typed);
     gt_task of_metrics = GT_TASK_UNKNOWN;
@@ -207,11 +205,10 @@ static bool open_space(gt_session *session, gt_entrant *entrant, bool single, GE
     const gt_options *options = session->options;
     gt_result *result = session->result;
     const gridtune_plugin *table = &entrant->card->table;
-    bool regression = result->frame->design->task == GT_REGRESSION;
-    if (!(table->flags & (regression ? GRIDTUNE_REGRESSES : GRIDTUNE_CLASSIFIES)))
+    gt_task task = result->frame->design->task;
+    if (!gt_schema_serves(entrant->card->schema, task))
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "%s does no %s, and this is one: %s", table->name,
-                       regression ? "regression" : "classification",
-                       result->frame->design->task_reason);
+                       gt_task_word(task), result->frame->design->task_reason);
     if (result->frame->weights && !(table->flags & GRIDTUNE_WEIGHTS))
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
                        "%s cannot weight rows; leave out --weight-column, or choose another model",

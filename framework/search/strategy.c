@@ -3,7 +3,7 @@
 #include "search/course.h"
 #include "search/draws.h"
 
-bool gt_search_grid(gt_course *course, GError **error) {
+static bool search_grid(gt_course *course, GError **error) {
     size_t width = course->space->schema->n_parameters;
     size_t count = 0;
     g_autofree gridtune_value *candidates = gt_space_expand(course->space, &count, error);
@@ -31,7 +31,7 @@ bool gt_strategy_check(const gt_space *space, const gt_options *options, GError 
 bool gt_strategy_run(gt_board *board, const gt_space *space, const gt_options *options,
                      gt_evaluator *evaluator, gt_notes *notes, GError **error) {
     static bool (*const searches[])(gt_course *, GError **) = {
-        [GT_STRATEGY_GRID] = gt_search_grid,
+        [GT_STRATEGY_GRID] = search_grid,
         [GT_STRATEGY_RANDOM] = gt_search_random,
         [GT_STRATEGY_TPE] = gt_search_tpe,
     };

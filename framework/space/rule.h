@@ -49,8 +49,6 @@ typedef struct gt_rule {
 
 const gt_rule *gt_schema_rule(const gt_schema *schema, size_t parameter);
 const gt_condition *gt_schema_probabilities(const gt_schema *schema);
-bool gt_schema_serves(const gt_schema *schema, gt_task task);
-const char *gt_task_word(gt_task task);
 
 static inline bool gt_parameter_is_numeric(const gridtune_parameter *parameter) {
     return parameter->type == GRIDTUNE_REAL || parameter->type == GRIDTUNE_INTEGER;

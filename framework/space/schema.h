@@ -37,4 +37,7 @@ bool gt_schema_has_probabilities(const gt_schema *schema, const gridtune_value *
 void gt_schema_free(gt_schema *schema);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_schema, gt_schema_free)
 
+bool gt_schema_serves(const gt_schema *schema, gt_task task);
+const char *gt_task_word(gt_task task);
+
 #endif
