@@ -30,10 +30,12 @@ static inline int count_lines(const char *path, const char *pattern) {
     return (int)g_ascii_strtoll(shell("grep -cE '%s' %s", pattern, path).out, NULL, 10);
 }
 
-/* Shell text that waits until the file has `count` lines that match. */
+/* Shell text that waits until the file has `count` lines that match, or gives up. */
 static inline const char *await_lines(const char *path, const char *pattern, int count) {
-    return format("until [ \"$(cat %s 2>/dev/null | grep -cE '%s')\" -ge %d ]; do sleep 0.02; done",
-                  path, pattern, count);
+    return format(
+        "for _ in $(seq 2000); do [ \"$(cat %s 2>/dev/null | grep -cE '%s')\" -ge %d ] && "
+        "break; sleep 0.02; done",
+        path, pattern, count);
 }
 
 #endif
