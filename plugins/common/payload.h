@@ -6,11 +6,16 @@
 
 #include <gridtune/plugin.h>
 
+/* Ends an array of so many bytes that was written in parts. */
+static inline void payload_pad(gridtune_call *call, size_t bytes) {
+    static const char zeros[GT_ITEM_ALIGNMENT];
+    call->write(call, zeros, gt_item_padding(bytes));
+}
+
 static inline void payload_array(gridtune_call *call, const void *items, size_t count,
                                  size_t size) {
-    static const char zeros[GT_ITEM_ALIGNMENT];
     call->write(call, items, count * size);
-    call->write(call, zeros, gt_item_padding(count * size));
+    payload_pad(call, count * size);
 }
 
 static inline void payload_count(gridtune_call *call, uint64_t count) {

@@ -1,5 +1,6 @@
 #include "gbm/boost.h"
 
+#include "common/row.h"
 #include "common/tree/sample.h"
 #include "gbm/grow.h"
 
@@ -19,16 +20,12 @@ typedef struct gbm_booster {
     decision_tree *round; /* where this round's trees go */
 } gbm_booster;
 
-static double weight_of(const gridtune_rows *rows, size_t row) {
-    return rows->weights ? rows->weights[row] : 1;
-}
-
 static void set_weights(gbm_plan *plan, const gridtune_rows *rows) {
     double total = 0;
     for (size_t row = 0; row < rows->n_rows; row++)
-        total += weight_of(rows, row);
+        total += row_weight(rows, row);
     for (size_t row = 0; row < rows->n_rows; row++) {
-        double share = weight_of(rows, row) / total;
+        double share = row_weight(rows, row) / total;
         plan->response.weights[row] = (float)(share * (double)rows->n_rows);
         plan->response.cell_weights[row] =
             rows->weights ? (uint32_t)(share * TREE_CELL_RANGE) + 1 : 1;
@@ -42,8 +39,8 @@ static void start_regression(gbm_booster *booster, const gridtune_rows *rows) {
     double unit = booster->plan.unit = tree_magnitude(rows->y, rows->n_rows);
     double origin = rows->y[0] / unit, sum = 0, total = 0;
     for (size_t row = 0; row < rows->n_rows; row++) {
-        sum += weight_of(rows, row) * (rows->y[row] / unit - origin);
-        total += weight_of(rows, row);
+        sum += row_weight(rows, row) * (rows->y[row] / unit - origin);
+        total += row_weight(rows, row);
     }
     double mean = origin + sum / total;
     for (size_t row = 0; row < rows->n_rows; row++)
@@ -61,7 +58,7 @@ static void start_classification(gbm_booster *booster, const gridtune_rows *rows
         size_t label = (size_t)rows->y[row];
         booster->plan.response.y[row] = (float)label;
         if (booster->width == 1)
-            totals[label] += weight_of(rows, row);
+            totals[label] += row_weight(rows, row);
         else
             booster->starts[label] = 0;
     }
@@ -158,7 +155,7 @@ bool gbm_boost(gridtune_call *call, const gridtune_rows *rows, const gbm_setting
             ISA_SELECT(gbm_rows)->softmax(booster.scores, width, booster.plan.response.n_padded,
                                           booster.probabilities);
         booster.round = trees->trees + round * width;
-        tree_for(call, booster.lanes, width, grow_for_score, &booster);
+        work_for(call, booster.lanes, width, grow_for_score, &booster);
         if (!forest_check_grown(call, trees, round * width, (round + 1) * width) ||
             call->cancelled(call))
             return false;

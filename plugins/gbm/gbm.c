@@ -1,4 +1,6 @@
 /* Friedman's stochastic gradient boosting, with the parameters of R's gbm. */
+#include "common/citations.h"
+#include "common/scores.h"
 #include "gbm/boost.h"
 #include "gbm/grow.h"
 
@@ -77,16 +79,6 @@ static bool fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
     return *model && gbm_boost(call, rows, &settings, *model);
 }
 
-static void softmax(const double *scores, size_t n_classes, double *probabilities) {
-    double top = scores[0], total = 0;
-    for (size_t k = 1; k < n_classes; k++)
-        top = scores[k] > top ? scores[k] : top;
-    for (size_t k = 0; k < n_classes; k++)
-        total += probabilities[k] = scores[k] == top ? 1 : exp(scores[k] - top);
-    for (size_t k = 0; k < n_classes; k++)
-        probabilities[k] /= total;
-}
-
 static bool predict(gridtune_call *call, const void *model, const gridtune_rows *rows,
                     const gridtune_output *output) {
     const decision_forest *trees = model;
@@ -153,14 +145,7 @@ static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_ent
 }
 
 static const gridtune_citation citations[] = {
-    {.role = "method",
-     .authors = "Jerome H. Friedman",
-     .title = "Stochastic gradient boosting",
-     .journal = "Computational Statistics & Data Analysis",
-     .year = "2002",
-     .volume = "38",
-     .pages = "367-378",
-     .doi = "10.1016/S0167-9473(01)00065-2"},
+    {CITE_GRADIENT_BOOSTING},
     {.role = "parameters and defaults",
      .authors = "Brandon Greenwell and Bradley Boehmke and Jay Cunningham and GBM Developers",
      .title = "gbm: Generalized Boosted Regression Models",

@@ -103,7 +103,7 @@ static void examine(gbm_grower *grower, gbm_leaf *built, gbm_leaf *sibling) {
     size_t steps = (built->histogram.n_rows * panels->cells_per_row + 3 * panels->n_cells) / 2;
     grower->examined[0] = built;
     grower->examined[1] = sibling;
-    tree_for(grower->call, tree_worth_threads(steps) ? grower->lanes : 1, panels->count,
+    work_for(grower->call, tree_worth_threads(steps) ? grower->lanes : 1, panels->count,
              examine_panel, grower);
     for (size_t i = 0; i < 2; i++) {
         gbm_leaf *leaf = grower->examined[i];

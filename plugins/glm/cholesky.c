@@ -13,16 +13,16 @@ bool glm_reset(gridtune_call *call, gridtune_scope scope, glm_matrix *matrix, si
         return true;
     }
     call->release(call, matrix->entries);
-    matrix->capacity = needed > 2 * matrix->capacity ? needed : 2 * matrix->capacity;
+    matrix->capacity = larger(needed, 2 * matrix->capacity);
     matrix->entries = call->allocate(call, scope, matrix->capacity, sizeof(double));
     return matrix->entries != NULL;
 }
 
 void glm_mirror(const glm_matrix *matrix) {
     for (size_t first = 0; first < matrix->size; first += GLM_PACK) {
-        size_t end = glm_least(first + GLM_PACK, matrix->size);
+        size_t end = smaller(first + GLM_PACK, matrix->size);
         for (size_t j = 0; j < end; j++)
-            for (size_t i = first > j ? first : j; i < end; i++)
+            for (size_t i = larger(first, j); i < end; i++)
                 glm_row(matrix, j)[i] = glm_row(matrix, i)[j];
     }
 }
@@ -58,14 +58,14 @@ static void factor_panel(const glm_matrix *matrix, size_t first, size_t width,
 
 void glm_factor(const glm_matrix *matrix, double tolerance) {
     for (size_t first = 0; first < matrix->size; first += GLM_PACK) {
-        size_t width = glm_least(GLM_PACK, matrix->size - first);
+        size_t width = smaller(GLM_PACK, matrix->size - first);
         double least_pivots[GLM_PACK];
         for (size_t i = 0; i < width; i++)
             least_pivots[i] = tolerance * glm_row(matrix, first + i)[first + i];
         glm_vectors panel = glm_leading(glm_row(matrix, first), matrix->stride, width);
         /* A few rows at a time, which stay in the cache across the panel. */
         for (size_t i = first; first && i < matrix->size; i += GLM_PACK) {
-            size_t height = glm_least(GLM_PACK, matrix->size - i);
+            size_t height = smaller(GLM_PACK, matrix->size - i);
             glm_vectors below = glm_leading(glm_row(matrix, i), matrix->stride, height);
             GLM_ROUTINES->cross(glm_block(matrix, i, first), -1, below, panel, first);
         }

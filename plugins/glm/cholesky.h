@@ -4,8 +4,6 @@
 
 #include "glm/routines.h"
 
-#include <gridtune/plugin.h>
-
 /* Row after row. Only the lower triangle counts, unless a function says otherwise. */
 typedef struct glm_matrix {
     double *entries;

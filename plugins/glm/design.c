@@ -67,7 +67,7 @@ bool glm_fill(gridtune_call *call, glm_design *design, const glm_source *source)
     for (size_t i = 0; i < design->n_rows; i++)
         design->x[i] = 1;
     for (size_t first = 0; first < design->n_rows; first += BAND_ROWS) {
-        size_t end = glm_least(first + BAND_ROWS, design->n_rows);
+        size_t end = smaller(first + BAND_ROWS, design->n_rows);
         for (size_t j = 1; j < design->n_columns; j++) {
             double *column = design->x + j * design->stride;
             double center = design->center[j];
@@ -95,16 +95,16 @@ void glm_add_products(glm_target to, glm_vectors a, glm_vectors b, const double 
                       size_t length, double *room) {
     const glm_routines *routines = GLM_ROUTINES;
     for (size_t first = 0; first < length; first += GLM_PIECE) {
-        size_t piece = glm_least(GLM_PIECE, length - first);
+        size_t piece = smaller(GLM_PIECE, length - first);
         for (size_t i = 0; i < a.count; i += GLM_PANEL) {
             glm_vectors panel =
-                glm_leading(room, glm_stride(piece), glm_least(GLM_PANEL, a.count - i));
+                glm_leading(room, glm_stride(piece), smaller(GLM_PANEL, a.count - i));
             for (size_t r = 0; r < panel.count; r++)
                 routines->multiply(room + r * panel.stride, a.base + glm_offset(a, i + r) + first,
                                    weights + first, piece);
             glm_target rows = {to.entries + i * to.stride, to.stride, to.diagonal + i};
             glm_vectors reached = glm_from(b, first);
-            reached.count = glm_least(b.count, rows.diagonal + panel.count);
+            reached.count = smaller(b.count, rows.diagonal + panel.count);
             routines->cross(rows, 1, panel, reached, piece);
         }
     }

@@ -51,7 +51,7 @@ void glm_history_steer(const glm_history *history, const glm_preconditioner *pre
         double curvature;
         double share;
     } used[GLM_MEMORY];
-    for (size_t age = 1; age <= glm_least(history->n_moves, GLM_MEMORY); age++) {
+    for (size_t age = 1; age <= smaller(history->n_moves, GLM_MEMORY); age++) {
         size_t m = (history->n_moves - age) % GLM_MEMORY;
         const double *move = history->moves + m * count, *change = free_change(history, m, is_free);
         double curvature = is_free ? routines->dot(move, change, count) : history->curvatures[m];

@@ -137,8 +137,8 @@ static void survey(lasso *solver) {
         }
     }
     /* Some that nearly want to move come too, which saves making the set anew for them. */
-    size_t limit = glm_least(n_nonzero + LEAST_GROWTH * problem->n_scores,
-                             2 * n_pulled + n_nonzero / TERMS_PER_SPARE);
+    size_t limit = smaller(n_nonzero + LEAST_GROWTH * problem->n_scores,
+                           2 * n_pulled + n_nonzero / TERMS_PER_SPARE);
     if (outside)
         choose_terms(solver, n_near > limit ? bar_for(solver->pulls, n_near, limit) : NEAR_PULL);
 }

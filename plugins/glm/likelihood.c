@@ -46,7 +46,7 @@ static size_t keep_independent(glm_matrix *factor, uint32_t *columns, size_t *pl
 static bool find_basis(gridtune_call *call, newton *solver, uint32_t *columns) {
     const glm_problem *problem = solver->point.problem;
     const glm_design *design = problem->design;
-    size_t batch = glm_least(2 * design->n_rows, design->n_columns);
+    size_t batch = smaller(2 * design->n_rows, design->n_columns);
     size_t *places = call->allocate(call, GRIDTUNE_CALL, batch, sizeof *places);
     size_t rank = 0;
     for (size_t next = 0; places && next < design->n_columns && rank < design->n_rows;) {
@@ -62,7 +62,7 @@ static bool find_basis(gridtune_call *call, newton *solver, uint32_t *columns) {
         glm_factor(&solver->factor, ALIASED_VARIANCE);
         rank = keep_independent(&solver->factor, columns, places);
     }
-    rank = solver->factor.size = glm_least(rank, design->n_rows);
+    rank = solver->factor.size = smaller(rank, design->n_rows);
     solver->point.columns = glm_columns(design, columns, rank);
     return places != NULL;
 }

@@ -49,7 +49,7 @@ static double loss_and_gradient(const glm_point *point, const double *coefficien
     const glm_design *design = problem->design;
     double loss = problem->offset;
     for (size_t first = 0; first < design->length; first += PASS_ROWS) {
-        glm_piece piece = {.length = glm_least(PASS_ROWS, design->length - first),
+        glm_piece piece = {.length = smaller(PASS_ROWS, design->length - first),
                            .n_scores = problem->n_scores,
                            .stride = design->stride,
                            .y = problem->y + first,

@@ -2,14 +2,12 @@
 #include "glm/model.h"
 
 #include "common/payload.h"
+#include "common/scores.h"
 
 #include <math.h>
 
 bool glm_is_finite(const glm_model *model, size_t n_columns) {
-    bool finite = true;
-    for (size_t i = 0; i < model->n_scores * (n_columns + 1); i++)
-        finite &= isfinite(model->coefficients[i]) != 0;
-    return finite;
+    return all_finite(model->coefficients, model->n_scores * (n_columns + 1));
 }
 
 /* Its order of addition is fixed, so a saved model scores alike with any instruction set. */
@@ -28,21 +26,16 @@ static double score_of(const double *coefficients, const double *row, size_t n_c
     return score;
 }
 
-static void predict_classes(const glm_model *model, const double *row, size_t n_columns,
-                            double *probabilities) {
-    const uint32_t *labels = model->labels;
+static void predict_classes(const glm_model *model, const double *row,
+                            const gridtune_layout *layout, double *probabilities) {
+    size_t n_columns = layout->n_columns;
     size_t first = model->n_labels - model->n_scores; /* a binomial's first class scores zero */
-    double highest = first ? 0 : -INFINITY;
-    for (size_t k = 0; k < model->n_scores; k++) {
-        double score = score_of(model->coefficients + k * (n_columns + 1), row, n_columns);
-        probabilities[labels[first + k]] = score;
-        highest = score > highest ? score : highest;
-    }
-    double total = 0;
-    for (size_t k = 0; k < model->n_labels; k++)
-        total += probabilities[labels[k]] = exp(probabilities[labels[k]] - highest);
-    for (size_t k = 0; k < model->n_labels; k++)
-        probabilities[labels[k]] /= total;
+    for (size_t k = 0; k < layout->n_classes; k++)
+        probabilities[k] = k == model->labels[0] ? 0 : -INFINITY;
+    for (size_t k = 0; k < model->n_scores; k++)
+        probabilities[model->labels[first + k]] =
+            score_of(model->coefficients + k * (n_columns + 1), row, n_columns);
+    softmax(probabilities, layout->n_classes, probabilities);
 }
 
 bool glm_predict(gridtune_call *call, const void *fitted, const gridtune_rows *rows,
@@ -52,7 +45,7 @@ bool glm_predict(gridtune_call *call, const void *fitted, const gridtune_rows *r
     for (size_t i = 0; i < rows->n_rows; i++) {
         const double *row = rows->x + i * n_columns;
         if (model->n_labels) {
-            predict_classes(model, row, n_columns,
+            predict_classes(model, row, call->layout,
                             output->probabilities + i * call->layout->n_classes);
         } else {
             double score = score_of(model->coefficients, row, n_columns);

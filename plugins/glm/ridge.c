@@ -142,7 +142,7 @@ static double price_of_hessians(const glm_problem *problem) {
     if (problem->n_coefficients * design->n_columns > MOST_HESSIAN_ENTRIES)
         return INFINITY;
     double n_columns = (double)design->n_columns;
-    return n_columns / COLUMNS_PER_PASS * (double)glm_least(problem->n_scores, SCORES_PER_READ) *
+    return n_columns / COLUMNS_PER_PASS * (double)smaller(problem->n_scores, SCORES_PER_READ) *
            (1 + n_columns / (2 * (double)design->n_rows));
 }
 

@@ -1,8 +1,6 @@
 #include "glm/routines.h"
 
-#include "common/kernel/vector.h"
-
-#include <stdbool.h>
+#include "common/vector.h"
 
 typedef double unaligned __attribute__((vector_size(ISA_VECTOR_BYTES), may_alias, aligned(8)));
 
@@ -28,16 +26,6 @@ ALWAYS_INLINE void store(double *to, vec value) {
     *(unaligned *)to = value;
 }
 
-ALWAYS_INLINE double total(vec sums) {
-#if LANES == 8
-    sums += __builtin_shufflevector(sums, sums, 4, 5, 6, 7, 0, 1, 2, 3);
-    sums += __builtin_shufflevector(sums, sums, 2, 3, 0, 1, 6, 7, 4, 5);
-#elif LANES == 4
-    sums += __builtin_shufflevector(sums, sums, 2, 3, 0, 1);
-#endif
-    return sums[0] + sums[1];
-}
-
 ALWAYS_INLINE vec where(vec_bits condition, vec yes, vec no) {
     return (vec)((condition & (vec_bits)yes) | (~condition & (vec_bits)no));
 }
@@ -55,7 +43,7 @@ static double dot(const double *a, const double *b, size_t count) {
     double rest = 0;
     for (; i < count; i++)
         rest += a[i] * b[i];
-    return total((sums[0] + sums[1]) + (sums[2] + sums[3])) + rest;
+    return wide_sum((sums[0] + sums[1]) + (sums[2] + sums[3])) + rest;
 }
 
 static void add(double *to, double factor, const double *from, size_t count) {
@@ -78,7 +66,7 @@ static void multiply(double *to, const double *a, const double *b, size_t count)
 ALWAYS_INLINE void pick(glm_vectors vectors, bool narrow, size_t first, size_t count,
                         const void **picked) {
     UNROLLED for (size_t i = 0; i < count; i++) {
-        size_t offset = glm_offset(vectors, glm_least(first + i, vectors.count - 1));
+        size_t offset = glm_offset(vectors, smaller(first + i, vectors.count - 1));
         picked[i] = narrow ? (const void *)(vectors.narrow + offset)
                            : (const void *)(vectors.base + offset);
     }
@@ -117,7 +105,7 @@ ALWAYS_INLINE void cross_tile(size_t height, bool narrow, const void *const *a,
     }
     UNROLLED for (size_t i = 0; i < height; i++) {
         UNROLLED for (size_t j = 0; j < TILE_WIDTH; j++) {
-            products[i][j] = total(sums[i][j]);
+            products[i][j] = wide_sum(sums[i][j]);
         }
     }
 }
@@ -130,7 +118,7 @@ ALWAYS_INLINE void cross_tiles(bool narrow, glm_target to, double factor, glm_ve
         for (size_t i = j > to.diagonal ? j - to.diagonal : 0; i < a.count; i += TILE_HEIGHT) {
             const void *left[TILE_HEIGHT];
             pick(a, false, i, TILE_HEIGHT, left);
-            size_t height = glm_least(a.count - i, TILE_HEIGHT);
+            size_t height = smaller(a.count - i, TILE_HEIGHT);
             double products[TILE_HEIGHT][TILE_WIDTH];
             if (height == 1)
                 cross_tile(1, narrow, left, right, length, products);
@@ -139,7 +127,7 @@ ALWAYS_INLINE void cross_tiles(bool narrow, glm_target to, double factor, glm_ve
             else
                 cross_tile(TILE_HEIGHT, narrow, left, right, length, products);
             for (size_t r = 0; r < height; r++) {
-                size_t width = glm_least(b.count, i + r + to.diagonal + 1) - j;
+                size_t width = smaller(b.count, i + r + to.diagonal + 1) - j;
                 UNROLLED for (size_t c = 0; c < TILE_WIDTH; c++) {
                     if (c < width)
                         to.entries[(i + r) * to.stride + j + c] += factor * products[r][c];
@@ -223,7 +211,7 @@ static double gaussian(const glm_piece *piece) {
         set_mean(piece, r, mean, y, weight);
         loss += weight * (mean - y) * (mean - y);
     }
-    return total(loss) / 2;
+    return wide_sum(loss) / 2;
 }
 
 static double poisson(const glm_piece *piece) {
@@ -235,7 +223,7 @@ static double poisson(const glm_piece *piece) {
         set_mean(piece, r, mean, y, weight);
         loss += weight * (mean - y * score);
     }
-    return total(loss);
+    return wide_sum(loss);
 }
 
 static double binomial(const glm_piece *piece) {
@@ -247,7 +235,7 @@ static double binomial(const glm_piece *piece) {
         set_mean(piece, r, where(score > 0, vec_of(1), odds) / (1 + odds), y, weight);
         loss += weight * (SLEEF(log)(1 + odds) + (vec_max(score, vec_of(0)) - y * score));
     }
-    return total(loss);
+    return wide_sum(loss);
 }
 
 static double multinomial(const glm_piece *piece) {
@@ -273,7 +261,7 @@ static double multinomial(const glm_piece *piece) {
                      where(y == (double)k, vec_of(1), vec_of(0)), weight);
         loss += weight * (SLEEF(log)(sum) + (highest - own));
     }
-    return total(loss);
+    return wide_sum(loss);
 }
 
 const glm_routines ISA_NAME(glm_routines) = {

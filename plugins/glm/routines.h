@@ -4,10 +4,7 @@
 #define PLUGINS_GLM_ROUTINES_H
 
 #include "common/isa.h"
-
-#include <stddef.h>
-
-#include <stdint.h>
+#include "common/work.h"
 
 /* A `length` is a multiple of this, and its vectors are aligned to as many numbers. */
 #define GLM_PACK 8
@@ -72,16 +69,12 @@ ISA_DECLARE(glm_routines, glm_routines);
 #define GLM_ROUTINES ISA_SELECT(glm_routines)
 
 static inline size_t glm_packed(size_t count) {
-    return (count + GLM_PACK - 1) / GLM_PACK * GLM_PACK;
+    return round_up(count, GLM_PACK);
 }
 
 /* A stride for vectors of `count` numbers. An odd number of packs spreads them over the cache. */
 static inline size_t glm_stride(size_t count) {
     return glm_packed(count) | GLM_PACK;
-}
-
-static inline size_t glm_least(size_t a, size_t b) {
-    return a < b ? a : b;
 }
 
 /* The first `count` vectors. */

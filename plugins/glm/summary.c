@@ -1,4 +1,5 @@
 /* What a fitted model says of itself, after R's summary. */
+#include "common/row.h"
 #include "glm/model.h"
 
 #include <float.h>
@@ -54,10 +55,8 @@ const char *glm_name_of(const gridtune_layout *layout, size_t j, char room[GLM_N
 static int name_width(const gridtune_layout *layout) {
     size_t width = 0;
     char room[GLM_NAME_SIZE];
-    for (size_t j = 0; j <= layout->n_columns; j++) {
-        size_t length = strlen(glm_name_of(layout, j, room));
-        width = length > width ? length : width;
-    }
+    for (size_t j = 0; j <= layout->n_columns; j++)
+        width = larger(width, strlen(glm_name_of(layout, j, room)));
     return (int)width;
 }
 
@@ -135,7 +134,7 @@ static double aic_of(const glm_model *model) {
     aic += model->family == GLM_GAUSSIAN ? n * (log(2 * M_PI * summary->deviance / n) + 1) + 2
                                          : summary->deviance;
     for (size_t i = 0; i < rows->n_rows; i++) {
-        double y = rows->y[i], weight = rows->weights ? rows->weights[i] : 1;
+        double y = rows->y[i], weight = row_weight(rows, i);
         if (model->family == GLM_GAUSSIAN)
             aic -= log(weight);
         else if (model->family == GLM_POISSON && y > 0)

@@ -41,7 +41,7 @@ bool glm_span_find(gridtune_call *call, glm_span *span, const glm_design *whole,
     for (size_t first = 0; first < length; first += GLM_PIECE) {
         glm_vectors piece = glm_from(span->rows, first);
         GLM_ROUTINES->cross(glm_block(coordinates, 0, 0), 1, piece, piece,
-                            glm_least(GLM_PIECE, length - first));
+                            smaller(GLM_PIECE, length - first));
     }
     glm_factor(coordinates, LEAST_PIVOT);
     glm_source reduced = {.x = coordinates->entries,

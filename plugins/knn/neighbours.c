@@ -23,8 +23,8 @@
 bool searcher_create(gridtune_call *call, const knn_model *model, size_t k,
                      const kernel_rows *queries, searcher *made) {
     const kernel_panel *panel = &model->panel;
-    size_t n_rows = kernel_least(queries->rows.n_rows, SEARCH_ROWS);
-    size_t tile = kernel_least(panel->tile, panel->width);
+    size_t n_rows = smaller(queries->rows.n_rows, SEARCH_ROWS);
+    size_t tile = smaller(panel->tile, panel->width);
     *made = (searcher){.model = model, .k = k};
     float *distances = NULL;
     uint64_t *sightings = NULL;
@@ -124,7 +124,7 @@ static void sift_tile(const searcher *search, const float *distances, size_t fir
                       size_t count, shortlist *near) {
     const sieve_routines *routines = ISA_SELECT(sieve);
     for (size_t first = 0; first < count;) {
-        size_t width = kernel_least(kernel_padded((first_row + first) / 2 + 1), count - first);
+        size_t width = smaller(kernel_padded((first_row + first) / 2 + 1), count - first);
         near->count += routines->sift(distances + first, first_row + first, width, near->cut,
                                       near->sightings + near->count);
         if (near->count >= near->prune_at)
@@ -148,7 +148,7 @@ void searcher_run(searcher *search, size_t first, size_t count) {
     kernel_batch_prepare(batch, KERNEL_FLOAT);
     for (size_t tile = 0; tile < kernel_panel_n_tiles(panel); tile++) {
         size_t from = tile * panel->tile;
-        size_t n_rows = kernel_least(panel->tile, panel->count - from);
+        size_t n_rows = smaller(panel->tile, panel->count - from);
         kernel_panel_measure(panel, tile, KERNEL_SQUARED_DISTANCE, batch, 0, count, 0);
         for (size_t r = 0; r < count; r++)
             sift_tile(search, batch->out[r], from, n_rows, &search->shortlists[r]);
@@ -182,7 +182,7 @@ static void finish_order(neighbour *list, size_t count) {
 
 neighbourhood searcher_result(searcher *search, size_t r) {
     const kernel_rows *training = &search->model->training;
-    kernel_row query = kernel_row_at(search->batch.source, search->batch.rows[r]);
+    row_view query = kernel_row_at(search->batch.source, search->batch.rows[r]);
     shortlist *near = &search->shortlists[r];
     prune(search, near);
     sort(near->sightings, near->count);

@@ -96,7 +96,7 @@ static void predict_batch(void *data, size_t item, size_t lane) {
     const prediction *work = data;
     remembered *known = work->known;
     size_t first = item * SEARCH_ROWS;
-    size_t count = kernel_least(SEARCH_ROWS, work->queries.rows.n_rows - first);
+    size_t count = smaller(SEARCH_ROWS, work->queries.rows.n_rows - first);
     /* The pool fills in order, so a batch is complete if its last row is there. */
     bool is_known = known->of_rows[first + count - 1].list != NULL;
     if (!is_known)
@@ -147,19 +147,14 @@ bool knn_predict(gridtune_call *call, const void *fitted, const gridtune_rows *r
     if (!work.known)
         return false;
     if (work.known->k < work.k &&
-        !start_remembering(call, model, kernel_most(model->k, work.k), rows->n_rows, work.known))
+        !start_remembering(call, model, larger(model->k, work.k), rows->n_rows, work.known))
         return false;
     size_t n_batches = (rows->n_rows + SEARCH_ROWS - 1) / SEARCH_ROWS;
-    bool shared_out = work.known->n_rows < rows->n_rows && n_batches > 1;
-    size_t n_lanes = shared_out ? call->lanes : 1;
+    size_t n_lanes = work.known->n_rows < rows->n_rows && n_batches > 1 ? call->lanes : 1;
     work.votes = call->allocate(call, GRIDTUNE_CALL, n_lanes * work.votes_stride, sizeof(double));
     if (!work.votes ||
         (work.known->n_rows < rows->n_rows && !create_searchers(call, n_lanes, &work)))
         return false;
-    if (shared_out)
-        call->parallel(call, n_batches, predict_batch, &work);
-    else
-        for (size_t batch = 0; batch < n_batches; batch++)
-            predict_batch(&work, batch, 0);
+    work_for(call, n_lanes, n_batches, predict_batch, &work);
     return true;
 }

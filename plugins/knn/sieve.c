@@ -1,7 +1,7 @@
 #include "knn/sieve.h"
 
 #include "common/kernel/routines.h"
-#include "common/kernel/vector.h"
+#include "common/vector.h"
 
 static size_t sift(const float *distances, size_t first_row, size_t count, float cut,
                    uint64_t *sightings) {

@@ -70,7 +70,7 @@ static size_t deal_folds(const trainer *split, size_t number, station *at) {
         for (size_t j = 0; j < part->panel->width; j++)
             folds[j] = j < part->panel->count ? folds[originals[j]] : NO_FOLD;
     }
-    return kernel_least(n_dealt, N_CALIBRATION_FOLDS);
+    return smaller(n_dealt, N_CALIBRATION_FOLDS);
 }
 
 /* A held-out row has both bounds at 0, and its residual gives its decision value. */
@@ -88,9 +88,9 @@ static void calibrate(const trainer *split, size_t number, station *at) {
         problem->reached_bound |= dual->reached_bound;
         for (size_t i = 0; i < dual->width; i++)
             if (at->folds[i] == fold)
-                at->points[count++] =
-                    (platt_point){.decision = dual->targets[i] - dual->residuals[i] - dual->offset,
-                                  .weight = dual->targets[i] * row_weight(split, dual->rows[i])};
+                at->points[count++] = (platt_point){
+                    .decision = dual->targets[i] - dual->residuals[i] - dual->offset,
+                    .weight = dual->targets[i] * row_weight(&split->training.rows, dual->rows[i])};
     }
     platt_sigmoid sigmoid = platt_fit(at->points, count);
     problem->decision.slope = sigmoid.slope;

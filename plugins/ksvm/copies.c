@@ -14,11 +14,11 @@
 #define MOST_MEAN_COPIES 2.5
 
 typedef struct listed_row {
-    kernel_row row;
+    row_view row;
     uint32_t place; /* in its run */
 } listed_row;
 
-static int compare_entries(kernel_row a, kernel_row b) {
+static int compare_entries(row_view a, row_view b) {
     if (a.count != b.count)
         return a.count < b.count ? -1 : 1;
     int order = memcmp(a.entries, b.entries, a.count * sizeof *a.entries);

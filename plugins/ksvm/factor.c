@@ -1,13 +1,13 @@
 #include "ksvm/factor.h"
 
-#include "common/kernel/vector.h"
+#include "common/vector.h"
 
 #include <string.h>
 
 #define PADDING 8
 
 static size_t padded(size_t count) {
-    return (count + PADDING - 1) / PADDING * PADDING;
+    return round_up(count, PADDING);
 }
 
 static double *row_of(const factor *f, size_t i) {
@@ -31,14 +31,14 @@ ALWAYS_INLINE double dot(const double *a, const double *b, size_t from, size_t c
     }
     if (v > from / LANES)
         sums[0] = vec_fma(((const vec *)a)[v - 1], ((const vec *)b)[v - 1], sums[0]);
-    return vec_sum(sums[0] + sums[1]);
+    return wide_sum(sums[0] + sums[1]);
 }
 
 /* Solves R'x = b in place for one or two vectors. */
 ALWAYS_INLINE void solve_forward(const factor *f, double *const *vectors, size_t n_vectors) {
     double solved[2][PADDING];
     for (size_t first = 0; first < f->count; first += PADDING) {
-        size_t count = f->count - first < PADDING ? f->count - first : PADDING;
+        size_t count = smaller(f->count - first, PADDING);
         for (size_t i = first; i < first + count; i++)
             for (size_t n = 0; n < n_vectors; n++) {
                 double x = solved[n][i - first] = vectors[n][i] * f->inverse_diagonal[i];

@@ -85,7 +85,7 @@ static void gather_run(solver *dual, const run *part, size_t n_new) {
     among->count = count;
     for (size_t first = 0; first < n_new; first += KERNEL_BATCH) {
         const void *pieces[KERNEL_BATCH];
-        count = kernel_least(KERNEL_BATCH, n_new - first);
+        count = smaller(KERNEL_BATCH, n_new - first);
         kernel_cache_fetch(&dual->cache, part->slot, part->panel, seated->rows + first, count,
                            pieces);
         smo_routines_for(part->panel->precision)
@@ -116,7 +116,7 @@ static void complete_matrix(solver *dual, size_t n_new) {
 /* Seats the invited, as far as there is room, and returns how many. */
 static size_t seat_invited(solver *dual, const uint32_t *invited, size_t n_invited, size_t n_idle) {
     membership *seated = dual->seated;
-    size_t n_new = kernel_least(n_invited, n_idle + SMO_CAPACITY - seated->set.count);
+    size_t n_new = smaller(n_invited, n_idle + SMO_CAPACITY - seated->set.count);
     for (size_t n = 0; n < n_new; n++) {
         if (n < n_idle) {
             newton_forget(dual->method, seated->seats[n]);

@@ -25,12 +25,9 @@ newton *newton_create(gridtune_call *call, size_t capacity) {
         return NULL;
     factor *basis = &method->basis;
     basis->stride = capacity + 8;
-    return (basis->r =
-                call->allocate(call, GRIDTUNE_SPLIT, capacity * basis->stride, sizeof(double))) &&
-                   (basis->inverse_diagonal =
-                        call->allocate(call, GRIDTUNE_SPLIT, capacity, sizeof(double)))
-               ? method
-               : NULL;
+    basis->r = call->allocate(call, GRIDTUNE_SPLIT, capacity * basis->stride, sizeof(double));
+    basis->inverse_diagonal = call->allocate(call, GRIDTUNE_SPLIT, capacity, sizeof(double));
+    return basis->r && basis->inverse_diagonal ? method : NULL;
 }
 
 static void leave(newton *method, size_t place) {
@@ -237,10 +234,10 @@ bool newton_optimise(newton *method, working_set *set, kernel_precision precisio
     begin(&s);
     bool done = false;
     double length = 1;
-    for (size_t n = 0; n<MOST_STEPS_EACH * set->count && * steps_left> 0 && !done && !isnan(length);
-         n++) {
+    size_t most_steps = MOST_STEPS_EACH * set->count;
+    for (size_t n = 0; n < most_steps && *steps_left != 0 && !done && !isnan(length); n++) {
         done = !advance(&s, tolerance, &length);
-        *steps_left -= kernel_least(*steps_left, 2 + method->basis.count / 2);
+        *steps_left -= smaller(*steps_left, 2 + method->basis.count / 2);
     }
     for (size_t b = 0; b < method->basis.count; b++)
         note_bounds(&s, method->seats[b]);

@@ -2,6 +2,7 @@
 #include "ksvm/platt.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 #define MOST_ITERATIONS 100
 #define MOST_HALVINGS 34
@@ -43,8 +44,8 @@ static expansion expand(const sample *data, platt_sigmoid at) {
     return sum;
 }
 
-/* Takes a Newton step, or as much of it as lowers the loss. Returns 0 if none does. */
-static int improve(const sample *data, platt_sigmoid *at, expansion *here) {
+/* Takes a Newton step, or as much of it as lowers the loss. False if none does. */
+static bool improve(const sample *data, platt_sigmoid *at, expansion *here) {
     double determinant = here->ss * here->ii - here->si * here->si;
     double slope = (here->si * here->i - here->ii * here->s) / determinant;
     double intercept = (here->si * here->s - here->ss * here->i) / determinant;
@@ -56,10 +57,10 @@ static int improve(const sample *data, platt_sigmoid *at, expansion *here) {
         if (there.loss < here->loss + SUFFICIENT_DECREASE * share * expected) {
             *at = next;
             *here = there;
-            return 1;
+            return true;
         }
     }
-    return 0;
+    return false;
 }
 
 platt_sigmoid platt_fit(const platt_point *points, size_t count) {

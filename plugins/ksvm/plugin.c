@@ -1,4 +1,5 @@
 /* ksvm: the problems of svm, on a solver built for tuning. */
+#include "common/citations.h"
 #include "common/machine/schema.h"
 #include "ksvm/train.h"
 
@@ -31,7 +32,7 @@ static const gridtune_parameter parameters[] = {
 };
 
 static const gridtune_citation citations[] = {
-    {MACHINE_METHOD_CITATION},
+    {CITE_SUPPORT_VECTORS},
     {.role = "solver",
      .authors = "Rong-En Fan and Pai-Hsuen Chen and Chih-Jen Lin",
      .title = "Working set selection using second order information for training support vector "

@@ -1,6 +1,6 @@
 #include "ksvm/scan.h"
 
-#include "common/kernel/vector.h"
+#include "common/vector.h"
 
 #define MOST_BISECTIONS 14
 

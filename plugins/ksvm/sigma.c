@@ -17,21 +17,21 @@ static int compare(const void *left, const void *right) {
 static double quantile(const double *sorted, size_t count, double share) {
     double place = share * (double)(count - 1);
     size_t below = (size_t)place;
-    double above = sorted[kernel_least(below + 1, count - 1)];
+    double above = sorted[smaller(below + 1, count - 1)];
     return sorted[below] + (place - (double)below) * (above - sorted[below]);
 }
 
 bool sigma_estimate(gridtune_call *call, const kernel_rows *training, double *sigma) {
     size_t n_rows = training->rows.n_rows;
-    size_t n_pairs = kernel_most(n_rows / 2, FEWEST_PAIRS);
+    size_t n_pairs = larger(n_rows / 2, FEWEST_PAIRS);
     double *distances = call->allocate(call, GRIDTUNE_CALL, n_pairs, sizeof *distances);
     if (!distances)
         return false;
     gt_random random = {call->seed};
     size_t count = 0;
     for (size_t pair = 0; pair < n_pairs; pair++) {
-        kernel_row a = kernel_row_at(training, gt_random_below(&random, n_rows));
-        kernel_row b = kernel_row_at(training, gt_random_below(&random, n_rows));
+        row_view a = kernel_row_at(training, gt_random_below(&random, n_rows));
+        row_view b = kernel_row_at(training, gt_random_below(&random, n_rows));
         distances[count] = kernel_squared_distance(a, b);
         count += distances[count] > 0;
     }

@@ -2,7 +2,7 @@
  * the second-order rule of Fan, Chen and Lin (2005). Each choice is one vector pass. */
 #include "ksvm/smo.h"
 
-#include "common/kernel/vector.h"
+#include "common/vector.h"
 
 #include <string.h>
 
@@ -47,7 +47,7 @@ static void gather(working_set *set, const uint32_t *seats, const void *const *p
     size_t r = 0;
     for (; r + GATHERED_ROWS <= count; r += GATHERED_ROWS)
         gather_block(set, seats + r, pieces + r,
-                     pieces + kernel_least(r + GATHERED_ROWS, count - GATHERED_ROWS), GATHERED_ROWS,
+                     pieces + smaller(r + GATHERED_ROWS, count - GATHERED_ROWS), GATHERED_ROWS,
                      among);
     for (; r < count; r++)
         gather_block(set, seats + r, pieces + r, pieces + r, 1, among);
@@ -56,12 +56,12 @@ static void gather(working_set *set, const uint32_t *seats, const void *const *p
 static void mirror(working_set *set, const uint32_t *new_seats, size_t n_new,
                    const uint32_t *old_seats, size_t n_old) {
     for (size_t first = 0; first < n_new; first += MIRRORED_ROWS) {
-        size_t end = kernel_least(first + MIRRORED_ROWS, n_new);
+        size_t end = smaller(first + MIRRORED_ROWS, n_new);
         for (size_t o = 0; o < n_old; o += 4) {
             size_t old[4];
             real *to[4];
             for (size_t r = 0; r < 4; r++) {
-                old[r] = old_seats[kernel_least(o + r, n_old - 1)];
+                old[r] = old_seats[smaller(o + r, n_old - 1)];
                 to[r] = row_of(set, old[r]);
             }
             for (size_t n = first; n < end; n++) {

@@ -40,7 +40,7 @@ typedef struct progress {
 } progress;
 
 static bool create_set(gridtune_call *call, size_t width, working_set *set) {
-    size_t capacity = kernel_least(width, SMO_CAPACITY);
+    size_t capacity = smaller(width, SMO_CAPACITY);
     /* An odd number of cache lines, so that a column does not crowd a few of the cache's sets. */
     set->stride = capacity + KERNEL_STRIDE / 2;
     return (set->matrix =
@@ -60,7 +60,7 @@ bool solver_create(gridtune_call *call, const kernel_cache_plan *plan, size_t wi
            (made->fall = call->allocate(call, scope, width, sizeof *made->fall)) &&
            (made->ratings = call->allocate(call, scope, width, sizeof *made->ratings)) &&
            (made->seated = call->allocate(call, scope, 1, sizeof *made->seated)) &&
-           (made->method = newton_create(call, kernel_least(width, SMO_CAPACITY))) &&
+           (made->method = newton_create(call, smaller(width, SMO_CAPACITY))) &&
            create_set(call, width, &made->seated->set);
 }
 
@@ -149,7 +149,7 @@ static double find_offset(const solver *dual, extremes ends) {
 /* The rank of a linear kernel bounds the basis, however many variables are free. */
 static size_t expected_basis(const solver *dual, size_t n_free) {
     bool linear = dual->cache.kernel.kind == KERNEL_LINEAR;
-    return linear ? kernel_least(n_free, dual->cache.batch.source->n_columns + 1) : n_free;
+    return linear ? smaller(n_free, dual->cache.batch.source->n_columns + 1) : n_free;
 }
 
 static void optimise_set(solver *dual, size_t n_free, progress *so_far) {
@@ -158,7 +158,7 @@ static void optimise_set(solver *dual, size_t n_free, progress *so_far) {
     double aim = fmax(LAST_ROUND_SHARE * dual->tolerance,
                       ROUND_SHARE * (so_far->ends.gain - so_far->ends.loss));
     size_t n_basic = expected_basis(dual, n_free);
-    so_far->steps_left -= kernel_least(so_far->steps_left - 1, set->count);
+    so_far->steps_left -= smaller(so_far->steps_left - 1, set->count);
     if (so_far->by_newton && n_basic <= LARGEST_BASIS) {
         so_far->by_newton = newton_optimise(dual->method, set, precision, aim, &so_far->steps_left);
         return;
@@ -167,7 +167,7 @@ static void optimise_set(solver *dual, size_t n_free, progress *so_far) {
     size_t patience = (size_t)((LEAST_PATIENCE + PATIENCE * (double)n_basic) * (double)set->count);
     set->stretch = so_far->n_pairwise > SLOW_STEPS_EACH * so_far->n_support ? STRETCH : 1;
     size_t n_steps = smo_routines_for(precision)->optimise(set, so_far->ends.loss, aim, patience);
-    so_far->steps_left -= kernel_least(so_far->steps_left, n_steps);
+    so_far->steps_left -= smaller(so_far->steps_left, n_steps);
     so_far->n_pairwise += n_steps;
     so_far->by_newton = n_steps == patience;
 }
@@ -194,7 +194,7 @@ static bool run_rounds(solver *dual, progress *so_far) {
 
 void solver_run(solver *dual) {
     progress so_far = {.steps_left =
-                           kernel_most(FEWEST_ALLOWED_STEPS, ALLOWED_STEPS_EACH * dual->width)};
+                           larger(FEWEST_ALLOWED_STEPS, ALLOWED_STEPS_EACH * dual->width)};
     start(dual);
     for (int n = 1; run_rounds(dual, &so_far) && so_far.drift > NEGLIGIBLE_DRIFT * dual->tolerance;
          n++) {

@@ -32,18 +32,17 @@ static bool create_contests(gridtune_call *call, trainer *split) {
 
 static bool create_stations(gridtune_call *call, trainer *split) {
     /* Threads that solve different pairs do not share rows, which only a single fit can afford. */
-    split->n_stations =
-        kernel_most(call->kept ? kernel_least(call->lanes, split->n_contests) : 1, 1);
+    split->n_stations = larger(call->kept ? smaller(call->lanes, split->n_contests) : 1, 1);
     kernel_cache_plan plan = {.source = &split->training,
                               .n_slots = split->order.n_runs,
                               .memory = (size_t)(MACHINE_FIT_SHARE * (double)call->memory) /
                                         split->n_stations,
                               .many_kernels = !call->kept};
     for (size_t r = 0; r < plan.n_slots; r++) {
-        plan.widest = kernel_most(plan.widest, kernel_padded(run_length(&split->order, r)));
+        plan.widest = larger(plan.widest, kernel_padded(run_length(&split->order, r)));
         plan.total_width += kernel_padded(run_length(&split->order, r));
     }
-    size_t width = kernel_least(2 * plan.widest, plan.total_width);
+    size_t width = smaller(2 * plan.widest, plan.total_width);
     split->stations = call->allocate(call, GRIDTUNE_SPLIT, split->n_stations, sizeof(station));
     for (size_t s = 0; split->stations && s < split->n_stations; s++) {
         station *made = &split->stations[s];

@@ -59,13 +59,9 @@ typedef struct trainer {
     bool keeps_unbounded; /* whether solutions that never reached a bound still stand */
 } trainer;
 
-static inline double row_weight(const trainer *split, size_t row) {
-    return split->training.rows.weights ? split->training.rows.weights[row] : 1;
-}
-
 /* The largest magnitude of the variable of a row in run r. */
 static inline double row_bound(const trainer *split, double cost, size_t r, size_t row) {
-    return cost * split->class_weights[r] * row_weight(split, row);
+    return cost * split->class_weights[r] * row_weight(&split->training.rows, row);
 }
 
 /* The split's trainer, from its memo. NULL on failure. */

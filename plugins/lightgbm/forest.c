@@ -2,6 +2,7 @@
 #include "lightgbm/forest.h"
 
 #include "common/payload.h"
+#include "common/work.h"
 #include "lightgbm/c_locale.h"
 
 #include <math.h>
@@ -227,7 +228,7 @@ static bool read_forest(gridtune_call *call, lightgbm_forest *forest) {
     if (ahead.failed || !n_trees || n_trees % forest->n_scores || !find(&ahead, "\nend of trees"))
         return payload_damaged(call);
 
-    size_t most_slots = room.n_leaves < n_columns ? room.n_leaves : n_columns;
+    size_t most_slots = smaller(room.n_leaves, n_columns);
     lightgbm_tree *trees = take(call, n_trees, sizeof *trees);
     room.splits = take(call, room.n_leaves - n_trees, sizeof *room.splits);
     room.leaves = take(call, room.n_leaves, sizeof *room.leaves);

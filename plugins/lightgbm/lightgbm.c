@@ -1,6 +1,7 @@
 /* The table of the model "lightgbm". Its saved bytes are LightGBM's text model. */
 #include "lightgbm/lightgbm.h"
 
+#include "common/citations.h"
 #include "common/payload.h"
 #include "lightgbm/forest.h"
 #include "lightgbm/library.h"
@@ -8,14 +9,7 @@
 #include <math.h>
 
 static const gridtune_citation citations[] = {
-    {.role = "method",
-     .authors = "Jerome H. Friedman",
-     .title = "Stochastic gradient boosting",
-     .journal = "Computational Statistics & Data Analysis",
-     .year = "2002",
-     .volume = "38",
-     .pages = "367-378",
-     .doi = "10.1016/S0167-9473(01)00065-2"},
+    {CITE_GRADIENT_BOOSTING},
     {.role = "software",
      .authors = "Guolin Ke and Qi Meng and Thomas Finley and Taifeng Wang and Wei Chen and "
                 "Weidong Ma and Qiwei Ye and Tie-Yan Liu",
@@ -23,7 +17,7 @@ static const gridtune_citation citations[] = {
      .journal = "Advances in Neural Information Processing Systems",
      .year = "2017",
      .volume = "30",
-     .pages = "3149-3157",
+     .pages = "3149--3157",
      .url = "https://github.com/microsoft/LightGBM"},
     {0},
 };

@@ -1,4 +1,6 @@
 /* Walks the trees by LightGBM's rules and adds them in its order, which gives its bits. */
+#include "common/scores.h"
+#include "common/work.h"
 #include "lightgbm/forest.h"
 #include "lightgbm/lightgbm.h"
 
@@ -89,7 +91,7 @@ static void walk_block(void *data, size_t item, size_t lane) {
     const walk *job = data;
     const lightgbm_forest *forest = job->forest;
     size_t first = item * BLOCK_ROWS;
-    size_t n_rows = job->rows->n_rows - first < BLOCK_ROWS ? job->rows->n_rows - first : BLOCK_ROWS;
+    size_t n_rows = smaller(job->rows->n_rows - first, BLOCK_ROWS);
     double *block = job->blocks + lane * job->block_size;
     for (size_t i = 0; i < n_rows; i++)
         gather(job, first + i, block + i * forest->n_slots);
@@ -116,7 +118,7 @@ static const double *sum_rounds(gridtune_call *call, const lightgbm_forest *fore
         memset(sums->scores, 0, rows->n_rows * row_size);
         sums->n_rounds = 0;
     }
-    size_t block_rows = rows->n_rows < BLOCK_ROWS ? rows->n_rows : BLOCK_ROWS;
+    size_t block_rows = smaller(rows->n_rows, BLOCK_ROWS);
     walk job = {.forest = forest,
                 .rows = rows,
                 .n_columns = call->layout->n_columns,
@@ -130,17 +132,6 @@ static const double *sum_rounds(gridtune_call *call, const lightgbm_forest *fore
     call->parallel(call, (rows->n_rows + BLOCK_ROWS - 1) / BLOCK_ROWS, walk_block, &job);
     sums->n_rounds = n_rounds;
     return sums->scores;
-}
-
-static void softmax(const double *scores, double divisor, size_t n_classes, double *probabilities) {
-    double highest = -INFINITY;
-    for (size_t k = 0; k < n_classes; k++)
-        highest = fmax(highest, scores[k] / divisor);
-    double total = 0;
-    for (size_t k = 0; k < n_classes; k++)
-        total += probabilities[k] = exp(scores[k] / divisor - highest);
-    for (size_t k = 0; k < n_classes; k++)
-        probabilities[k] /= total;
 }
 
 static size_t rounds_wanted(const gridtune_call *call, const lightgbm_forest *forest) {
@@ -160,10 +151,13 @@ bool lightgbm_predict(gridtune_call *call, const void *model, const gridtune_row
     for (size_t i = 0; i < rows->n_rows; i++, scores += forest->n_scores) {
         double score = scores[0] / divisor;
         if (forest->link == LINK_SOFTMAX) {
-            softmax(scores, divisor, n_classes, output->probabilities + i * n_classes);
+            double *shares = output->probabilities + i * n_classes;
+            for (size_t k = 0; k < n_classes; k++)
+                shares[k] = scores[k] / divisor;
+            softmax(shares, n_classes, shares);
         } else if (forest->link == LINK_LOGISTIC) {
-            output->probabilities[2 * i] = 1 / (1 + exp(score));
-            output->probabilities[2 * i + 1] = 1 / (1 + exp(-score));
+            output->probabilities[2 * i] = logistic(-score);
+            output->probabilities[2 * i + 1] = logistic(score);
         } else {
             output->values[i] = forest->link == LINK_EXP ? exp(score) : score;
         }

@@ -19,7 +19,7 @@ typedef struct converted_rows {
     double largest; /* magnitude, of the entries and the response */
 } converted_rows;
 
-static size_t count_nodes(linear_row row) {
+static size_t count_nodes(row_view row) {
     size_t count = 2;
     for (size_t e = 0; e < row.count; e++)
         count += row.entries[e] != 0;
@@ -29,14 +29,14 @@ static size_t count_nodes(linear_row row) {
 /* LIBLINEAR walks the rows class by class, so they are laid out that way. Returns where each
  * class's next row goes, or NULL. */
 static struct feature_node **lay_out(gridtune_call *call, const gridtune_rows *rows) {
-    size_t n_classes = call->layout->n_classes, n_groups = n_classes ? n_classes : 1;
+    size_t n_classes = call->layout->n_classes, n_groups = larger(n_classes, 1);
     size_t *sizes = call->allocate(call, GRIDTUNE_CALL, n_groups, sizeof *sizes);
     struct feature_node **next = call->allocate(call, GRIDTUNE_CALL, n_groups, sizeof *next);
     if (!sizes || !next)
         return NULL;
     size_t total = 0;
     for (size_t i = 0; i < rows->n_rows; i++) {
-        size_t count = count_nodes(linear_row_at(rows, call->layout->n_columns, i));
+        size_t count = count_nodes(row_at(rows, call->layout->n_columns, i));
         sizes[n_classes ? (size_t)rows->y[i] : 0] += count;
         total += count;
     }
@@ -60,12 +60,12 @@ static converted_rows *convert(gridtune_call *call, const gridtune_rows *rows) {
     struct feature_node **constants = starts + rows->n_rows;
     double largest = 1;
     for (size_t i = 0; i < rows->n_rows; i++) {
-        linear_row row = linear_row_at(rows, call->layout->n_columns, i);
+        row_view row = row_at(rows, call->layout->n_columns, i);
         size_t group = call->layout->n_classes ? (size_t)rows->y[i] : 0;
         struct feature_node *node = starts[i] = next[group];
         for (size_t e = 0; e < row.count; e++) {
             double size = fabs(row.entries[e]);
-            *node = (struct feature_node){(int)linear_column(row, e) + 1, row.entries[e]};
+            *node = (struct feature_node){(int)row_column(row, e) + 1, row.entries[e]};
             node += size != 0;
             largest = size > largest ? size : largest;
         }
@@ -154,7 +154,7 @@ static const struct model *run_solver(gridtune_call *call, const struct problem 
 static bool check_size(gridtune_call *call, const gridtune_rows *rows) {
     size_t n_columns = call->layout->n_columns;
     size_t n_classes = call->layout->n_classes;
-    size_t most = INT_MAX / (n_classes > 2 ? n_classes : 2) - 1;
+    size_t most = INT_MAX / larger(n_classes, 2) - 1;
     if (n_columns <= most && rows->n_rows <= most)
         return true;
     return call->fail(call, "LIBLINEAR takes at most %zu rows or columns here, not %zu by %zu",

@@ -1,4 +1,5 @@
 /* The schema and the table of the model "linear". */
+#include "common/scores.h"
 #include "linear/model.h"
 
 #include <linear.h>
@@ -77,7 +78,7 @@ static const gridtune_citation citations[] = {
      .journal = "Journal of Machine Learning Research",
      .year = "2008",
      .volume = "9",
-     .pages = "1871-1874",
+     .pages = "1871--1874",
      .url = "https://www.csie.ntu.edu.tw/~cjlin/liblinear"},
     {0},
 };
@@ -99,10 +100,7 @@ linear_model *linear_model_new(gridtune_call *call, size_t n_labels) {
 }
 
 bool linear_is_finite(const linear_model *model) {
-    bool finite = true;
-    for (size_t i = 0; i < model->n_features * model->n_vectors; i++)
-        finite &= isfinite(model->weights[i]) != 0;
-    return finite;
+    return all_finite(model->weights, model->n_features * model->n_vectors);
 }
 
 static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {

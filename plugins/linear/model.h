@@ -2,7 +2,8 @@
 #ifndef PLUGINS_LINEAR_MODEL_H
 #define PLUGINS_LINEAR_MODEL_H
 
-#include <gridtune/plugin.h>
+#include "common/row.h"
+#include "common/work.h"
 
 /* Places in the schema. */
 enum {
@@ -31,26 +32,6 @@ typedef struct linear_model {
     const double *weights; /* n_features by n_vectors */
     gridtune_rows rows;    /* the training rows; empty in a loaded model */
 } linear_model;
-
-/* The entries of one row, dense or sparse. */
-typedef struct linear_row {
-    size_t count;
-    const double *entries;
-    const uint32_t *columns; /* NULL if entry i is in column i */
-} linear_row;
-
-static inline linear_row linear_row_at(const gridtune_rows *rows, size_t n_columns, size_t i) {
-    if (rows->x)
-        return (linear_row){.count = n_columns, .entries = rows->x + i * n_columns};
-    size_t start = rows->starts[i];
-    return (linear_row){.count = rows->starts[i + 1] - start,
-                        .entries = rows->entries + start,
-                        .columns = rows->columns + start};
-}
-
-static inline size_t linear_column(linear_row row, size_t entry) {
-    return row.columns ? row.columns[entry] : entry;
-}
 
 const linear_solver *linear_solver_of(const gridtune_call *call);
 /* A model of the call's values that lacks only its labels and weights. NULL after a failure. */

@@ -1,4 +1,5 @@
 /* Predicts by LIBLINEAR's rules, and adds in its order, without converting the rows. */
+#include "common/scores.h"
 #include "linear/model.h"
 
 #include <math.h>
@@ -7,17 +8,17 @@
 /* Below this the logistic function equals exp, to the last bit. */
 #define LOGISTIC_TAIL (-40.0)
 
-static void decide(const linear_model *model, linear_row row, double *restrict decisions) {
+static void decide(const linear_model *model, row_view row, double *restrict decisions) {
     size_t n_vectors = model->n_vectors;
     if (n_vectors == 1) {
         double sum = 0;
         for (size_t e = 0; e < row.count; e++)
-            sum += model->weights[linear_column(row, e)] * row.entries[e];
+            sum += model->weights[row_column(row, e)] * row.entries[e];
         decisions[0] = sum;
     } else {
         memset(decisions, 0, n_vectors * sizeof *decisions);
         for (size_t e = 0; e < row.count; e++) {
-            const double *weights = model->weights + linear_column(row, e) * n_vectors;
+            const double *weights = model->weights + row_column(row, e) * n_vectors;
             for (size_t k = 0; k < n_vectors; k++)
                 decisions[k] += weights[k] * row.entries[e];
         }
@@ -35,10 +36,6 @@ static size_t choose(const linear_model *model, const double *decisions) {
         if (decisions[k] > decisions[best])
             best = k;
     return best;
-}
-
-static double logistic(double x) {
-    return 1 / (1 + exp(-x));
 }
 
 static void share_out(const linear_model *model, const double *decisions, size_t winner,
@@ -65,7 +62,7 @@ bool linear_predict(gridtune_call *call, const void *fitted, const gridtune_rows
     if (!decisions)
         return false;
     for (size_t i = 0; i < rows->n_rows; i++) {
-        decide(model, linear_row_at(rows, layout->n_columns, i), decisions);
+        decide(model, row_at(rows, layout->n_columns, i), decisions);
         size_t winner = choose(model, decisions);
         if (isnan(decisions[winner < model->n_vectors ? winner : 0]))
             return call->fail(call, "a row's values are so large that its score overflows");

@@ -17,7 +17,7 @@ static void list_weights(gridtune_call *call, const linear_model *model) {
     const char *const intercept = "(Intercept)";
     size_t width = strlen(intercept);
     for (size_t j = 0; j < layout->n_columns; j++)
-        width = strlen(layout->names[j]) > width ? strlen(layout->names[j]) : width;
+        width = larger(width, strlen(layout->names[j]));
 
     call->print(call, "\nWeights%s%s:\n%*s", layout->spread ? " of the scaled columns" : "",
                 model->n_labels ? ", in favour of the class" : "", (int)width, "");
@@ -60,12 +60,12 @@ bool linear_importance(gridtune_call *call, const void *fitted, double *of_colum
     if (!moments)
         return false;
     for (size_t i = 0; i < model->rows.n_rows; i++) {
-        linear_row row = linear_row_at(&model->rows, n_columns, i);
+        row_view row = row_at(&model->rows, n_columns, i);
         for (size_t e = 0; e < row.count; e++) {
             /* Dense rows are measured from the first, lest a large mean swamp the variance. */
             double value = row.entries[e] - (model->rows.x ? model->rows.x[e] : 0);
-            moments[linear_column(row, e)].sum += value;
-            moments[linear_column(row, e)].squares += value * value;
+            moments[row_column(row, e)].sum += value;
+            moments[row_column(row, e)].squares += value * value;
         }
     }
     double n = (double)model->rows.n_rows;

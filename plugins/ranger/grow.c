@@ -340,7 +340,7 @@ bool ranger_grow(gridtune_call *call, ranger_model *model) {
     size_t wave_trees = lanes * (STEPS_PER_WAVE / tree_steps + 4);
     for (; job.first < settings->n_trees; job.first += wave_trees) {
         size_t count = smaller(wave_trees, settings->n_trees - job.first);
-        tree_for(call, lanes, count, grow_in_wave, &job);
+        work_for(call, lanes, count, grow_in_wave, &job);
         if (!forest_check_grown(call, &model->forest, job.first, job.first + count) ||
             call->cancelled(call))
             return false;

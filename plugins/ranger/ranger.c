@@ -158,7 +158,7 @@ static const gridtune_citation citations[] = {
      .journal = "Machine Learning",
      .year = "2001",
      .volume = "45",
-     .pages = "5-32",
+     .pages = "5--32",
      .doi = "10.1023/A:1010933404324"},
     {.role = "parameters and defaults",
      .authors = "Marvin N. Wright and Andreas Ziegler",
@@ -167,7 +167,7 @@ static const gridtune_citation citations[] = {
      .journal = "Journal of Statistical Software",
      .year = "2017",
      .volume = "77",
-     .pages = "1-17",
+     .pages = "1--17",
      .doi = "10.18637/jss.v077.i01"},
     {0},
 };

@@ -1,5 +1,6 @@
 #include "ranger/summary.h"
 
+#include "common/row.h"
 #include "ranger/grow.h"
 
 #include <math.h>
@@ -70,7 +71,7 @@ static bool print_out_of_bag(gridtune_call *call, const ranger_model *model) {
     for (size_t row = 0; row < rows->n_rows; row++) {
         if (!totals.n_trees[row])
             continue;
-        double weight = rows->weights ? rows->weights[row] : 1;
+        double weight = row_weight(rows, row);
         sum += weight * loss(totals.sums + row * model->forest.width, totals.n_trees[row],
                              rows->y[row], n_classes);
         total_weight += weight;

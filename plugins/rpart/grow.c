@@ -1,3 +1,4 @@
+#include "common/row.h"
 #include "rpart/model.h"
 #include "rpart/search.h"
 
@@ -128,7 +129,7 @@ static void for_each_feature(rpart_grower *grower, void (*body)(void *, size_t, 
     size_t n_entries = 0;
     for (size_t f = 0; grower->lanes > 1 && f < grower->n_features; f++)
         n_entries += grower->at.spans[f].count;
-    tree_for(grower->call, tree_worth_threads(STEPS_PER_ENTRY * n_entries) ? grower->lanes : 1,
+    work_for(grower->call, tree_worth_threads(STEPS_PER_ENTRY * n_entries) ? grower->lanes : 1,
              grower->n_features, body, grower);
 }
 
@@ -358,7 +359,7 @@ bool rpart_grow(gridtune_call *call, const gridtune_rows *rows, rpart_model *mod
         root.rows[row] = row;
         grower.y[row] = rows->y[row] / model->unit;
         grower.labels[row] = grower.n_classes ? (uint32_t)rows->y[row] : 0;
-        grower.targets[row].weight = rows->weights ? rows->weights[row] / model->weight_unit : 1;
+        grower.targets[row].weight = row_weight(rows, row) / model->weight_unit;
     }
     grower.search = (rpart_search){.targets = grower.targets,
                                    .labels = grower.labels,

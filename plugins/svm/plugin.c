@@ -1,4 +1,5 @@
 /* svm: libsvm, with the parameters of R's e1071::svm. */
+#include "common/citations.h"
 #include "common/machine/schema.h"
 #include "svm/train.h"
 
@@ -57,7 +58,7 @@ static const gridtune_parameter parameters[] = {
 };
 
 static const gridtune_citation citations[] = {
-    {MACHINE_METHOD_CITATION},
+    {CITE_SUPPORT_VECTORS},
     {.role = "software",
      .authors = "Chih-Chung Chang and Chih-Jen Lin",
      .title = "LIBSVM: a library for support vector machines",
@@ -126,8 +127,8 @@ static bool check_nu(gridtune_call *call, const machine_order *order) {
     size_t fewest = SIZE_MAX;
     size_t most = 0;
     for (size_t a = 0; a < order->n_classes; a++) {
-        fewest = kernel_least(fewest, order->starts[a + 1] - order->starts[a]);
-        most = kernel_most(most, order->starts[a + 1] - order->starts[a]);
+        fewest = smaller(fewest, order->starts[a + 1] - order->starts[a]);
+        most = larger(most, order->starts[a + 1] - order->starts[a]);
     }
     double nu = call->values[NU].number;
     double limit = 2 * (double)fewest / (double)(fewest + most);

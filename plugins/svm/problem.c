@@ -55,11 +55,11 @@ static bool copy_entries(gridtune_call *call, problem *split) {
     if (!node)
         return false;
     for (size_t i = 0; i < n_rows; i++) {
-        kernel_row row = kernel_row_at(&split->training, split->order.rows[i]);
+        row_view row = kernel_row_at(&split->training, split->order.rows[i]);
         split->rows.x[i] = node;
         for (size_t e = 0; e < row.count; e++)
             if (row.entries[e] != 0)
-                *node++ = (struct svm_node){.index = (int)kernel_row_column(row, e) + 1,
+                *node++ = (struct svm_node){.index = (int)row_column(row, e) + 1,
                                             .value = row.entries[e]};
         node++->index = -1;
     }
@@ -103,7 +103,7 @@ void problem_use_kernel(gridtune_call *call, problem *split, const kernel_functi
     size_t n_rows = split->panel.count;
     for (size_t first = 0; first < n_rows; first += KERNEL_BATCH) {
         const void *pieces[KERNEL_BATCH];
-        size_t count = kernel_least(KERNEL_BATCH, n_rows - first);
+        size_t count = smaller(KERNEL_BATCH, n_rows - first);
         kernel_cache_fetch(&split->cache, 0, &split->panel, split->order.rows + first, count,
                            pieces);
         for (size_t r = 0; r < count; r++)

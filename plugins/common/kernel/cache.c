@@ -29,7 +29,7 @@ static bool ring_create(gridtune_call *call, gridtune_scope scope, size_t n_piec
 
 /* Gives up the pieces that the coming batch might overwrite. */
 static void ring_begin_batch(kernel_ring *ring) {
-    ring->earliest = kernel_most(ring->earliest, ring->head + ring->reserve - ring->capacity);
+    ring->earliest = larger(ring->earliest, ring->head + ring->reserve - ring->capacity);
 }
 
 static void *ring_find(const kernel_ring *ring, size_t piece) {
@@ -57,21 +57,20 @@ bool kernel_cache_create(gridtune_call *call, gridtune_scope scope, const kernel
 
     /* Sizes allow for doubles. Pages that floats never reach cost nothing. */
     size_t n_pieces = n_rows * plan->n_slots;
-    size_t reserve = (kernel_least(n_rows, KERNEL_BATCH) + 1) * plan->widest * sizeof(double);
+    size_t reserve = (smaller(n_rows, KERNEL_BATCH) + 1) * plan->widest * sizeof(double);
     size_t whole = n_rows * plan->total_width * sizeof(double) + 2 * reserve;
     size_t wanted = plan->one_pass ? 2 * reserve : whole;
     size_t tables = (1 + KERNEL_N_PRECISIONS) * n_pieces * sizeof(size_t);
-    size_t memory = plan->memory - kernel_least(plan->memory, tables);
+    size_t memory = plan->memory - smaller(plan->memory, tables);
     bool dear = !source->dense || source->n_columns >= DEAR_COLUMNS;
     if (plan->many_kernels && dear && memory >= (wanted + whole) / 2) {
-        size_t share = kernel_most(kernel_least(whole, memory - kernel_least(wanted, memory / 2)),
-                                   2 * reserve);
-        memory -= kernel_least(memory, share);
+        size_t share = larger(smaller(whole, memory - smaller(wanted, memory / 2)), 2 * reserve);
+        memory -= smaller(memory, share);
         if (!ring_create(call, scope, KERNEL_N_PRECISIONS * n_pieces, reserve, share,
                          &cache->measures))
             return false;
     }
-    size_t capacity = kernel_most(kernel_least(wanted, memory), 2 * reserve);
+    size_t capacity = larger(smaller(wanted, memory), 2 * reserve);
     return ring_create(call, scope, n_pieces, reserve, capacity, &cache->values) &&
            kernel_batch_create(call, scope, source, &cache->batch);
 }
@@ -109,7 +108,7 @@ static void fill_tile(void *data, size_t tile, size_t lane) {
     size_t width = kernel_tile_end(work->panel, tile) - from;
     size_t offset = from * kernel_entry_size(kernel->precision);
     for (size_t first = 0; first < batch->count; first += FILL_ROWS) {
-        size_t count = kernel_least(FILL_ROWS, batch->count - first);
+        size_t count = smaller(FILL_ROWS, batch->count - first);
         kernel_panel_measure(work->panel, tile, kernel_measure_of(kernel->kind), batch, first,
                              count, from);
         for (size_t r = first; r < first + count; r++)
@@ -127,11 +126,8 @@ static void fill(kernel_cache *cache, filling *work) {
     size_t n_tiles = kernel_panel_n_tiles(work->panel);
     size_t per_entry = ENTRY_WORK + (batch->source->dense ? batch->source->n_columns : ENTRY_WORK);
     size_t effort = (batch->count * per_entry + work->n_measured * ENTRY_WORK) * work->panel->width;
-    if (cache->call && (double)effort >= PARALLEL_WORK)
-        cache->call->parallel(cache->call, n_tiles, fill_tile, work);
-    else
-        for (size_t tile = 0; tile < n_tiles; tile++)
-            fill_tile(work, tile, 0);
+    size_t lanes = cache->call && (double)effort >= PARALLEL_WORK ? cache->call->lanes : 1;
+    work_for(cache->call, lanes, n_tiles, fill_tile, work);
 }
 
 /* Makes room for a missing piece, and notes how to fill it. */
@@ -176,7 +172,7 @@ void kernel_cache_accumulate(kernel_cache *cache, size_t slot, const kernel_pane
     const kernel_routines *routines = kernel_routines_for(cache->kernel.precision);
     for (size_t first = 0; first < count; first += KERNEL_BATCH) {
         const void *pieces[KERNEL_BATCH];
-        size_t n_pieces = kernel_least(KERNEL_BATCH, count - first);
+        size_t n_pieces = smaller(KERNEL_BATCH, count - first);
         kernel_cache_fetch(cache, slot, panel, rows + first, n_pieces, pieces);
         routines->accumulate(pieces, factors + first, n_pieces, panel->width, sums);
     }

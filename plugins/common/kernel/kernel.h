@@ -6,7 +6,8 @@
 #ifndef PLUGINS_COMMON_KERNEL_KERNEL_H
 #define PLUGINS_COMMON_KERNEL_KERNEL_H
 
-#include <gridtune/plugin.h>
+#include "common/row.h"
+#include "common/work.h"
 
 /* Saved models hold these numbers. The first four are also libsvm's. */
 typedef enum kernel_kind {
@@ -45,21 +46,6 @@ typedef struct kernel_rows {
     bool dense;
 } kernel_rows;
 
-/* The entries that one row stores. `columns` is NULL for a dense row. */
-typedef struct kernel_row {
-    size_t count;
-    const uint32_t *columns;
-    const double *entries;
-} kernel_row;
-
-static inline size_t kernel_least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
-static inline size_t kernel_most(size_t a, size_t b) {
-    return a > b ? a : b;
-}
-
 static inline size_t kernel_entry_size(kernel_precision precision) {
     return precision == KERNEL_FLOAT ? sizeof(float) : sizeof(double);
 }
@@ -68,17 +54,14 @@ static inline kernel_measure kernel_measure_of(kernel_kind kind) {
     return kind == KERNEL_RADIAL || kind == KERNEL_LAPLACE ? KERNEL_SQUARED_DISTANCE : KERNEL_DOT;
 }
 
-static inline kernel_row kernel_row_at(const kernel_rows *source, size_t i) {
-    const gridtune_rows *rows = &source->rows;
-    if (!rows->starts)
-        return (kernel_row){.count = source->n_columns, .entries = rows->x + i * source->n_columns};
-    return (kernel_row){.count = rows->starts[i + 1] - rows->starts[i],
-                        .columns = rows->columns + rows->starts[i],
-                        .entries = rows->entries + rows->starts[i]};
+static inline row_view kernel_row_at(const kernel_rows *source, size_t i) {
+    return row_at(&source->rows, source->n_columns, i);
 }
 
-static inline size_t kernel_row_column(kernel_row row, size_t entry) {
-    return row.columns ? row.columns[entry] : entry;
+/* Row i of those numbered in `which`, or of the source itself if that is NULL. */
+static inline row_view kernel_row_among(const kernel_rows *source, const uint32_t *which,
+                                        size_t i) {
+    return kernel_row_at(source, which ? which[i] : i);
 }
 
 /* Training rows. Sparse ones count as dense when enough of their entries are filled. */
@@ -87,8 +70,8 @@ kernel_rows kernel_training_rows(const gridtune_call *call, const gridtune_rows 
 /* Other rows, to be compared with `training`. */
 kernel_rows kernel_rows_like(const kernel_rows *training, const gridtune_rows *rows);
 
-double kernel_squared_norm(kernel_row row);
-double kernel_squared_distance(kernel_row a, kernel_row b);
+double kernel_squared_norm(row_view row);
+double kernel_squared_distance(row_view a, row_view b);
 
 bool kernel_equal(const kernel_function *a, const kernel_function *b);
 

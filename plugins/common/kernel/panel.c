@@ -13,20 +13,17 @@ struct kernel_posting {
     double entry;
 };
 
-static kernel_row panel_row(const kernel_rows *source, const uint32_t *order, size_t i) {
-    return kernel_row_at(source, order ? order[i] : i);
-}
-
 static bool pack_dense(gridtune_call *call, gridtune_scope scope, const kernel_rows *source,
                        const uint32_t *order, size_t first, kernel_panel *panel) {
-    size_t row_bytes = kernel_most(source->n_columns, 1) * kernel_entry_size(panel->precision);
-    panel->tile = kernel_least(kernel_padded(TILE_BYTES / row_bytes + 1), WIDEST_TILE);
+    size_t row_bytes = larger(source->n_columns, 1) * kernel_entry_size(panel->precision);
+    panel->tile = smaller(kernel_padded(TILE_BYTES / row_bytes + 1), WIDEST_TILE);
     panel->packed = call->allocate(call, scope, panel->width, row_bytes);
     if (!panel->packed)
         return false;
     const kernel_routines *routines = kernel_routines_for(panel->precision);
     for (size_t i = 0; i < panel->count; i++)
-        routines->pack(panel_row(source, order, first + i), source->n_columns, i, panel->packed);
+        routines->pack(kernel_row_among(source, order, first + i), source->n_columns, i,
+                       panel->packed);
     return true;
 }
 
@@ -42,20 +39,19 @@ static bool index_sparse(gridtune_call *call, gridtune_scope scope, const kernel
     size_t n_tiles = kernel_panel_n_tiles(panel);
     size_t n_entries = 0;
     for (size_t i = 0; i < panel->count; i++)
-        n_entries += panel_row(source, order, first + i).count;
+        n_entries += kernel_row_among(source, order, first + i).count;
     if (!(panel->postings = call->allocate(call, scope, n_entries, sizeof *panel->postings)) ||
         !(panel->tile_starts = call->allocate(call, scope, n_tiles + 1, sizeof(size_t))) ||
         !(panel->norms = call->allocate(call, scope, panel->width, sizeof *panel->norms)))
         return false;
     size_t next = 0;
     for (size_t i = 0; i < panel->count; i++) {
-        kernel_row row = panel_row(source, order, first + i);
+        row_view row = kernel_row_among(source, order, first + i);
         panel->norms[i] = kernel_squared_norm(row);
         for (size_t e = 0; e < row.count; e++)
-            panel->postings[next++] =
-                (kernel_posting){.column = (uint32_t)kernel_row_column(row, e),
-                                 .place = (uint32_t)(i % panel->tile),
-                                 .entry = row.entries[e]};
+            panel->postings[next++] = (kernel_posting){.column = (uint32_t)row_column(row, e),
+                                                       .place = (uint32_t)(i % panel->tile),
+                                                       .entry = row.entries[e]};
         panel->tile_starts[i / panel->tile + 1] = next;
     }
     for (size_t t = 0; t < n_tiles; t++)
@@ -74,7 +70,7 @@ bool kernel_panel_create(gridtune_call *call, gridtune_scope scope, const kernel
 
 bool kernel_batch_create(gridtune_call *call, gridtune_scope scope, const kernel_rows *source,
                          kernel_batch *batch) {
-    size_t n_spread = source->dense ? kernel_least(source->rows.n_rows, KERNEL_BATCH) : 0;
+    size_t n_spread = source->dense ? smaller(source->rows.n_rows, KERNEL_BATCH) : 0;
     batch->source = source;
     batch->count = 0;
     batch->spread = call->allocate(call, scope, n_spread * source->n_columns, sizeof(double));
@@ -103,7 +99,7 @@ static const kernel_posting *seek(const kernel_posting *from, const kernel_posti
 }
 
 static void measure_sparse(const kernel_panel *panel, size_t tile, kernel_measure measure,
-                           kernel_row row, void *out) {
+                           row_view row, void *out) {
     size_t from = tile * panel->tile;
     size_t width = kernel_tile_end(panel, tile) - from;
     double sums[WIDEST_TILE];
@@ -111,7 +107,7 @@ static void measure_sparse(const kernel_panel *panel, size_t tile, kernel_measur
     const kernel_posting *posting = panel->postings + panel->tile_starts[tile];
     const kernel_posting *end = panel->postings + panel->tile_starts[tile + 1];
     for (size_t e = 0; e < row.count; e++) {
-        size_t column = kernel_row_column(row, e);
+        size_t column = row_column(row, e);
         for (posting = seek(posting, end, column); posting < end && posting->column == column;
              posting++)
             sums[posting->place] += row.entries[e] * posting->entry;

@@ -48,7 +48,7 @@ static inline size_t kernel_panel_n_tiles(const kernel_panel *panel) {
 }
 
 static inline size_t kernel_tile_end(const kernel_panel *panel, size_t tile) {
-    return kernel_least((tile + 1) * panel->tile, panel->width);
+    return smaller((tile + 1) * panel->tile, panel->width);
 }
 
 /* Fills one tile's part of the outputs of `count` rows of the batch, from its row `first`. The

@@ -1,6 +1,6 @@
 #include "common/kernel/routines.h"
 
-#include "common/kernel/vector.h"
+#include "common/vector.h"
 
 #include <string.h>
 
@@ -16,10 +16,10 @@ vec SLEEF(tanh)(vec);
 /* Lower exponents would lead to subnormal numbers, which are slow and too small to matter. */
 #define LOWEST_EXPONENT BY_PRECISION(-60.0F, -600.0)
 
-static void pack(kernel_row row, size_t n_columns, size_t place, void *packed) {
+static void pack(row_view row, size_t n_columns, size_t place, void *packed) {
     real *lane = (real *)packed + place / BAND * BAND * n_columns + place % BAND;
     for (size_t e = 0; e < row.count; e++)
-        lane[kernel_row_column(row, e) * BAND] = (real)row.entries[e];
+        lane[row_column(row, e) * BAND] = (real)row.entries[e];
 }
 
 static void narrow(const double *values, size_t width, void *out) {
@@ -27,7 +27,7 @@ static void narrow(const double *values, size_t width, void *out) {
         ((real *)out)[j] = (real)values[j];
 }
 
-static void spread(kernel_row row, size_t n_columns, void *entries) {
+static void spread(row_view row, size_t n_columns, void *entries) {
     real *out = entries;
     if (!row.columns) {
         narrow(row.entries, row.count, entries);

@@ -9,15 +9,15 @@
 #define KERNEL_STRIDE 32
 
 static inline size_t kernel_padded(size_t count) {
-    return (count + KERNEL_STRIDE - 1) / KERNEL_STRIDE * KERNEL_STRIDE;
+    return round_up(count, KERNEL_STRIDE);
 }
 
 typedef struct kernel_routines {
     /* Stores a row at a place of a zeroed array of n_columns * width entries. The array from a
      * place that is a multiple of KERNEL_STRIDE starts at entry n_columns * place. */
-    void (*pack)(kernel_row row, size_t n_columns, size_t place, void *packed);
+    void (*pack)(row_view row, size_t n_columns, size_t place, void *packed);
     /* Writes a row as n_columns entries. */
-    void (*spread)(kernel_row row, size_t n_columns, void *entries);
+    void (*spread)(row_view row, size_t n_columns, void *entries);
     /* Measures `count` spread rows against packed ones, into out[r]. */
     void (*measure)(kernel_measure measure, const void *spread, size_t count, size_t n_columns,
                     const void *packed, size_t width, void *const *out);

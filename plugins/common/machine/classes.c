@@ -40,7 +40,7 @@ bool machine_order_create(gridtune_call *call, const gridtune_rows *rows, machin
         }
         run_of[i] = n_known ? run_of_class[label] : 1;
     }
-    order->n_runs = kernel_most(order->n_classes, 1);
+    order->n_runs = larger(order->n_classes, 1);
     sort_by_run(run_of, n_rows, order->n_runs, order->starts, order->rows);
     return true;
 }
@@ -54,7 +54,7 @@ static void mark_runs(const machine_decision *decision, size_t first, size_t sec
 
 bool machine_find_support(gridtune_call *call, const machine *model, machine_support *support) {
     size_t n_rows = model->basis.rows.n_rows;
-    size_t n_runs = kernel_most(model->n_classes, 1);
+    size_t n_runs = larger(model->n_classes, 1);
     if (!(support->rows = call->allocate(call, GRIDTUNE_CALL, n_rows, sizeof(uint32_t))) ||
         !(support->places = call->allocate(call, GRIDTUNE_CALL, n_rows, sizeof(uint32_t))) ||
         !(support->starts = call->allocate(call, GRIDTUNE_CALL, n_runs + 2, sizeof(size_t))))

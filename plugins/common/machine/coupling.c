@@ -49,7 +49,7 @@ void machine_couple(size_t k, const double *pairwise, double *work, double *prob
         p[a] = 1 / (double)k;
     for (size_t a = 0; a < k; a++)
         qp[a] = dot(k, q + a * k, p);
-    size_t n_sweeps = kernel_most(FEWEST_SWEEPS, k);
+    size_t n_sweeps = larger(FEWEST_SWEEPS, k);
     for (size_t sweep = 0; sweep < n_sweeps && !settled(k, qp, dot(k, p, qp)); sweep++)
         for (size_t a = 0; a < k; a++) {
             double step = (dot(k, p, qp) - qp[a]) / q[a * k + a];

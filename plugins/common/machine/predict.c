@@ -2,6 +2,7 @@
  * the model's order, so its neighbours cannot change it. */
 #include "common/kernel/cache.h"
 #include "common/machine/machine.h"
+#include "common/scores.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -60,12 +61,12 @@ static bool create_scoring(gridtune_call *call, const machine *model, size_t n_r
     double memory = MACHINE_PREDICT_SHARE * (double)call->memory;
     shared->basis = model->basis;
     size_t fitting = MOST_PANEL_DECISIONS / (machine_n_decisions(model->n_classes) + 1);
-    shared->panel_rows = kernel_least(kernel_padded(fitting + 1), MOST_PANEL_ROWS);
+    shared->panel_rows = smaller(kernel_padded(fitting + 1), MOST_PANEL_ROWS);
     shared->n_panels = (n_rows + shared->panel_rows - 1) / shared->panel_rows;
     shared->keeps_panels =
         model->searching && (double)model->basis.rows.n_rows * (double)n_rows <= memory;
-    shared->n_stations = shared->keeps_panels ? 1 : kernel_least(call->lanes, shared->n_panels);
-    size_t widest = kernel_padded(kernel_least(n_rows, shared->panel_rows));
+    shared->n_stations = shared->keeps_panels ? 1 : smaller(call->lanes, shared->n_panels);
+    size_t widest = kernel_padded(smaller(n_rows, shared->panel_rows));
     kernel_cache_plan plan = {.source = &shared->basis,
                               .n_slots = shared->keeps_panels ? shared->n_panels : 1,
                               .widest = widest,
@@ -86,10 +87,9 @@ static bool create_panels(gridtune_call *call, const gridtune_rows *rows,
     kernel_rows source = kernel_rows_like(&shared->basis, rows);
     kernel_panel *panels = call->allocate(call, GRIDTUNE_SPLIT, shared->n_panels, sizeof *panels);
     for (size_t p = 0; panels && p < shared->n_panels; p++)
-        if (!kernel_panel_create(
-                call, GRIDTUNE_SPLIT, &source, NULL, p * shared->panel_rows,
-                kernel_least(shared->panel_rows, rows->n_rows - p * shared->panel_rows), precision,
-                &panels[p]))
+        if (!kernel_panel_create(call, GRIDTUNE_SPLIT, &source, NULL, p * shared->panel_rows,
+                                 smaller(shared->panel_rows, rows->n_rows - p * shared->panel_rows),
+                                 precision, &panels[p]))
             return false;
     shared->panels[precision] = panels;
     return panels != NULL;
@@ -132,7 +132,7 @@ static void find_probabilities(const machine *model, const double *decisions, si
     const machine_decision *decision = model->decisions;
     for (size_t a = 0; a < k; a++)
         for (size_t b = a + 1; b < k; b++, decision++, decisions += width) {
-            double p = 1 / (1 + exp(decision->slope * *decisions + decision->intercept));
+            double p = logistic(-(decision->slope * *decisions + decision->intercept));
             pairwise[a * k + b] = fmin(fmax(p, LEAST_PROBABILITY), 1 - LEAST_PROBABILITY);
             pairwise[b * k + a] = 1 - pairwise[a * k + b];
         }
@@ -141,13 +141,6 @@ static void find_probabilities(const machine *model, const double *decisions, si
     machine_couple(k, pairwise, work, coupled);
     for (size_t a = 0; a < k; a++)
         probabilities[model->classes[a]] = coupled[a];
-}
-
-static bool all_finite(const double *numbers, size_t count) {
-    int finite = 1;
-    for (size_t i = 0; i < count; i++)
-        finite &= fabs(numbers[i]) < INFINITY;
-    return finite;
 }
 
 static void report(prediction *work, size_t first, const kernel_panel *panel, station *at) {

@@ -1,4 +1,4 @@
-/* The parameters and citations that svm and ksvm have in common. */
+/* The parameters that svm and ksvm have in common. */
 #ifndef PLUGINS_COMMON_MACHINE_SCHEMA_H
 #define PLUGINS_COMMON_MACHINE_SCHEMA_H
 
@@ -60,11 +60,6 @@ enum {
 
 #define MACHINE_C_CLASSIFICATION "C-classification|C-svc|c_svc"
 #define MACHINE_EPS_REGRESSION "eps-regression|eps-svr|epsilon_svr"
-
-#define MACHINE_METHOD_CITATION                                                                    \
-    .role = "method", .authors = "Corinna Cortes and Vladimir Vapnik",                             \
-    .title = "Support-vector networks", .journal = "Machine Learning", .year = "1995",             \
-    .volume = "20", .pages = "273--297", .doi = "10.1007/BF00994018"
 
 /* The kernel that the call's values name, in double. */
 kernel_function machine_kernel(const gridtune_call *call);

@@ -80,7 +80,7 @@ static void tabulate(const machine *model, const machine_support *support, size_
                      double *table) {
     const machine_decision *decision = model->decisions;
     for (size_t a = 0; a < width; a++)
-        for (size_t b = a + 1; b < kernel_most(model->n_classes, 2); b++, decision++)
+        for (size_t b = a + 1; b < larger(model->n_classes, 2); b++, decision++)
             for (size_t t = 0; t < decision->n_terms; t++) {
                 double coefficient = decision->coefficients[t];
                 size_t place = support->places[decision->vectors[t]];
@@ -88,10 +88,10 @@ static void tabulate(const machine *model, const machine_support *support, size_
             }
 }
 
-static void export_row(gridtune_call *call, kernel_row row) {
+static void export_row(gridtune_call *call, row_view row) {
     for (size_t e = 0; e < row.count; e++)
         if (row.entries[e] != 0)
-            call->print(call, "%zu:%.17g ", kernel_row_column(row, e) + 1, row.entries[e]);
+            call->print(call, "%zu:%.17g ", row_column(row, e) + 1, row.entries[e]);
     call->print(call, "\n");
 }
 

@@ -189,7 +189,7 @@ bool tree_rank_columns(gridtune_call *call, const gridtune_rows *rows,
     }
     if (arena.failed)
         return false;
-    tree_for(call, lanes, job.n_columns, rank_column, &job);
+    work_for(call, lanes, job.n_columns, rank_column, &job);
     return true;
 }
 

@@ -210,7 +210,7 @@ static bool run_pass(gridtune_call *call, tree_pass pass) {
     if (!pass.keys)
         return false;
     pass.found = (uint32_t *)(pass.keys + lanes * pass.block_rows * n_slots);
-    tree_for(call, lanes, (n_rows - 1) / pass.block_rows + 1, pass_block, &pass);
+    work_for(call, lanes, (n_rows - 1) / pass.block_rows + 1, pass_block, &pass);
     call->release(call, pass.keys);
     return true;
 }

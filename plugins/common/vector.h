@@ -1,13 +1,12 @@
 /* The vector type of a source that is built for each instruction set and for each precision.
  * REAL_BYTES is 4 or 8. */
-#ifndef PLUGINS_COMMON_KERNEL_VECTOR_H
-#define PLUGINS_COMMON_KERNEL_VECTOR_H
+#ifndef PLUGINS_COMMON_VECTOR_H
+#define PLUGINS_COMMON_VECTOR_H
 
 #include "common/isa.h"
+#include "common/work.h"
 
 #include <math.h>
-#include <stddef.h>
-#include <stdint.h>
 
 #if REAL_BYTES == 4
 typedef float real;
@@ -24,7 +23,6 @@ typedef int64_t real_bits;
 
 #define LANES (ISA_VECTOR_BYTES / REAL_BYTES)
 #define WIDE_LANES (ISA_VECTOR_BYTES / 8)
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
 
 typedef real vec __attribute__((vector_size(ISA_VECTOR_BYTES), may_alias));
 typedef real_bits vec_bits __attribute__((vector_size(ISA_VECTOR_BYTES), may_alias));
@@ -46,7 +44,7 @@ typedef double wide __attribute__((vector_size(ISA_VECTOR_BYTES), may_alias));
 #include <arm_neon.h>
 #define NATIVE(x86, arm) BY_PRECISION(arm##q_f32, arm##q_f64)
 #else
-#error "The kernel code needs x86-64 or 64-bit Arm."
+#error "The vector code needs x86-64 or 64-bit Arm."
 #endif
 
 /* The name of a SLEEF function of `vec`. Declare it as `vec SLEEF(exp)(vec);`, since SLEEF's
@@ -95,15 +93,14 @@ ALWAYS_INLINE real vec_greatest(vec a) {
 #endif
 }
 
-ALWAYS_INLINE real vec_sum(vec a) {
-#if ISA_VECTOR_BYTES == 64
-    return X86_REAL(reduce_add)(a);
-#else
-    real sum = a[0] + a[LANES / 2];
-    for (unsigned lane = 1; lane < LANES / 2; lane++)
-        sum += a[lane] + a[lane + LANES / 2];
-    return sum;
+ALWAYS_INLINE double wide_sum(wide a) {
+#if WIDE_LANES == 8
+    a += __builtin_shufflevector(a, a, 4, 5, 6, 7, 0, 1, 2, 3);
+    a += __builtin_shufflevector(a, a, 2, 3, 0, 1, 6, 7, 4, 5);
+#elif WIDE_LANES == 4
+    a += __builtin_shufflevector(a, a, 2, 3, 0, 1);
 #endif
+    return a[0] + a[1];
 }
 
 /* One bit for each lane that is above the cut. */
