@@ -46,7 +46,13 @@ static gt_reader port_shared(G_GNUC_UNUSED gt_port *port) {
     return (gt_reader){.next = bytes, .left = bytes == MAP_FAILED ? 0 : (size_t)file.st_size};
 }
 
+/* A child of the plugin's that held the socket open would hide this process's death. */
+static void leave_socket(void) {
+    close(GT_WORKER_SOCKET);
+}
+
 static void settle_in(void) {
+    pthread_atfork(NULL, NULL, leave_socket);
     fcntl(GT_WORKER_SOCKET, F_SETFD, FD_CLOEXEC);
     fcntl(GT_WORKER_SHARED, F_SETFD, FD_CLOEXEC);
     /* A crash is an expected result, and leaves no file. */

@@ -40,7 +40,8 @@ enum {
     KILLED_ONCE,
     SLOW,
     RANDOM,
-    SPOIL
+    SPOIL,
+    ORPHAN
 };
 
 /* As after writing past a block: the fit ends well, and the process's next one crashes. */
@@ -58,7 +59,7 @@ static const gridtune_parameter parameters[] = {
                .help = "what goes wrong",
                .type = GRIDTUNE_CHOICE,
                .range = "none,fail,segfault,abort,exit,hang,flood,exhaust,nan,killed,killed-once,"
-                        "slow,random,spoil",
+                        "slow,random,spoil,orphan",
                .initial = "none"},
     [AT] = {.name = "at", .help = "the x + size at which it goes wrong", .initial = "0"},
     [SLEEP] = {.name = "sleep", .help = "seconds for each fit", .initial = "0"},
@@ -116,6 +117,10 @@ static bool misbehave(gridtune_call *call, double *answer) {
     case RANDOM:
         *answer = rand() / (double)RAND_MAX;
         return true;
+    case ORPHAN:
+        if (fork() == 0)
+            nap(60);
+        _exit(3);
     case SPOIL:
         spoiled = true;
         return true;

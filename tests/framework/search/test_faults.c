@@ -8,6 +8,7 @@ static const struct {
               {"segfault", "crashed", "Segmentation fault"},
               {"abort", "crashed", "Aborted"},
               {"exit", "crashed", "exited with status 3"},
+              {"orphan --fit-timeout 3", "crashed", "exited with status 3"},
               {"hang --fit-timeout 1", "timeout", "timed out after 1 s"},
               {"exhaust", "failed", "out of memory"},
               {"nan", "failed", "predicted nan"},
