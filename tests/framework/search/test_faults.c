@@ -15,6 +15,9 @@ static const struct {
               {"killed", "crashed", "was killed"}};
 
 TEST_EACH(a_bad_fit_costs_only_its_own_cells, G_N_ELEMENTS(faults)) {
+    /* AddressSanitizer would abort on an allocation that cannot succeed. */
+    const char *given = g_getenv("ASAN_OPTIONS");
+    g_setenv("ASAN_OPTIONS", format("%s:allocator_may_return_null=1", given ? given : ""), TRUE);
     json_t *result = cli_json("search wayward %s x=0,2,3,4 at=2 --workers 3 fault=%s", toy_data(),
                               faults[_i].fault);
     ck_assert_str_eq(statuses(result), format("ok %s ok ok", faults[_i].status));
