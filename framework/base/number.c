@@ -18,10 +18,10 @@ gt_number_text gt_number_format(double number) {
 }
 
 const char *gt_number_scan(const char *text, double *number) {
-    const char *digits = text + (*text == '-' || *text == '+');
+    const char *digits = text + ((*text == '-') | (*text == '+'));
     *number = 0;
     if ((!g_ascii_isdigit(*digits) && *digits != '.') ||
-        (*digits == '0' && (digits[1] == 'x' || digits[1] == 'X')))
+        ((digits[1] | ' ') == 'x' && *digits == '0'))
         return NULL;
     char *end = NULL;
     *number = strtod(text, &end);
@@ -31,7 +31,6 @@ const char *gt_number_scan(const char *text, double *number) {
 bool gt_number_parse(const char *text, double *number) {
     const char *end = gt_number_scan(text, number);
     return end && *end == '\0';
-
 }
 
 locale_t gt_use_c_locale(void) {
