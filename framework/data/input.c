@@ -172,6 +172,14 @@ static void unify_line_ends(gt_input *input, size_t first) {
     input->size = (size_t)(to - input->text);
 }
 
+/* Vectorised. Validating plain ASCII would hold up the threads that split it. */
+static bool is_ascii(const char *text, size_t size) {
+    signed char least = 1;
+    for (size_t i = 0; i < size; i++)
+        least = MIN(least, (signed char)text[i]);
+    return least > 0;
+}
+
 /* Moves `checked` over the lines that end after `first`. */
 static bool check_lines(gt_input *input, size_t first, GError **error) {
     const char *last = memrchr(input->text + first, '\n', input->size - first);
@@ -183,7 +191,7 @@ static bool check_lines(gt_input *input, size_t first, GError **error) {
     const char *start = input->text + input->checked;
     size_t size = (size_t)(last + 1 - start);
     const char *bad = NULL;
-    if (!g_utf8_validate_len(start, size, &bad))
+    if (!is_ascii(start, size) && !g_utf8_validate_len(start, size, &bad))
         return refuse_text(input, (size_t)(bad - input->text), error);
     if (input->line == 1 && input->checked == 0 && size > strlen(BYTE_ORDER_MARK) &&
         memcmp(start, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)

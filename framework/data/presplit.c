@@ -6,7 +6,7 @@
 enum {
     MOST_LANES = 8,
     PIECES_PER_LANE = 2,
-    PIECE_BYTES = 384 << 10,
+    PIECE_BYTES = 192 << 10,
     SERIAL_BYTES = 1 << 20 /* a file no larger than this is read sooner by one thread */
 };
 
