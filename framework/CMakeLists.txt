@@ -13,6 +13,10 @@ target_compile_definitions(gridtune_dependencies INTERFACE
   GT_VERSION="${PROJECT_VERSION}" GT_BIN_TO_LIB="${GRIDTUNE_BIN_TO_LIB}")
 target_link_libraries(gridtune_dependencies INTERFACE
   PkgConfig::GRIDTUNE_CORE ${GRIDTUNE_CSV_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS} m)
+# For base/number.c alone. Linked statically and kept hidden, so that it settles nothing about which
+# C++ runtime the caller or a model's library may load.
+target_link_libraries(gridtune_dependencies INTERFACE -l:libstdc++.a)
+target_link_options(gridtune_dependencies INTERFACE -static-libgcc LINKER:--exclude-libs,ALL)
 
 set(layers base data space metric plan host run exec search report api)
 list(TRANSFORM layers APPEND /*.c)

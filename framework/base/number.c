@@ -1,31 +1,52 @@
 #include "base/number.h"
 
+#include <errno.h>
 #include <float.h>
 #include <glib.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+
+/* std::from_chars of the C++ standard library, by its name in the platform's ABI. It rounds as
+ * strtod does, in a quarter of the time, and strtod would take most of the time spent on a file. */
+typedef struct conversion {
+    const char *end;
+    int error;
+} conversion;
+extern conversion from_chars(const char *text, const char *end, double *number,
+                             int format) __asm__("_ZSt10from_charsPKcS0_RdSt12chars_format");
+
+enum {
+    FIXED_OR_SCIENTIFIC = 3
+};
 
 gt_number_text gt_number_format(double number) {
     gt_number_text result;
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        double read = 0;
         g_snprintf(result.text, sizeof result.text, "%.*g", digits, number);
-        if (strtod(result.text, NULL) == number)
+        if (gt_number_parse(result.text, &read) && read == number)
             break;
     }
     return result;
 }
 
+/* Leaves out the letters of "inf" and "nan". */
+static bool is_part_of_number(char letter) {
+    return (letter >= '0' && letter <= '9') || letter == '.' || letter == '-' || letter == '+' ||
+           letter == 'e' || letter == 'E';
+}
+
 const char *gt_number_scan(const char *text, double *number) {
-    const char *digits = text + ((*text == '-') | (*text == '+'));
+    text += text[0] == '+' && text[1] != '-';
+    const char *end = text;
+    while (is_part_of_number(*end))
+        end++;
     *number = 0;
-    if ((!g_ascii_isdigit(*digits) && *digits != '.') ||
-        ((digits[1] | ' ') == 'x' && *digits == '0'))
-        return NULL;
-    char *end = NULL;
-    *number = strtod(text, &end);
-    return end != text && isfinite(*number) ? end : NULL;
+    conversion done = from_chars(text, end, number, FIXED_OR_SCIENTIFIC);
+    /* It gives no value out of range, where a number too small to hold is to be zero. */
+    if (done.error == ERANGE)
+        *number = strtod(text, NULL);
+    return done.error != EINVAL && isfinite(*number) ? done.end : NULL;
 }
 
 bool gt_number_parse(const char *text, double *number) {
