@@ -27,7 +27,8 @@ typedef struct bench {
     gridtune_model *model;
     size_t n_columns;
     char **columns;
-    double *rows; /* the first few, as a caller would hold them */
+    double *rows;
+    const char **classes;
     double score;
 } bench;
 
@@ -98,24 +99,39 @@ static void predict_singly(bench *b) {
     }
 }
 
-/* Takes the first rows from the file, and scores the model on all. */
-static void look_at_file(bench *b) {
+/* Puts the file's rows in arrays, as a caller and the peers hold them. Its last two columns are the
+ * class and the fold. */
+static void use_arrays(bench *b) {
     g_autofree char *text = NULL;
-    gridtune_prediction *prediction = NULL;
     g_file_get_contents(b->path, &text, NULL, NULL);
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    size_t n_rows = gridtune_data_n_rows(b->data);
     b->columns = g_strsplit(lines[0], ",", -1);
     b->n_columns = g_strv_length(b->columns) - 2;
-    b->rows = g_new(double, SINGLE_ROWS * b->n_columns);
+    b->rows = g_new(double, n_rows * b->n_columns);
+    b->classes = g_new(const char *, n_rows);
+    for (size_t i = 0; i < n_rows; i++) {
+        g_auto(GStrv) cells = g_strsplit(lines[i + 1], ",", -1);
+        for (size_t j = 0; j < b->n_columns; j++)
+            b->rows[i * b->n_columns + j] = g_ascii_strtod(cells[j], NULL);
+        b->classes[i] = g_intern_string(cells[b->n_columns]);
+    }
+    gridtune_data_free(b->data);
+    b->data = gridtune_data_new(n_rows);
+    b->formula = "y ~ .";
+    must(gridtune_data_add_matrix(b->data, b->n_columns, (const char *const *)b->columns, b->rows,
+                                  &error));
+    must(gridtune_data_add_factor(b->data, "y", b->classes, &error));
+}
+
+static void score_model(bench *b) {
+    gridtune_prediction *prediction = NULL;
     must(gridtune_predict(b->model, b->data, NULL, &prediction, &error));
     size_t n_rows = gridtune_data_n_rows(b->data);
     size_t n_wrong = 0;
     for (size_t i = 0; i < n_rows; i++) {
-        g_auto(GStrv) cells = g_strsplit(lines[i + 1], ",", -1);
-        for (size_t j = 0; i < SINGLE_ROWS && j < b->n_columns; j++)
-            b->rows[i * b->n_columns + j] = g_ascii_strtod(cells[j], NULL);
         size_t predicted = (size_t)gridtune_prediction_values(prediction)[i];
-        n_wrong += strcmp(gridtune_model_class(b->model, predicted), cells[b->n_columns]) != 0;
+        n_wrong += strcmp(gridtune_model_class(b->model, predicted), b->classes[i]) != 0;
     }
     b->score = (double)n_wrong / (double)n_rows;
     gridtune_prediction_free(prediction);
@@ -143,9 +159,10 @@ int main(int argc, char **argv) {
         must(gridtune_options_set(b.options, argv[i], argv[i + 1], &error));
     read_data(&b);
     if (jobs[job].run != read_numbers && jobs[job].run != search) {
+        use_arrays(&b);
         fit(&b);
         save(&b);
-        look_at_file(&b);
+        score_model(&b);
     }
     double least = INFINITY;
     double first = gt_now();

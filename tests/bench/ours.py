@@ -75,12 +75,12 @@ def through_library(case: Case, build: Path, folder: Path) -> Timing:
 
 
 def through_command(case: Case, build: Path, folder: Path) -> Timing | None:
-    """A search or a fit, whole, with its start, reading and final fit. Only a search is scored."""
-    if case.job not in ("search", "fit"):
+    """A search, whole, with its start, reading and final fit. Other jobs are the library's."""
+    if case.job != "search":
         return None
     path, formula, values, options = arguments(case, folder)
     flags = [f"--{name}" if value == "true" else f"--{name}={value}" for name, value in options.items()]
     seconds, output, megabytes = best_of(
         [build / "bin/gridtune", case.job, case.model, path, *filter(None, [formula]), *values,
          *flags, "--json", "--quiet"], folder, case.environment)
-    return Timing(seconds, json.loads(output)["best"]["score"] if case.job == "search" else 0, megabytes)
+    return Timing(seconds, json.loads(output)["best"]["score"], megabytes)

@@ -106,11 +106,9 @@ class Row:
 def measure(case: Case, build: Path, folder: Path) -> tuple[Timing, Timing | None]:
     """The time that is compared, which is the command's where there is one, and the library's."""
     command = through_command(case, build, folder)
-    if command and case.job == "search" and command.seconds > SLOW_SECONDS:
+    if command and command.seconds > SLOW_SECONDS:
         return command, None
     library = through_library(case, build, folder)
-    if command and case.job == "fit":
-        command.score = library.score
     return command or library, library
 
 
