@@ -1,7 +1,9 @@
 #include "base/memory.h"
 
+#include "base/cgroup.h"
+
+#include <math.h>
 #include <stdint.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -47,33 +49,7 @@ void *gt_reallocate(void *block, size_t count, size_t size, GError **error) {
     return checked(moved, count, size, error);
 }
 
-/* The least limit in `file` from the cgroup at `root`/`path` up to `root`. */
-static size_t cgroup_limit(const char *root, const char *path, const char *file) {
-    g_autofree char *name = g_build_filename(root, path, file, NULL);
-    g_autofree char *text = NULL;
-    size_t limit = SIZE_MAX;
-    if (g_file_get_contents(name, &text, NULL, NULL) && g_ascii_isdigit(text[0]))
-        limit = g_ascii_strtoull(text, NULL, 10);
-    g_autofree char *parent = g_path_get_dirname(path);
-    size_t above = strcmp(parent, path) == 0 ? SIZE_MAX : cgroup_limit(root, parent, file);
-    return MIN(limit, above);
-}
-
 size_t gt_memory_limit(void) {
-    size_t limit = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    g_autofree char *text = NULL;
-    if (!g_file_get_contents("/proc/self/cgroup", &text, NULL, NULL))
-        return limit;
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        const char *memory = strstr(*line, ":memory:");
-        size_t found = SIZE_MAX;
-        if (g_str_has_prefix(*line, "0::"))
-            found = cgroup_limit("/sys/fs/cgroup", *line + strlen("0::"), "memory.max");
-        else if (memory)
-            found = cgroup_limit("/sys/fs/cgroup/memory", memory + strlen(":memory:"),
-                                 "memory.limit_in_bytes");
-        limit = MIN(limit, found);
-    }
-    return limit;
+    double machine = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    return (size_t)fmin(machine, gt_cgroup_limit("memory", "memory.max", "memory.limit_in_bytes"));
 }

@@ -1,11 +1,15 @@
 #include "base/parallel.h"
 
+#include "base/cgroup.h"
 #include "base/number.h"
 
 #include <glib.h>
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+
+#define USUAL_PERIOD 1e5 /* microseconds, of which a cgroup's quota is a share */
 
 typedef struct loop {
     void (*body)(void *data, size_t item, size_t lane);
@@ -15,9 +19,19 @@ typedef struct loop {
     atomic_size_t next_lane;
 } loop;
 
+static double quota; /* in cores */
+
+/* A container often sees every core of its host, but may use only a few. */
+static void read_quota(void) {
+    quota = ceil(gt_cgroup_limit("cpu", "cpu.max", "cpu.cfs_quota_us") / USUAL_PERIOD);
+}
+
 size_t gt_n_cores(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_quota);
     cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (size_t)CPU_COUNT(&allowed) : 1;
+    int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    return (size_t)fmin(count, quota);
 }
 
 static void *run_lane(void *argument) {

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-/* The cores that this process may run on. */
+/* The cores that this process may run on, within its cgroup's quota. */
 size_t gt_n_cores(void);
 
 /* Runs `body` for each item below `count` on up to `lanes` threads, the caller's among them.
