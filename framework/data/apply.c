@@ -205,14 +205,11 @@ static void note_census(const gt_gathering *work) {
 static bool read_predictors(gt_gathering *work) {
     const gt_full_design *design = design_of(work);
     size_t n_rows = work->frame->shown.n_rows;
-    g_autofree size_t *columns = GT_NEW(size_t, design->n_dense, work->error);
-    gt_census *census = columns ? GT_NEW(gt_census, design->n_dense, work->error) : NULL;
-    double *values =
-        census ? gt_gather_values(work, design->dense, design->n_dense, columns) : NULL;
-    work->frame->census = census;
-    work->frame->values = values;
-    if (!values)
+    g_autofree size_t *columns = gt_gather_predictors(work, design);
+    if (!columns)
         return false;
+    gt_census *census = (gt_census *)work->frame->census;
+    double *values = (double *)work->frame->values;
     for (size_t v = 0; v < design->n_dense; v++, values += n_rows) {
         if (!check_points(work, &design->dense[v]))
             return false;

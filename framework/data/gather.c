@@ -251,3 +251,11 @@ bool gt_gather_sparse(gt_gathering *work) {
                 gt_table_source(work->table), n_beyond, gt_plural(n_beyond));
     return true;
 }
+
+size_t *gt_gather_predictors(const gt_gathering *work, const gt_full_design *design) {
+    gt_full_frame *frame = work->frame;
+    g_autofree size_t *columns = GT_NEW(size_t, design->n_dense, work->error);
+    bool done = columns && (frame->census = GT_NEW(gt_census, design->n_dense, work->error)) &&
+                (frame->values = gt_gather_values(work, design->dense, design->n_dense, columns));
+    return done ? g_steal_pointer(&columns) : NULL;
+}

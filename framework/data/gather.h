@@ -28,6 +28,10 @@ bool gt_gather_column(const gt_gathering *work, const gt_measure *measure, size_
 double *gt_gather_values(const gt_gathering *work, const gt_measure *measures, size_t count,
                          size_t *columns);
 
+/* Gives the frame the values of the design's dense predictors, as they read, and an empty census.
+ * Returns each one's column, which the caller frees. */
+size_t *gt_gather_predictors(const gt_gathering *work, const gt_full_design *design);
+
 /* Leaves out rows with no response or no weight. `weight_column` may be NULL. */
 bool gt_gather_labelled_rows(gt_gathering *work, const char *weight_column);
 /* Under "drop", leaves out rows with a missing predictor. */

@@ -76,14 +76,11 @@ bool gt_build_predictors(gt_building *build) {
     const gt_gathering *work = &build->work;
     gt_full_design *design = build->design;
     size_t n_rows = work->frame->shown.n_rows;
-    g_autofree size_t *columns = GT_NEW(size_t, design->n_dense, work->error);
-    gt_census *census = columns ? GT_NEW(gt_census, design->n_dense, work->error) : NULL;
-    double *values =
-        census ? gt_gather_values(work, design->dense, design->n_dense, columns) : NULL;
-    work->frame->census = census;
-    work->frame->values = values;
-    if (!values)
+    g_autofree size_t *columns = gt_gather_predictors(work, design);
+    if (!columns)
         return false;
+    gt_census *census = (gt_census *)work->frame->census;
+    double *values = (double *)work->frame->values;
     g_auto(gt_findings) findings = {0};
     for (size_t v = 0; v < design->n_dense; v++) {
         census[v].n_missing = gt_count_missing(values + v * n_rows, n_rows);

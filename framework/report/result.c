@@ -322,9 +322,8 @@ static void report_test(gt_page *page, const gt_result *result) {
     json_object_del(others, result->metrics->items[0]->name);
     g_autofree char *text = gt_scores_text(others, NULL);
     bool several = json_object_size(others) > 0;
-    report_figure(page, result, "Test", result->test_scores[0], "%zu untouched row%s%s%s",
-                  result->n_test, gt_plural(result->n_test), several ? "; " : "",
-                  several ? text : "");
+    report_figure(page, result, "Test", result->test_scores[0], "%zu row%s%s%s", result->n_test,
+                  gt_plural(result->n_test), several ? "; " : "", several ? text : "");
 }
 
 void gt_report_estimates(gt_page *page, const gt_result *result) {

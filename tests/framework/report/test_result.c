@@ -117,7 +117,7 @@ TEST(test_rows_and_nested_splits_are_reported) {
     ck_assert_double_eq(number_at(json, "test.score"), 0.5);
     ck_assert_double_eq(number_at(json, "outer.score"), 0.5);
     const char *text = OUTPUT("gridtune %s", command);
-    assert_contains(text, "Test        mae 0.50000 (10 untouched rows)");
+    assert_contains(text, "Test        mae 0.50000 (10 rows)");
     assert_contains(text, "Nested      mae 0.50000 (");
 }
 
