@@ -2,6 +2,7 @@
 
 #include "base/cgroup.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <stdint.h>
 #include <sys/mman.h>
@@ -30,23 +31,25 @@ static void *checked(void *block, size_t count, size_t size, GError **error) {
     return block;
 }
 
-/* First touching a large matrix in small pages can cost more than filling it. */
-static void prefer_huge_pages(char *block, size_t size) {
-    size_t lead = -(uintptr_t)block % HUGE_PAGE;
-    if (size >= lead + HUGE_PAGE)
-        madvise(block + lead, (size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+/* First touching a large array in small pages can cost more than filling it. The advice covers all
+ * of the block's pages, since a mapping in parts could no longer grow in place. */
+static void *prefer_huge_pages(char *block) {
+    size_t size = block ? malloc_usable_size(block) : 0;
+    if (size >= 2 * HUGE_PAGE) {
+        size_t lead = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+        madvise(block - lead, lead + size, MADV_HUGEPAGE);
+    }
+    return block;
 }
 
 void *gt_allocate(size_t count, size_t size, GError **error) {
     void *block = must_fail() ? NULL : g_try_malloc0_n(MAX(count, 1), MAX(size, 1));
-    if (block)
-        prefer_huge_pages(block, count * size);
-    return checked(block, count, size, error);
+    return checked(prefer_huge_pages(block), count, size, error);
 }
 
 void *gt_reallocate(void *block, size_t count, size_t size, GError **error) {
     void *moved = must_fail() ? NULL : g_try_realloc_n(block, MAX(count, 1), MAX(size, 1));
-    return checked(moved, count, size, error);
+    return checked(prefer_huge_pages(moved), count, size, error);
 }
 
 size_t gt_memory_limit(void) {

@@ -5,9 +5,10 @@
 #include <glib.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* std::from_chars of the C++ standard library, by its name in the platform's ABI. It rounds as
- * strtod does, in a quarter of the time, and strtod would take most of the time spent on a file. */
+ * strtod does, in much less time, and strtod would take most of the time spent on a file. */
 typedef struct conversion {
     const char *end;
     int error;
@@ -30,27 +31,22 @@ gt_number_text gt_number_format(double number) {
     return result;
 }
 
-/* Leaves out the letters of "inf" and "nan". */
-static bool is_part_of_number(char letter) {
-    return (letter >= '0' && letter <= '9') || letter == '.' || letter == '-' || letter == '+' ||
-           letter == 'e' || letter == 'E';
-}
-
-const char *gt_number_scan(const char *text, double *number) {
-    text += text[0] == '+' && text[1] != '-';
-    const char *end = text;
-    while (is_part_of_number(*end))
-        end++;
+static const char *convert(const char *text, size_t size, double *number) {
     *number = 0;
-    conversion done = from_chars(text, end, number, FIXED_OR_SCIENTIFIC);
+    bool plus = text[0] == '+' && text[1] != '-';
+    conversion done = from_chars(text + plus, text + size, number, FIXED_OR_SCIENTIFIC);
     /* It gives no value out of range, where a number too small to hold is to be zero. */
     if (done.error == ERANGE)
         *number = strtod(text, NULL);
     return done.error != EINVAL && isfinite(*number) ? done.end : NULL;
 }
 
+const char *gt_number_scan(const char *text, double *number) {
+    return convert(text, strspn(text, "0123456789+-.eE"), number);
+}
+
 bool gt_number_parse(const char *text, double *number) {
-    const char *end = gt_number_scan(text, number);
+    const char *end = convert(text, strlen(text), number);
     return end && *end == '\0';
 }
 

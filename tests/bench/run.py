@@ -54,8 +54,9 @@ class Peers:
         """LIBLINEAR's own search over costs, on the rows as gridtune prepares them."""
         gridtune, table = self.build / "bin/gridtune", f"{case.data}.csv"
         best_of([gridtune, "fit", "linear", table, "y ~ . - fold", "--save", "linear.gtm"], self.folder, {})
-        _, rows, _ = best_of([gridtune, "export", "linear.gtm", "--prepared", table], self.folder, {})
-        (self.folder / "prepared.svm").write_text(rows)
+        with open(self.folder / "prepared.svm", "w") as rows:
+            subprocess.run([gridtune, "export", "linear.gtm", "--prepared", table], cwd=self.folder,
+                           stdout=rows, check=True)
         seconds, output, _ = best_of(
             ["liblinear-train", "-q", "-s", "0", "-B", "1", "-C", "-v", "5", "-c",
              str(min(case.grid["cost"])), "prepared.svm"], self.folder, {})
