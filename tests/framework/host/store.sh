@@ -1,12 +1,12 @@
 #!/bin/sh
 # Writes, into a new folder, a model of each plugin and a journal in the present formats, with what
 # they predict. Run it once for each new format version; the folders of older ones never change.
-#   store.sh GRIDTUNE FOLDER
+#   store.sh GRIDTUNE VERSION
 set -eu
 gridtune=$(realpath "$1")
-rows=$(realpath "$(dirname "$0")/stored/rows.csv")
-mkdir "$2"
-cd "$2"
+rows=../rows.csv
+mkdir "$(dirname "$0")/stored/$2"
+cd "$(dirname "$0")/stored/$2"
 
 store() {
     name=$1 model=$2 formula=$3
