@@ -3,6 +3,7 @@ pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 # Check's macros convert freely.
 add_compile_options(-Wno-conversion -Wno-sign-conversion -Wno-pedantic -Wno-format-nonliteral)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+set(CMAKE_BUILD_WITH_INSTALL_RPATH OFF) # nothing here is installed
 
 add_library(test_support STATIC support/main.c support/support.c)
 target_include_directories(test_support PUBLIC .)

@@ -22,7 +22,7 @@ endif()
 add_executable(gridtune_manual manual.c)
 target_link_libraries(gridtune_manual PRIVATE gridtune_commands gridtune)
 set_target_properties(gridtune_manual PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" BUILD_WITH_INSTALL_RPATH OFF)
 set(man_page "${CMAKE_CURRENT_BINARY_DIR}/gridtune.1")
 set(completion "${CMAKE_CURRENT_BINARY_DIR}/gridtune.bash")
 add_custom_command(OUTPUT "${man_page}" "${completion}"

@@ -5,9 +5,7 @@ function(gridtune_add_plugin name)
   set_target_properties(plugin_${name} PROPERTIES
     PREFIX ""
     OUTPUT_NAME ${name}
-    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${GRIDTUNE_PRIVATE_DIR}/plugins"
-    INSTALL_RPATH ""
-    INSTALL_RPATH_USE_LINK_PATH ON)
+    LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${GRIDTUNE_PRIVATE_DIR}/plugins")
   add_dependencies(gridtune_runtime plugin_${name})
   cmake_language(EVAL CODE "cmake_language(DEFER CALL gridtune_install_plugin plugin_${name})")
 endfunction()

@@ -11,7 +11,6 @@ cmake_path(GET LIGHTGBM_LIBRARY PARENT_PATH library_folder)
 gridtune_add_plugin(lightgbm lightgbm.c schema.c library.c namespace.c fit.c forest.c predict.c)
 target_link_libraries(plugin_lightgbm PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(plugin_lightgbm PRIVATE LINKER:-z,nodelete)
-set_property(TARGET plugin_lightgbm APPEND PROPERTY BUILD_RPATH "${library_folder}")
 set_property(TARGET plugin_lightgbm APPEND PROPERTY INSTALL_RPATH "${library_folder}")
 
 # The root of the library's namespace. It brings in a C library, and no sanitizer's run time.

@@ -60,6 +60,15 @@ TEST(the_framework_links_no_model_library) {
                   "%s", needed);
 }
 
+/* The loader takes an empty entry of a run path for the current folder. */
+TEST(no_library_is_looked_for_in_the_current_folder) {
+    const char *paths =
+        output_of("cd '" BUILD_DIR "' && find bin " LIB_DIR " -type f \\( -perm -u+x "
+                  "-o -name '*.so*' \\) -exec readelf -d {} + | grep PATH");
+    assert_contains(paths, "$ORIGIN");
+    ck_assert_msg(!g_regex_match_simple("\\[:|::|:]", paths, 0, 0), "%s", paths);
+}
+
 TEST(the_library_exports_what_its_header_declares_and_nothing_else) {
     const char *exported = output_of("nm -D --defined-only -j " LIBRARY " | sort");
     const char *declared = output_of("cc -E -P '%s/include/gridtune/gridtune.h' | "
