@@ -24,10 +24,7 @@ void gridtune_grid_add_word(gridtune_grid *grid, const char *name, const char *v
 }
 
 void gridtune_grid_add_number(gridtune_grid *grid, const char *name, double value) {
-    gt_entry entry = gt_enter();
-    gt_number_text number = gt_number_format(value);
-    gridtune_grid_add_word(grid, name, number.text);
-    gt_leave(entry, NULL);
+    gridtune_grid_add_word(grid, name, gt_number_format(value).text);
 }
 
 const char *gridtune_grid_text(const gridtune_grid *grid) {

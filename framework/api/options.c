@@ -45,10 +45,8 @@ gridtune_status gridtune_options_set(gridtune_options *options, const char *name
 
 gridtune_status gridtune_options_set_number(gridtune_options *options, const char *name,
                                             double value, gridtune_error **error) {
-    gt_entry entry = gt_enter();
     g_autofree char *text = value == floor(value) ? g_strdup_printf("%.0f", value)
                                                   : g_strdup(gt_number_format(value).text);
-    gt_leave(entry, NULL);
     return gridtune_options_set(options, name, text, error);
 }
 

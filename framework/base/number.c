@@ -1,8 +1,6 @@
 #include "base/number.h"
 
 #include <errno.h>
-#include <float.h>
-#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,18 +14,20 @@ typedef struct conversion {
 extern conversion from_chars(const char *text, const char *end, double *number,
                              int format) __asm__("_ZSt10from_charsPKcS0_RdSt12chars_format");
 
+/* Likewise std::to_chars, which finds the fewest digits in one pass. */
+extern conversion to_chars(char *text, char *end, double number,
+                           int format) __asm__("_ZSt8to_charsPcS_dSt12chars_format");
+
 enum {
+    SCIENTIFIC = 1,
+    FIXED = 2,
     FIXED_OR_SCIENTIFIC = 3
 };
 
 gt_number_text gt_number_format(double number) {
-    gt_number_text result;
-    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        double read = 0;
-        g_snprintf(result.text, sizeof result.text, "%.*g", digits, number);
-        if (gt_number_parse(result.text, &read) && read == number)
-            break;
-    }
+    gt_number_text result = {0};
+    bool plain = number == 0 || (fabs(number) >= 1e-4 && fabs(number) < 1e16);
+    to_chars(result.text, result.text + sizeof result.text - 1, number, plain ? FIXED : SCIENTIFIC);
     return result;
 }
 

@@ -10,7 +10,7 @@ typedef struct gt_number_text {
     char text[32];
 } gt_number_text;
 
-/* Few digits, but enough to read back as the same number. */
+/* The fewest digits that read back as the same number, in any locale. */
 gt_number_text gt_number_format(double number);
 
 /* Reads the finite decimal number that `text` starts with, and returns its end; or NULL if there is

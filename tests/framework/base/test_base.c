@@ -26,6 +26,24 @@ TEST(numbers_print_short_and_read_back) {
         ck_assert_msg(!gt_number_parse(bad[i], &number), "%s", bad[i]);
 }
 
+/* The texts are Python's repr, less its ".0". */
+TEST(numbers_take_an_exponent_only_when_far_from_one) {
+    static const struct {
+        double number;
+        const char *text;
+    } cases[] = {{-0.0, "-0"},
+                 {1e5, "100000"},
+                 {1e-4, "0.0001"},
+                 {-1.5e-5, "-1.5e-05"},
+                 {9007199254740991, "9007199254740991"},
+                 {1e16, "1e+16"},
+                 {0x1p-1074, "5e-324"},
+                 {-0x1p-1022, "-2.2250738585072014e-308"},
+                 {-0.00012345678901234567, "-0.00012345678901234567"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        ck_assert_str_eq(gt_number_format(cases[i].number).text, cases[i].text);
+}
+
 TEST(the_generator_is_splitmix64) {
     gt_random random = {0};
     ck_assert_uint_eq(gt_random_next(&random), 0xe220a8397b1dcdafU);
