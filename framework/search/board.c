@@ -1,6 +1,7 @@
 #include "search/board.h"
 
 #include "base/memory.h"
+#include "search/shelf.h"
 
 #include <math.h>
 
@@ -16,7 +17,7 @@ typedef enum cell_state {
 /* A trial and all its arrays are one block. */
 typedef struct entry {
     gt_trial trial;
-    gt_answers answers;
+    gt_kept kept;
     uint32_t n_settled;  /* the splits below this have all arrived, and are summed in `settled` */
     uint32_t n_reached;  /* none from this on has */
     uint32_t n_pooled;   /* the splits that pooled scores cover */
@@ -30,31 +31,13 @@ typedef struct full_board {
     bool *pooled;
     bool any_pooled;
     bool within_cap;
+    gt_shelf shelf;
+    size_t n_shelved; /* the trials that have been given room there */
     const gt_trial *leader;
     bool leader_failed;
 } full_board;
 
-const char *gt_status_name(gt_status status) {
-    static const char *const names[] = {
-        [GT_OK] = "ok",           [GT_FAILED] = "failed",   [GT_CRASHED] = "crashed",
-        [GT_TIMEOUT] = "timeout", [GT_DROPPED] = "dropped", [GT_SKIPPED] = "skipped"};
-    return names[status];
-}
-
 /* ---- Trials ---- */
-
-static size_t n_values(const gt_space *space) {
-    return space ? space->schema->n_parameters : 0;
-}
-
-guint gt_trial_hash(const gt_trial *trial, size_t ignored) {
-    return gt_values_hash(trial->values, n_values(trial->space), ignored);
-}
-
-bool gt_trials_match(const gt_trial *a, const gt_trial *b, size_t ignored) {
-    return a->space == b->space &&
-           gt_values_equal(a->values, b->values, n_values(a->space), ignored);
-}
 
 static guint hash_trial(const void *trial) {
     return gt_trial_hash(trial, GT_NONE);
@@ -68,7 +51,7 @@ static entry *entry_new(const gt_board *board, const gt_trial *key, GError **err
     size_t n_metrics = board->metrics->count;
     size_t n_splits = board->splits->count;
     size_t n_numbers = n_metrics * (n_splits + 2);
-    size_t count = n_values(key->space);
+    size_t count = key->space ? key->space->schema->n_parameters : 0;
     entry *self =
         gt_allocate(1,
                     sizeof *self + count * sizeof(gridtune_value) + n_metrics * sizeof(gt_moments) +
@@ -98,7 +81,7 @@ static entry *entry_new(const gt_board *board, const gt_trial *key, GError **err
 static void entry_free(void *data) {
     entry *self = data;
     g_free(self->trial.reason);
-    g_free(self->answers.numbers);
+    gt_kept_clear(&self->kept);
     g_free(self);
 }
 
@@ -116,46 +99,36 @@ static bool needs_answers(const full_board *self, const gt_trial *trial) {
 
 static void release_answers(const full_board *self, entry *item) {
     if (!needs_answers(self, &item->trial))
-        g_clear_pointer(&item->answers.numbers, g_free);
-}
-
-/* Packs the cells closer, in place, when one arrives with fewer parts than those before it. */
-static void narrow_answers(const gt_board *board, entry *item, unsigned wants) {
-    gt_answers narrow = {item->answers.wants & wants, item->answers.numbers};
-    for (size_t split = 0; split < board->splits->count; split++)
-        gt_predictions_copy(gt_sample_cell(&board->sample, narrow, split), 0,
-                            gt_sample_cell(&board->sample, item->answers, split));
-    item->answers = narrow;
+        gt_kept_clear(&item->kept);
 }
 
 /* Parts that no metric uses are kept only while there is room to spare. */
-static bool keep_answers(const full_board *self, entry *item, size_t split,
-                         gt_predictions predictions, GError **error) {
+static bool keep_answers(full_board *self, entry *item, size_t split, gt_predictions predictions,
+                         GError **error) {
     const gt_board *board = &self->board;
     if (!needs_answers(self, &item->trial))
         return true;
-    if (!item->answers.numbers) {
+    if (!item->kept.block) {
         unsigned needed = board->metrics->wants;
         bool trim = !(needed & ~predictions.wants) && !fits_cap(board, predictions.wants);
-        item->answers.wants = trim ? needed : predictions.wants;
-        size_t size = gt_sample_size(&board->sample, item->answers.wants);
-        if (!(item->answers.numbers = GT_NEW(double, size, error)))
+        size_t n_waiting = self->within_cap ? board->trials->len - self->n_shelved : 1;
+        if (!gt_shelf_reserve(&self->shelf, &item->kept, &board->sample,
+                              trim ? needed : predictions.wants, n_waiting, error))
             return false;
+        self->n_shelved++;
     }
-    if (item->answers.wants & ~predictions.wants)
-        narrow_answers(board, item, predictions.wants);
-    gt_predictions_copy(gt_sample_cell(&board->sample, item->answers, split), 0, predictions);
+    gt_kept_put(&item->kept, &board->sample, split, predictions);
     return true;
 }
 
 gt_predictions gt_board_held_out(const gt_board *board, const gt_trial *trial, size_t split) {
     const entry *item = (const entry *)trial;
-    gt_answers answers = item->cells[split] == CELL_SCORED ? item->answers : (gt_answers){0};
+    gt_answers answers = item->cells[split] == CELL_SCORED ? item->kept.answers : (gt_answers){0};
     return gt_sample_cell(&board->sample, answers, split);
 }
 
 gt_answers gt_board_answers(const gt_trial *trial) {
-    return ((const entry *)trial)->answers;
+    return ((const entry *)trial)->kept.answers;
 }
 
 bool gt_board_is_within_cap(const gt_board *board) {
@@ -174,13 +147,6 @@ double gt_board_loss(const gt_board *board, double score) {
 bool gt_board_ties(const gt_board *board, double a, double b) {
     double scale = gt_metric_formula(board->metrics->items[0])->highest == 1 ? 1 : 0;
     return a == b || fabs(a - b) <= ROUNDING * fmax(scale, fmin(fabs(a), fabs(b)));
-}
-
-int gt_trial_compare_ties(const gt_trial *a, const gt_trial *b) {
-    int order = a->space && a->space == b->space
-                    ? gt_candidate_compare_simplicity(a->space, a->values, b->values)
-                    : 0;
-    return order ? order : (a->index > b->index) - (a->index < b->index);
 }
 
 bool gt_board_leads(const gt_board *board, const gt_trial *trial, const gt_trial *leader) {
@@ -260,9 +226,9 @@ static bool pool(const gt_board *board, entry *item, GError **error) {
     item->n_pooled = n_splits;
     for (size_t m = 0; m < board->metrics->count; m++)
         if (board->pooled[m] &&
-            (!gt_sample_pool(&board->sample, board->metrics->items[m], item->answers, n_splits,
+            (!gt_sample_pool(&board->sample, board->metrics->items[m], item->kept.answers, n_splits,
                              &item->trial.scores[m], error) ||
-             (complete && !jackknife_se(board, &item->trial, m, item->answers, error))))
+             (complete && !jackknife_se(board, &item->trial, m, item->kept.answers, error))))
             return false;
     return true;
 }
@@ -385,6 +351,7 @@ gt_trial *gt_board_add(gt_board *board, const gt_space *space, const gridtune_va
     g_hash_table_add(self->by_values, item);
     if (self->within_cap && !fits_cap(board, board->metrics->wants)) {
         self->within_cap = false;
+        gt_shelf_clear(&self->shelf);
         for (size_t i = 0; i < board->trials->len; i++)
             release_answers(self, board->trials->pdata[i]);
     }
@@ -454,6 +421,7 @@ void gt_board_free(gt_board *board) {
         return;
     g_hash_table_unref(self->by_values);
     g_ptr_array_unref(board->trials);
+    gt_shelf_clear(&self->shelf);
     gt_sample_clear(&board->sample);
     g_free(self->pooled);
     g_free(self);

@@ -6,42 +6,11 @@
 #include "data/splits.h"
 #include "metric/metric.h"
 #include "search/sample.h"
-#include "space/candidate.h"
+#include "search/trial.h"
 
 /* The cap: past either of these, a board lets go of its predictions. */
 #define GT_MOST_KEPT_TRIALS 10000
 #define GT_MOST_KEPT_NUMBERS 10000000
-
-typedef enum gt_status {
-    GT_OK,
-    GT_FAILED,
-    GT_CRASHED,
-    GT_TIMEOUT,
-    GT_DROPPED, /* by racing */
-    GT_SKIPPED  /* some cells have not run; every trial starts so */
-} gt_status;
-
-const char *gt_status_name(gt_status status);
-
-/* One candidate of one model. */
-typedef struct gt_trial {
-    size_t index; /* on the board */
-    const gt_space *space;
-    const gridtune_value *values;
-    gt_status status;    /* GT_OK once every split has a score; a failure is its first split's */
-    char *reason;        /* of that failure */
-    size_t failed_split; /* where it was */
-    size_t n_failed;
-    size_t n_scored;
-    bool converged;
-    double *folds;  /* metrics by splits; NaN where there is no score */
-    double *scores; /* for each metric, over the splits scored so far */
-    double *se;     /* NaN where it is not known */
-} gt_trial;
-
-/* By model and values, leaving out the parameter `ignored`, which may be GT_NONE. */
-guint gt_trial_hash(const gt_trial *trial, size_t ignored);
-bool gt_trials_match(const gt_trial *a, const gt_trial *b, size_t ignored);
 
 typedef struct gt_board {
     const gt_frame *frame;
@@ -84,8 +53,6 @@ bool gt_board_is_within_cap(const gt_board *board);
 double gt_board_loss(const gt_board *board, double score);
 /* Whether two scores are equal but for rounding. */
 bool gt_board_ties(const gt_board *board, double a, double b);
-/* Negative if `a` wins a tie: the simpler of one model's trials, or else the earlier. */
-int gt_trial_compare_ties(const gt_trial *a, const gt_trial *b);
 /* Whether `trial` has no failure, and more splits scored than `leader`, which may be NULL, or as
  * many and a better score. */
 bool gt_board_leads(const gt_board *board, const gt_trial *trial, const gt_trial *leader);

@@ -10,6 +10,7 @@
 
 enum {
     MOST_ROWS = 2048,
+    FEW_ROWS = 96,
     GLANCE_ROWS = 64,
     GLANCE_ROWS_PER_VALUE = 8 /* for each class, or each level of a factor */
 };
@@ -21,24 +22,56 @@ enum {
 /* How seldom a search may be warned by chance. */
 #define FALSE_ALARMS 1e-3
 
-/* Some rows in random order, and what is known of their responses. */
+/* Some rows in random order, and what is known of their responses. It is one block. */
 typedef struct probe {
     size_t n_classes;
     size_t n_rows;
-    uint32_t rows[MOST_ROWS];
-    double y[MOST_ROWS]; /* the rank of the response, ties sharing their mean */
-    double chance;       /* the mean step between two rows at random */
-    double least;        /* the sum of steps when the rows are sorted by the response itself */
-    size_t n_uncommon;   /* rows without the commonest response */
-    gt_ranked order[2 * MOST_ROWS];
+    uint32_t *rows;
+    double *y;         /* the rank of the response, ties sharing their mean */
+    double chance;     /* the mean step between two rows at random */
+    double least;      /* the sum of steps when the rows are sorted by the response itself */
+    size_t n_uncommon; /* rows without the commonest response */
+    gt_ranked order[];
 } probe;
 
+typedef double number_pair __attribute__((vector_size(2 * sizeof(double))));
+typedef int64_t count_pair __attribute__((vector_size(2 * sizeof(int64_t))));
+
+/* The ranks of different classes are at least 1 apart. */
 static double step(const probe *self, size_t a, size_t b) {
     double gap = self->y[a] - self->y[b];
-    return self->n_classes ? gap != 0 : gap * gap;
+    double most = self->n_classes ? 1 : INFINITY;
+    return MIN(gap * gap, most);
+}
+
+/* For so few rows it is quickest to count the smaller values, which takes no branches. */
+static void sort_few(probe *self, const double *values) {
+    enum {
+        PAIRS = 4 /* that are ranked side by side */
+    };
+    double own[FEW_ROWS] = {0};
+    int64_t n_below[FEW_ROWS];
+    for (size_t i = 0; i < self->n_rows; i++)
+        own[i] = isnan(values[self->rows[i]]) ? INFINITY : values[self->rows[i]];
+    for (size_t first = 0; first < self->n_rows; first += 2 * PAIRS) {
+        number_pair ranked[PAIRS];
+        count_pair counts[PAIRS] = {0};
+        memcpy(ranked, own + first, sizeof ranked);
+        for (size_t i = 0; i < self->n_rows; i++)
+            for (size_t j = 0; j < PAIRS; j++)
+                counts[j] -= own[i] < ranked[j];
+        memcpy(n_below + first, counts, sizeof counts);
+    }
+    uint8_t n_placed[FEW_ROWS] = {0};
+    for (size_t i = 0; i < self->n_rows; i++)
+        self->order[n_below[i] + n_placed[n_below[i]]++] = (gt_ranked){(uint64_t)n_below[i], i};
 }
 
 static void sort_by(probe *self, const double *values) {
+    if (self->n_rows <= FEW_ROWS) {
+        sort_few(self, values);
+        return;
+    }
     for (size_t i = 0; i < self->n_rows; i++)
         self->order[i] = (gt_ranked){gt_order_key(values[self->rows[i]]), i};
     gt_order(self->order, self->n_rows);
@@ -65,11 +98,16 @@ static void study_response(probe *self, const double *y) {
 /* Takes the first of `drawn`. */
 static probe *probe_new(const gt_frame *frame, const gt_ranked *drawn, size_t n_rows,
                         GError **error) {
-    probe *self = GT_NEW(probe, 1, error);
+    size_t n = MIN(n_rows, MOST_ROWS);
+    probe *self = gt_allocate(
+        1, sizeof *self + n * (2 * sizeof *self->order + sizeof *self->y + sizeof *self->rows),
+        error);
     if (!self)
         return NULL;
     self->n_classes = frame->design->n_classes;
-    self->n_rows = MIN(n_rows, MOST_ROWS);
+    self->n_rows = n;
+    self->y = (double *)(self->order + 2 * n);
+    self->rows = (uint32_t *)(self->y + n);
     for (size_t i = 0; i < self->n_rows; i++)
         self->rows[i] = (uint32_t)drawn[i].row;
     gt_random random = {1};

@@ -5,23 +5,6 @@
 
 #include <math.h>
 
-void gt_moments_add(gt_moments *moments, double value) {
-    if (moments->count > 0) {
-        double deviation = value - moments->sum / moments->count;
-        moments->squares += deviation * deviation * moments->count / (moments->count + 1);
-    }
-    moments->count++;
-    moments->sum += value;
-}
-
-double gt_moments_mean(gt_moments moments) {
-    return moments.count > 0 ? moments.sum / moments.count : NAN;
-}
-
-double gt_moments_se(gt_moments moments) {
-    return moments.count > 1 ? sqrt(moments.squares / (moments.count - 1) / moments.count) : NAN;
-}
-
 /* ---- The rows ---- */
 
 static size_t unit_of(const gt_frame *frame, size_t row) {

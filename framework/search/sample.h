@@ -4,6 +4,7 @@
 
 #include "data/splits.h"
 #include "metric/tally.h"
+#include "search/moments.h"
 
 #define GT_MOST_BLOCKS 128
 
@@ -56,16 +57,5 @@ double *gt_sample_tally(const gt_sample *sample, const gt_metric *metric, bool p
  * over its blocks. */
 bool gt_sample_jackknife(const gt_sample *sample, const gt_metric *metric, bool pooled,
                          gt_answers answers, double *values, GError **error);
-
-/* Running sums for a mean and its standard error. Start with `{0}`. */
-typedef struct gt_moments {
-    double count;
-    double sum;
-    double squares; /* about the mean */
-} gt_moments;
-
-void gt_moments_add(gt_moments *moments, double value);
-double gt_moments_mean(gt_moments moments); /* NaN for no values */
-double gt_moments_se(gt_moments moments);   /* NaN for fewer than two */
 
 #endif

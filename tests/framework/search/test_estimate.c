@@ -201,6 +201,8 @@ TEST(the_estimate_is_left_out_with_its_reason) {
     rig *self = rig_run((rig){csv, "tag=1,2", informed, .options.race = true});
     assert_contains(self->verdict.uncorrected, "racing");
     ck_assert_double_nan(self->verdict.corrected);
+    self = rig_run((rig){csv, "tag=1,2", informed, .options = {.race = true, .splits.cv = 2}});
+    ck_assert_pstr_eq(self->verdict.uncorrected, NULL); /* nothing was raced */
     self = rig_run((rig){csv, "tag=1,2", informed, .options.frame.time_column = (char *)"x"});
     assert_contains(self->verdict.uncorrected, "time");
     self = rig_run((rig){csv, "tag=1,2", informed,
