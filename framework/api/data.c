@@ -6,11 +6,8 @@ gridtune_status gridtune_data_read(const char *path, const gridtune_options *opt
     gt_entry entry = gt_enter();
     if (data)
         *data = NULL;
-    if (path && data)
+    if (gt_is_given(&entry, path, "path") && gt_is_given(&entry, data, "place for the data"))
         *data = gt_table_read(path, &gt_options_or_default(options)->read, &entry.error);
-    else
-        gt_set_error(&entry.error, GRIDTUNE_BAD_USAGE,
-                     "the path or the place for the data is NULL");
     return gt_leave(entry, error);
 }
 

@@ -18,6 +18,12 @@ typedef struct gt_entry {
 gt_entry gt_enter(void);
 gridtune_status gt_leave(gt_entry entry, gridtune_error **error);
 
+/* Refuses an argument that is NULL. A call that fails can leave no data, result or model, and that
+ * is easily passed on. */
+static inline bool gt_is_given(gt_entry *entry, const void *argument, const char *name) {
+    return argument || GT_FAIL(&entry->error, GRIDTUNE_BAD_USAGE, "the %s is NULL", name);
+}
+
 const gt_options *gt_options_or_default(const gt_options *options);
 
 #endif

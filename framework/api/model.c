@@ -1,6 +1,7 @@
 /* Keeping and using a model. */
 #include "host/model.h"
 #include "api/entry.h"
+#include "search/search.h"
 
 struct gridtune_prediction {
     gt_predictions predictions;
@@ -10,14 +11,21 @@ struct gridtune_prediction {
 gridtune_status gridtune_model_save(const gridtune_model *model, const char *path,
                                     gridtune_error **error) {
     gt_entry entry = gt_enter();
-    gt_model_save(model, path, &entry.error);
+    if (gt_is_given(&entry, model, "model") && gt_is_given(&entry, path, "path"))
+        gt_model_save(model, path, &entry.error);
     return gt_leave(entry, error);
 }
 
 gridtune_status gridtune_model_load(const char *path, const gridtune_options *options,
                                     gridtune_model **model, gridtune_error **error) {
     gt_entry entry = gt_enter();
-    *model = gt_model_load(path, &gt_options_or_default(options)->plugins, &entry.error);
+    *model = NULL;
+    if (gt_is_given(&entry, path, "path")) {
+        g_autofree char *file = g_file_test(path, G_FILE_TEST_IS_DIR)
+                                    ? gt_model_path(&(gt_options){.out = (char *)path}, 0)
+                                    : g_strdup(path);
+        *model = gt_model_load(file, &gt_options_or_default(options)->plugins, &entry.error);
+    }
     return gt_leave(entry, error);
 }
 
@@ -39,8 +47,6 @@ void gridtune_model_free(gridtune_model *model) {
 
 static bool predict(const gt_model *model, const gt_table *table, const gt_options *options,
                     gridtune_prediction *prediction, GError **error) {
-    if (!model || !table)
-        return GT_FAIL(error, GRIDTUNE_BAD_USAGE, "a model and data are both needed");
     g_autoptr(gt_frame) frame =
         gt_frame_apply(model->design, table, false, &prediction->notes, error);
     gt_predictions *answers = &prediction->predictions;
@@ -58,7 +64,8 @@ gridtune_status gridtune_predict(const gridtune_model *model, const gridtune_dat
                                  gridtune_error **error) {
     gt_entry entry = gt_enter();
     *prediction = g_new0(gridtune_prediction, 1);
-    if (!predict(model, data, gt_options_or_default(options), *prediction, &entry.error))
+    if (!gt_is_given(&entry, model, "model") || !gt_is_given(&entry, data, "data") ||
+        !predict(model, data, gt_options_or_default(options), *prediction, &entry.error))
         g_clear_pointer(prediction, gridtune_prediction_free);
     return gt_leave(entry, error);
 }

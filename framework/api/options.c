@@ -35,11 +35,9 @@ void gridtune_options_free(gridtune_options *options) {
 gridtune_status gridtune_options_set(gridtune_options *options, const char *name, const char *value,
                                      gridtune_error **error) {
     gt_entry entry = gt_enter();
-    if (options && name && value)
+    if (gt_is_given(&entry, options, "handle of the options") &&
+        gt_is_given(&entry, name, "option's name") && gt_is_given(&entry, value, "option's value"))
         gt_settings_set((gt_settings *)options, name, value, &entry.error);
-    else
-        gt_set_error(&entry.error, GRIDTUNE_BAD_USAGE,
-                     "gridtune_options_set needs options, a name and a value, and was given NULL");
     return gt_leave(entry, error);
 }
 

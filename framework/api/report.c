@@ -1,5 +1,6 @@
 #include "api/entry.h"
 #include "report/catalog.h"
+#include "report/checks.h"
 #include "report/citations.h"
 #include "report/escape.h"
 #include "report/predictions.h"
@@ -42,11 +43,6 @@ static gridtune_status end(report *self, gridtune_error **error) {
     return status;
 }
 
-/* A search that fails can leave no result or no model, and either is easily passed on. */
-static bool is_given(report *self, const void *handle, const char *name) {
-    return handle || GT_FAIL(&self->entry.error, GRIDTUNE_BAD_USAGE, "the %s is NULL", name);
-}
-
 /* CSV has no room for remarks, so they go with the warnings. */
 static void warn_of_remarks(report *self) {
     const gridtune_warning *remark = NULL;
@@ -63,7 +59,7 @@ gridtune_status gridtune_write_result(const gridtune_result *result,
                                       const gridtune_options *options, gridtune_write_fn write,
                                       void *user, gridtune_error **error) {
     report self = begin(options, write, user);
-    if (!is_given(&self, result, "result"))
+    if (!gt_is_given(&self.entry, result, "result"))
         return end(&self, error);
     if (self.settings->style.json)
         gt_report_result_json(&self.page, result);
@@ -77,7 +73,7 @@ gridtune_status gridtune_write_summary(const gridtune_model *model, const gridtu
                                        gridtune_write_fn write, void *user,
                                        gridtune_error **error) {
     report self = begin(options, write, user);
-    if (!is_given(&self, model, "model"))
+    if (!gt_is_given(&self.entry, model, "model"))
         return end(&self, error);
     if (self.settings->style.json)
         write_json(&self, gt_summary_to_json(model));
@@ -91,7 +87,7 @@ gridtune_status gridtune_write_score(const gridtune_model *model, const gridtune
                                      const gridtune_options *options, gridtune_write_fn write,
                                      void *user, gridtune_error **error) {
     report self = begin(options, write, user);
-    if (is_given(&self, model, "model") && is_given(&self, data, "data"))
+    if (gt_is_given(&self.entry, model, "model") && gt_is_given(&self.entry, data, "data"))
         gt_report_score(&self.page, model, data, self.settings, &self.notes, &self.entry.error);
     return end(&self, error);
 }
@@ -100,7 +96,7 @@ gridtune_status gridtune_write_predictions(const gridtune_model *model, const ch
                                            const gridtune_options *options, gridtune_write_fn write,
                                            void *user, gridtune_error **error) {
     report self = begin(options, write, user);
-    if (is_given(&self, model, "model") && is_given(&self, path, "path") &&
+    if (gt_is_given(&self.entry, model, "model") && gt_is_given(&self.entry, path, "path") &&
         gt_report_predictions(&self.page, model, path, self.settings, &self.notes,
                               &self.entry.error))
         warn_of_remarks(&self);
@@ -121,7 +117,7 @@ static void write_exported(gt_page *page, const gt_writer *exported) {
 gridtune_status gridtune_write_export(const gridtune_model *model, const gridtune_options *options,
                                       gridtune_write_fn write, void *user, gridtune_error **error) {
     report self = begin(options, write, user);
-    if (!is_given(&self, model, "model"))
+    if (!gt_is_given(&self.entry, model, "model"))
         return end(&self, error);
     const char *prepared = self.settings->style.prepared;
     g_auto(gt_writer) exported = {0};
@@ -143,7 +139,7 @@ gridtune_status gridtune_write_grid(const char *model, const char *values,
                                     const gridtune_options *options, gridtune_write_fn write,
                                     void *user, gridtune_error **error) {
     report self = begin(options, write, user);
-    if (is_given(&self, model, "model") &&
+    if (gt_is_given(&self.entry, model, "model") &&
         gt_report_grid(&self.page, model, values, self.settings, &self.notes, &self.entry.error) &&
         !self.settings->style.json)
         warn_of_remarks(&self);
@@ -200,6 +196,24 @@ gridtune_status gridtune_write_citations(const char *models, const gridtune_opti
             gt_report_citations(&self.page, all, cards->len);
     }
     return end(&self, error);
+}
+
+gridtune_status gridtune_check(const char *model, const gridtune_options *options,
+                               gridtune_write_fn write, void *user, gridtune_error **error) {
+    report self = begin(options, write, user);
+    if (gt_is_given(&self.entry, model, "model"))
+        gt_report_checks(&self.page, model, self.settings, &self.entry.error);
+    return end(&self, error);
+}
+
+bool gridtune_has_parameter(const char *models, const char *name, const gridtune_options *options) {
+    gt_entry entry = gt_enter();
+    g_autoptr(GPtrArray) cards = describe_all(models, gt_options_or_default(options), &entry.error);
+    bool found = false;
+    for (size_t i = 0; cards && i < cards->len; i++)
+        found |= gt_schema_find(((const gt_card *)cards->pdata[i])->schema, name) != GT_NONE;
+    gt_leave(entry, NULL);
+    return found;
 }
 
 bool gridtune_write_message(const char *message, gridtune_write_fn write, void *user) {

@@ -2,9 +2,33 @@
 #include "search/search.h"
 #include "api/entry.h"
 #include "report/folder.h"
+#include "report/result.h"
+#include "search/journal.h"
 
 #include <math.h>
+#include <string.h>
 #include <unistd.h>
+
+/* Whether `path` is `folder` or lies below it. Both are canonical. */
+static bool is_within(const char *path, const char *folder) {
+    return g_str_has_prefix(path, folder) && strchr("/", path[strlen(folder)]);
+}
+
+/* Before any fit. The folder of "out", and those above it, are made later. */
+static bool check_save(const gt_options *options, GError **error) {
+    if (!options->save || !options->out)
+        return !options->save || gt_model_check_path(options->save, options->force, error);
+    g_autofree char *out = g_canonicalize_filename(options->out, NULL);
+    g_autofree char *save = g_canonicalize_filename(options->save, NULL);
+    g_autofree char *folder = g_path_get_dirname(save);
+    g_autofree char *name = g_path_get_basename(save);
+    if (is_within(out, save) || (g_str_equal(folder, out) && gt_journal_reserves(name)))
+        return GT_FAIL(error, GRIDTUNE_BAD_USAGE,
+                       "--out %s needs the name %s for itself; choose another for --save",
+                       options->out, options->save);
+    return (is_within(out, folder) && !g_file_test(folder, G_FILE_TEST_EXISTS)) ||
+           gt_model_check_path(options->save, options->force, error);
+}
 
 static bool save_model(const gt_model *model, const gt_options *options, GError **error) {
     for (size_t i = 0;; i++) {
@@ -41,7 +65,9 @@ gridtune_status gridtune_param_search(const char *models, const char *formula,
                                       gridtune_error **error) {
     gt_entry entry = gt_enter();
     gt_job job = new_job(models, formula, data, values, options);
-    gt_search(&job, write_files, result, &entry.error);
+    *result = NULL;
+    if (check_save(job.options, &entry.error))
+        gt_search(&job, write_files, result, &entry.error);
     return gt_leave(entry, error);
 }
 
@@ -50,7 +76,7 @@ gridtune_status gridtune_fit(const char *name, const char *formula, const gridtu
                              gridtune_model **model, gridtune_error **error) {
     gt_entry entry = gt_enter();
     gt_job job = new_job(name, formula, data, values, options);
-    *model = gt_fit(&job, &entry.error);
+    *model = check_save(job.options, &entry.error) ? gt_fit(&job, &entry.error) : NULL;
     if (*model && !save_model(*model, job.options, &entry.error))
         g_clear_pointer(model, gt_model_free);
     return gt_leave(entry, error);
@@ -96,7 +122,7 @@ gridtune_candidate gridtune_result_candidate(const gridtune_result *result, size
     const gt_trial *trial = trial_at(result, index);
     if (!trial)
         return (gridtune_candidate){.score = NAN, .se = NAN};
-    return (gridtune_candidate){.model = trial->space->schema->table->name,
+    return (gridtune_candidate){.model = gt_trial_model(trial),
                                 .status = gt_status_name(trial->status),
                                 .reason = trial->reason,
                                 .converged = trial->converged,

@@ -37,7 +37,7 @@ static size_t edit_distance(const char *a, const char *b) {
 
 char *gt_suggest(const char *given, const char *const *known, size_t n_known) {
     const char *nearest = NULL;
-    size_t least = strlen(given) / 3 + 1;
+    size_t least = strlen(given + strspn(given, "-")) / 3 + 1;
     for (size_t i = 0; i < n_known; i++) {
         size_t distance = edit_distance(given, known[i]);
         if (distance < least || (distance == least && !nearest && distance < strlen(given))) {

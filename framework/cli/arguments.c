@@ -1,34 +1,10 @@
 #include "arguments.h"
 
 #include "console.h"
+#include "mistakes.h"
 
 #include <string.h>
 #include <unistd.h>
-
-static int find_option(const cli_command *command, const char *typed,
-                       const gridtune_option **option) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; gridtune_option_at(i); i++)
-        g_ptr_array_add(names, g_strconcat("--", gridtune_option_at(i)->name, NULL));
-    gridtune_error *error = NULL;
-    size_t index = 0;
-    gridtune_status status = gridtune_find_name("option", typed, (const char *const *)names->pdata,
-                                                names->len, &index, &error);
-    if (status != GRIDTUNE_OK) {
-        cli_refuse("%s\n\"gridtune %s --help\" lists the options%s", gridtune_error_message(error),
-                   command->name,
-                   strchr(command->operands, '=')
-                       ? "; a model's parameters are written NAME=VALUE, with no dashes"
-                       : "");
-        gridtune_error_free(error);
-        return CLI_BAD_USAGE;
-    }
-    *option = gridtune_option_at(index);
-    if (!cli_command_takes(command, *option))
-        return cli_refuse("%s does not take %s; see \"gridtune %s --help\"", command->name, typed,
-                          command->name);
-    return CLI_DONE;
-}
 
 /* A list that is given twice grows; any other option takes its last value. */
 static int set_option(cli_call *call, const gridtune_option *option, const char *value) {
@@ -39,20 +15,28 @@ static int set_option(cli_call *call, const gridtune_option *option, const char 
     return cli_conclude(gridtune_options_set(call->options, option->name, whole, &error), &error);
 }
 
+/* The first option that the command does not take. It may be a parameter, which cannot be told
+ * until the model and its folder are known. */
+typedef struct stranger {
+    char *typed;
+    const char *value;
+} stranger;
+
 /* Reads "--name", "--name=value" or "--name value", and leaves `*next` at its last word. */
-static int parse_option(cli_call *call, char ***next) {
-    g_auto(GStrv) parts = g_strsplit(**next, "=", 2);
-    const gridtune_option *option = NULL;
-    int status = find_option(call->command, parts[0], &option);
-    if (status != CLI_DONE || !option)
-        return status;
-    if (parts[1] || !option->value)
-        return set_option(call, option, parts[1] ? parts[1] : "true");
-    const char *value = (*next)[1];
-    if (!value || g_str_has_prefix(value, "--"))
-        return cli_refuse("--%s needs a value: --%s %s", option->name, option->name, option->value);
-    ++*next;
-    return set_option(call, option, value);
+static int parse_option(cli_call *call, char ***next, stranger *unknown) {
+    const char *sign = strchr(**next, '=');
+    g_autofree char *typed = g_strndup(**next, strcspn(**next, "="));
+    const gridtune_option *option =
+        g_str_has_prefix(typed, "--") ? cli_option_named(typed + 2) : NULL;
+    const char *value = sign ? sign + 1 : option && !option->value ? "true" : NULL;
+    if (!value && (*next)[1] && !g_str_has_prefix((*next)[1], "--"))
+        value = *++*next;
+    if (option && cli_command_takes(call->command, option))
+        return value ? set_option(call, option, value)
+                     : cli_refuse("%s needs a value: %s %s", typed, typed, option->value);
+    if (!unknown->typed)
+        *unknown = (stranger){g_steal_pointer(&typed), value};
+    return CLI_DONE;
 }
 
 /* What a person at a terminal gets unless they say otherwise. */
@@ -81,6 +65,7 @@ int cli_call_parse(cli_call *call, char **words) {
     call->options = gridtune_options_new();
     set_defaults(call->options);
     bool options_ended = false;
+    stranger unknown = {0};
     int status = CLI_DONE;
     for (char **next = words; *next && status == CLI_DONE; next++) {
         if (options_ended || (*next)[0] != '-' || strcmp(*next, "-") == 0)
@@ -88,8 +73,11 @@ int cli_call_parse(cli_call *call, char **words) {
         else if (strcmp(*next, "--") == 0)
             options_ended = true;
         else
-            status = parse_option(call, &next);
+            status = parse_option(call, &next, &unknown);
     }
+    if (status == CLI_DONE && unknown.typed)
+        status = cli_refuse_option(call, unknown.typed, unknown.value);
+    g_free(unknown.typed);
     return status == CLI_DONE ? check_count(call) : status;
 }
 
@@ -146,6 +134,19 @@ static bool is_file(const char *word) {
            (g_file_test(word, G_FILE_TEST_EXISTS) && !g_file_test(word, G_FILE_TEST_IS_DIR));
 }
 
+/* A plugin's path is a file too, and a file can happen to have a model's name. */
+static int check_order(const cli_call *call, const cli_job *job) {
+    const char *first = cli_operand(call, 0);
+    bool data_first = is_file(first) && !g_str_has_suffix(first, ".so");
+    if (job->path && (is_file(job->path) || !data_first))
+        return CLI_DONE;
+    return cli_refuse("%s; write: gridtune %s %s",
+                      job->path    ? "the model comes before the data"
+                      : data_first ? "no model was named"
+                                   : "no data file was named",
+                      call->command->name, call->command->operands);
+}
+
 int cli_job_parse(cli_job *job, const cli_call *call, bool with_data) {
     g_autoptr(GString) values = g_string_new(NULL);
     const char *stray = NULL;
@@ -155,22 +156,17 @@ int cli_job_parse(cli_job *job, const cli_call *call, bool with_data) {
             job->path = word;
         else if (with_data && !job->formula && strchr(word, '~'))
             job->formula = word;
-        else if (strchr(word, '='))
+        else if (!strchr(word, '='))
+            stray = stray ? stray : word;
+        else if (cli_check_assignment(call, word) == CLI_DONE)
             g_string_append_printf(values, "%s%s", values->len ? " " : "", word);
-        else if (!stray)
-            stray = word;
+        else
+            return CLI_BAD_USAGE;
     }
     if (stray)
         return refuse_stray(call, job, stray, values->str);
-    if (with_data && !job->path)
-        return cli_refuse("no data file was named; write: gridtune %s %s", call->command->name,
-                          call->command->operands);
-    if (job->path && !is_file(job->path) && is_file(cli_operand(call, 0)) &&
-        !g_str_has_suffix(cli_operand(call, 0), ".so"))
-        return cli_refuse("the model comes before the data; write: gridtune %s %s",
-                          call->command->name, call->command->operands);
     job->values = values->len ? g_strdup(values->str) : NULL;
-    return CLI_DONE;
+    return with_data ? check_order(call, job) : CLI_DONE;
 }
 
 void cli_job_clear(cli_job *job) {

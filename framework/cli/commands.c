@@ -241,6 +241,13 @@ const cli_command *cli_command_at(size_t index) {
     return index < G_N_ELEMENTS(commands) ? &commands[index] : NULL;
 }
 
+const gridtune_option *cli_option_named(const char *name) {
+    size_t i = 0;
+    while (gridtune_option_at(i) && strcmp(gridtune_option_at(i)->name, name) != 0)
+        i++;
+    return gridtune_option_at(i);
+}
+
 bool cli_command_takes(const cli_command *command, const gridtune_option *option) {
     if (!option->commands)
         return true;

@@ -38,6 +38,8 @@ struct cli_command {
 /* NULL past the last. */
 const cli_command *cli_command_at(size_t index);
 
+/* `name` has no dashes before it. NULL if there is none. */
+const gridtune_option *cli_option_named(const char *name);
 bool cli_command_takes(const cli_command *command, const gridtune_option *option);
 
 #endif

@@ -160,6 +160,13 @@ gt_journal *gt_journal_open(const char *folder, bool force, GError **error) {
     return NULL;
 }
 
+bool gt_journal_reserves(const char *name) {
+    for (size_t i = 0; i < G_N_ELEMENTS(own_files); i++)
+        if (g_str_equal(name, own_files[i]))
+            return !g_str_has_suffix(name, ".gtm");
+    return false;
+}
+
 bool gt_journal_agree(gt_journal *journal, const char *subject, const char *value, GError **error) {
     sqlite3_stmt *find = journal->statements[FIND_FACT];
     sqlite3_bind_text(find, 1, subject, -1, SQLITE_STATIC);

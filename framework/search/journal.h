@@ -9,6 +9,9 @@ typedef struct gt_journal gt_journal;
 /* Makes the folder if need be, and locks it. `force` first removes an earlier run's files. */
 gt_journal *gt_journal_open(const char *folder, bool force, GError **error);
 
+/* Whether a run's folder has a use for this file name, other than for its model. */
+bool gt_journal_reserves(const char *name);
+
 /* Stores one fact about the run, or refuses if the journal has it otherwise. `subject` is for the
  * message: "the seed". A value that starts with "#" is a digest, and is not shown. */
 bool gt_journal_agree(gt_journal *journal, const char *subject, const char *value, GError **error);

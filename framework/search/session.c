@@ -244,8 +244,7 @@ bool gt_session_open(gt_session *session, const gt_job *job, bool single, GError
             return GT_FAIL(error, GRIDTUNE_BAD_USAGE,
                            "--fit-timeout needs workers: a fit in the calling process cannot be "
                            "stopped");
-    if ((options->save && !gt_model_check_path(options->save, options->force, error)) ||
-        !meet_entrants(session, single, error) || !read_request(session, job->values, error) ||
+    if (!meet_entrants(session, single, error) || !read_request(session, job->values, error) ||
         !build_frame(session, job, error) || !divide_rows(session, single, error))
         return false;
     session->crew->frame = result->frame;

@@ -156,7 +156,9 @@ gridtune_status gridtune_fit(const char *name, const char *formula, const gridtu
                              const char *values, const gridtune_options *options,
                              gridtune_model **model, gridtune_error **error);
 
-/* ---- Results ---- */
+/* ---- Results ----
+ *
+ * A call that returns no status needs a handle that is not NULL. */
 
 typedef struct gridtune_warning {
     const char *code;
@@ -197,6 +199,7 @@ const char *gridtune_result_word(const gridtune_result *result, size_t index, co
 
 gridtune_status gridtune_model_save(const gridtune_model *model, const char *path,
                                     gridtune_error **error);
+/* `path` is a model's file, or the folder of the option "out". */
 gridtune_status gridtune_model_load(const char *path, const gridtune_options *options,
                                     gridtune_model **model, gridtune_error **error);
 size_t gridtune_model_n_classes(const gridtune_model *model); /* 0 for a regression */
@@ -294,6 +297,9 @@ const char *gridtune_metric_name(size_t index);
  * nearest. `kind` says what the names are: "command". */
 gridtune_status gridtune_find_name(const char *kind, const char *given, const char *const *known,
                                    size_t n_known, size_t *index, gridtune_error **error);
+
+/* Whether one of `models` ("svm,gbm") has a parameter of this name or alias. */
+bool gridtune_has_parameter(const char *models, const char *name, const gridtune_options *options);
 
 /* Writes a message with its control characters, but for line breaks, spelt out. A message can quote
  * the data, which must not be able to command a terminal. */

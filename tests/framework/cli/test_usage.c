@@ -15,7 +15,23 @@ static const struct {
     {"search dial line.csv 'y ~ x' --cv=one", 2, "not \"one\""},
     {"search dial line.csv 'y ~ x' --cv 3 --loo", 2, "--loo"},
     {"fit dial line.csv 'y ~ x' --cv 3", 2, "fit does not take --cv"},
-    {"search dial line.csv 'y ~ x' --slope 2", 2, "written NAME=VALUE, with no dashes"},
+    {"search dial line.csv 'y ~ x' --slope 1,10", 2, "write slope=1,10\n"},
+    {"fit --gain=-2 dial line.csv 'y ~ x'", 2, "write gain=-2\n"},
+    {"grid dial -shift -1 --json", 2, "write shift=-1\n"},
+    {"search dial line.csv 'y ~ x' --threshold 0.3", 2, "write threshold=0.3\n"},
+    {"search dial,gbm line.csv 'y ~ x' --n-trees 5", 2, "write n.trees=5\n"},
+    {"search dial line.csv 'y ~ x' --cost 2", 2, "written NAME=VALUE, with no dashes"},
+    {"search dial line.csv 'y ~ x' --folds 3", 2, "did you mean \"--cv\"?"},
+    {"search dial line.csv 'y ~ x' --fight", 2, "no option \"--fight\"\n"},
+    {"search dial line.csv 'y ~ x' cv=3", 2, "write the option --cv 3\n"},
+    {"search dial line.csv 'y ~ x' n_jobs=2", 2, "write the option --workers 2\n"},
+    {"search line.csv 'y ~ x'", 2, "no model was named"},
+    {"search dial line.csv 'y ~ x' --out run --save run", 2, "choose another for --save"},
+    {"fit dial line.csv 'y ~ x' --out a/b --save a", 2, "choose another for --save"},
+    {"search dial line.csv 'y ~ x' --out run --save ./run/report.html", 2, "needs the name"},
+    {"search dial line.csv 'y ~ x' --out run --save run/journal.sqlite", 2, "needs the name"},
+    {"search dial line.csv 'y ~ x' --out run --save ru/x.gtm", 1, "cannot save a model in ru"},
+    {"search dial line.csv 'y ~ x' --out run --save run/a/x.gtm", 1, "cannot save a model in"},
     {"search line.csv dial 'y ~ x'", 2, "the model comes before the data"},
     {"search dial", 2, "write: gridtune search MODEL"},
     {"search dial 'y ~ x' slope=1", 2, "no data file"},
@@ -38,6 +54,22 @@ TEST_EACH(a_mistake_gets_a_message_and_a_status, G_N_ELEMENTS(mistakes)) {
     assert_contains(run.err, mistakes[_i].message);
     ck_assert_int_eq(run.status, mistakes[_i].status);
     ck_assert_str_eq(run.out, "");
+    ck_assert_str_eq(OUTPUT("ls -A"), "line.csv\n");
+}
+
+static const char *const saves[][2] = {{"search --out run", "run/x.gtm"},
+                                       {"search --out ./run/", "run/model.gtm"},
+                                       {"search --out runs/1", "runs/x.gtm"},
+                                       {"fit --out \"$PWD/run\"", "run/x.gtm"}};
+
+TEST_EACH(a_model_can_be_saved_in_a_folder_that_out_is_yet_to_make, G_N_ELEMENTS(saves)) {
+    OUTPUT("gridtune %s dial %s 'y ~ x' --save %s", saves[_i][0], line_file(), saves[_i][1]);
+    ck_assert_str_eq(text_at(cli_json("summary %s", saves[_i][1]), "model"), "dial");
+}
+
+TEST(a_runs_folder_stands_for_its_model) {
+    OUTPUT("gridtune search dial %s 'y ~ x' slope=2,5 shift=1 --out run", line_file());
+    ck_assert_double_eq(number_at(cli_json("score run line.csv"), "scores.mae"), 0);
 }
 
 static const char *const spellings[] = {

@@ -131,6 +131,8 @@ TEST(a_missing_result_or_model_is_refused) {
     ck_assert_int_eq(gridtune_write_result(NULL, NULL, refuse, &calls, NULL), GRIDTUNE_BAD_USAGE);
     ck_assert_int_eq(gridtune_write_summary(NULL, NULL, refuse, &calls, NULL), GRIDTUNE_BAD_USAGE);
     ck_assert_int_eq(gridtune_write_export(NULL, NULL, refuse, &calls, NULL), GRIDTUNE_BAD_USAGE);
+    ck_assert_int_eq(gridtune_check(NULL, NULL, refuse, &calls, NULL), GRIDTUNE_BAD_USAGE);
+    ck_assert_int_eq(gridtune_model_save(NULL, "x.gtm", NULL), GRIDTUNE_BAD_USAGE);
     ck_assert_int_eq(calls, 0);
 }
 
