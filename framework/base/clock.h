@@ -1,11 +1,13 @@
 #ifndef GT_BASE_CLOCK_H
 #define GT_BASE_CLOCK_H
 
-#include <glib.h>
+#include <time.h>
 
 /* Seconds since some fixed moment. */
 static inline double gt_now(void) {
-    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 #endif

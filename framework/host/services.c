@@ -82,6 +82,7 @@ gridtune_call *gt_call_begin(gt_call *call) {
     gridtune_call *services = &call->call;
     services->size = sizeof *services;
     services->lanes = MAX(services->lanes, 1);
+    services->cores = MAX(services->cores, 1);
     services->allocate = allocate;
     services->release = release;
     services->memo = memo;

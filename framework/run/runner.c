@@ -101,6 +101,7 @@ static bool fit(gt_runner *runner, const gt_order *order, const gt_fit_order *fi
         .seed = order->seed,
         .memory = order->memory,
         .lanes = order->lanes,
+        .cores = order->cores,
         .probabilities = fit_order->offers & GT_WANT_PROBABILITIES &&
                          (fit_order->probabilities || !(flags & GRIDTUNE_MARGINS)),
         .kept = order->keep};

@@ -5,8 +5,8 @@
  * field, and structs grow only at their end.
  *
  * What a plugin computes may depend on its rows, its values and `seed`. It must not depend, even in
- * the last bit, on whether a memo was fresh, on `memory`, on `lanes`, or on the rows beside a
- * predicted row. */
+ * the last bit, on whether a memo was fresh, on `memory`, on `lanes` or `cores`, or on the rows
+ * beside a predicted row. */
 #ifndef GRIDTUNE_PLUGIN_H
 #define GRIDTUNE_PLUGIN_H
 
@@ -179,6 +179,10 @@ struct gridtune_call {
     /* The output of `save`, `describe` and `export_model`. The host notices if either fails. */
     void (*write)(gridtune_call *call, const void *bytes, size_t size);
     void (*print)(gridtune_call *call, const char *format, ...) GRIDTUNE_PRINTF(2, 3);
+
+    /* The cores that no other fit is using: from 1 to `lanes`. A back end whose threads wait on
+     * each other, as OpenMP's do, may run this many. */
+    size_t cores;
 };
 
 /* ---- The table ---- */

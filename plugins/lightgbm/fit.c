@@ -1,8 +1,10 @@
 /* Builds LightGBM's data set once for a group, and boosts on it. */
+#include "common/work.h"
 #include "lightgbm/c_locale.h"
 #include "lightgbm/forest.h"
 #include "lightgbm/library.h"
 #include "lightgbm/lightgbm.h"
+#include "lightgbm/pace.h"
 
 #include <float.h>
 #include <math.h>
@@ -11,12 +13,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FIXED_SETTINGS "num_threads=1 deterministic=true verbosity=-1 metric=None"
+#define FIXED_SETTINGS "deterministic=true verbosity=-1 metric=None"
 
 /* Left to itself, LightGBM picks a way to build histograms by timing both. Row by row is the
  * quicker when the columns are few, and a tree sees most of them. */
 #define ROW_WISE_COLUMNS 128
 #define ROW_WISE_FRACTION 0.7
+
+/* LightGBM is told of one thread for each so many entries. */
+#define THREAD_ENTRIES 100000
+#define MOST_THREADS 16
 
 /* Upper bounds, in bytes. */
 #define SETTING_SIZE 64
@@ -80,16 +86,23 @@ static void append_factors(settings *to, const gridtune_layout *layout) {
     }
 }
 
+/* The last bits of a model depend on this, so it comes from the rows and not from the machine. */
+static unsigned count_threads(const gridtune_call *call, const gridtune_rows *rows) {
+    size_t n_entries =
+        rows->x ? rows->n_rows * call->layout->n_columns : rows->starts[rows->n_rows];
+    return (unsigned)smaller(1 + n_entries / THREAD_ENTRIES, MOST_THREADS);
+}
+
 /* The data set is told only of the keys, so it cannot depend on the fit that happens to build it.
  */
-static const char *settings_text(gridtune_call *call, bool for_dataset) {
+static const char *settings_text(gridtune_call *call, const gridtune_rows *rows, bool for_dataset) {
     const gridtune_layout *layout = call->layout;
-    settings all = {.capacity = sizeof FIXED_SETTINGS + (LIGHTGBM_N_PARAMETERS + 2) * SETTING_SIZE +
+    settings all = {.capacity = sizeof FIXED_SETTINGS + (LIGHTGBM_N_PARAMETERS + 3) * SETTING_SIZE +
                                 (layout->n_levels ? layout->n_columns * INDEX_SIZE : 0)};
     all.text = call->allocate(call, GRIDTUNE_CALL, all.capacity, 1);
     if (!all.text)
         return NULL;
-    append(&all, FIXED_SETTINGS);
+    append(&all, FIXED_SETTINGS " num_threads=%u", count_threads(call, rows));
     bool by_row = layout->n_columns <= ROW_WISE_COLUMNS &&
                   call->values[FEATURE_FRACTION].number >= ROW_WISE_FRACTION;
     if (!for_dataset)
@@ -155,7 +168,7 @@ static void *dataset_of(gridtune_call *call, const gridtune_rows *rows) {
     void **shared = call->memo(call, GRIDTUNE_GROUP, sizeof *shared);
     if (!shared || *shared)
         return shared ? *shared : NULL;
-    const char *text = settings_text(call, true);
+    const char *text = settings_text(call, rows, true);
     void *dataset = NULL;
     if (text && succeeds(call, create_dataset(rows, call->layout->n_columns, text, &dataset)) &&
         call->defer(call, GRIDTUNE_GROUP, free_dataset, dataset) &&
@@ -199,8 +212,10 @@ static bool boost(gridtune_call *call, void *booster, size_t n_updates, uint32_t
     bool random = draws_at_random(call->values);
     int found_no_split = 0;
     int n_rounds = 0;
+    pace kept = {.n_threads = library->team->most_threads};
     for (size_t i = 0; i < n_updates; i++) {
         if (random || !found_no_split) {
+            library->team->most_threads = pace_threads(&kept, i);
             if (call->cancelled(call) ||
                 !succeeds(call, library->BoosterUpdateOneIter(booster, &found_no_split)) ||
                 !succeeds(call, library->BoosterGetCurrentIteration(booster, &n_rounds)))
@@ -236,8 +251,9 @@ bool lightgbm_fit(gridtune_call *call, const gridtune_rows *rows, void **model) 
     const lightgbm_library *library = lightgbm_open();
     if (!library)
         return call->fail(call, "%s", lightgbm_unavailable());
+    library->team->most_threads = (unsigned)smaller(call->cores, count_threads(call, rows));
     void *dataset = check_request(call, rows) ? dataset_of(call, rows) : NULL;
-    const char *choices = dataset ? settings_text(call, false) : NULL;
+    const char *choices = dataset ? settings_text(call, rows, false) : NULL;
     void *booster = NULL;
     if (!choices || !succeeds(call, library->BoosterCreate(dataset, choices, &booster)) ||
         !call->defer(call, GRIDTUNE_CALL, free_booster, booster))

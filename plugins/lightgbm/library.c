@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#define ROOT_FILE "$ORIGIN/../lightgbm_serial.so"
+#define ROOT_FILE "$ORIGIN/../lightgbm_team.so"
 #define LIBRARY_FILE "lib_lightgbm.so"
 
 static lightgbm_library library;
@@ -19,7 +19,6 @@ static char refusal[512];
 
 static const namespace_symbol symbols[] = {
     API(GetLastError),
-    API(SetMaxThreads),
     API(DatasetCreateFromMat),
     API(DatasetCreateFromCSR),
     API(DatasetSetField),
@@ -32,9 +31,11 @@ static const namespace_symbol symbols[] = {
     {0},
 };
 
+static const namespace_symbol root_symbols[] = {{"lightgbm_team", &library.team}, {0}};
+
 static void open_library(void) {
     const char *reason = NULL;
-    void *handle = namespace_open(ROOT_FILE, LIBRARY_FILE, &reason);
+    void *handle = namespace_open(ROOT_FILE, root_symbols, LIBRARY_FILE, &reason);
     const char *missing = handle ? namespace_find(handle, symbols) : NULL;
     if (!handle)
         snprintf(refusal, sizeof refusal,
@@ -43,8 +44,8 @@ static void open_library(void) {
     else if (missing)
         snprintf(refusal, sizeof refusal, LIBRARY_FILE " has no %s; install LightGBM 4.2 or later",
                  missing);
-    else
-        library.SetMaxThreads(1);
+    else /* A build without GNU OpenMP lacks it, and never calls the stand-in. */
+        namespace_find(handle, (namespace_symbol[]){{"GOMP_parallel", &library.team->start}, {0}});
 }
 
 const char *lightgbm_unavailable(void) {

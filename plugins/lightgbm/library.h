@@ -3,6 +3,8 @@
 #ifndef PLUGINS_LIGHTGBM_LIBRARY_H
 #define PLUGINS_LIGHTGBM_LIBRARY_H
 
+#include "lightgbm/team.h"
+
 #include <stdint.h>
 
 enum {
@@ -16,7 +18,6 @@ enum {
 /* Each is LGBM_ and its name. Those that return int give 0 on success. */
 typedef struct lightgbm_library {
     const char *(*GetLastError)(void);
-    int (*SetMaxThreads)(int count);
     int (*DatasetCreateFromMat)(const void *entries, int entry_type, int32_t n_rows,
                                 int32_t n_columns, int order, const char *settings, void *reference,
                                 void **dataset);
@@ -32,6 +33,7 @@ typedef struct lightgbm_library {
     int (*BoosterSaveModelToString)(void *booster, int first_round, int n_rounds, int importance,
                                     int64_t capacity, int64_t *size, char *text);
     int (*BoosterFree)(void *booster);
+    team_settings *team;
 } lightgbm_library;
 
 /* Opens the library if need be, and readies it for the calling thread. NULL if it cannot be used.

@@ -58,11 +58,12 @@ static bool share_out_keys(void) {
     return true;
 }
 
-void *namespace_open(const char *root, const char *file, const char **reason) {
+void *namespace_open(const char *root, const namespace_symbol *of_root, const char *file,
+                     const char **reason) {
     void *first = dlmopen(LM_ID_NEWLM, root, RTLD_NOW);
     Lmid_t space = 0;
     if (!first || dlinfo(first, RTLD_DI_LMID, &space) != 0 ||
-        namespace_find(first, inner_symbols)) {
+        namespace_find(first, inner_symbols) || namespace_find(first, of_root)) {
         *reason = dlerror();
         return NULL;
     }
