@@ -23,6 +23,11 @@ typedef struct gt_host {
 /* What a classifier's predictions can hold, as GT_WANT_ bits. */
 unsigned gt_offers(uint32_t flags, bool has_probabilities, size_t n_classes);
 
+/* Whether probabilities cost a fit extra work, so that it gives them only on request. */
+static inline bool gt_calibrates(uint32_t flags) {
+    return flags & GRIDTUNE_MARGINS && !(flags & GRIDTUNE_FREE_PROBABILITIES);
+}
+
 /* These two replace the model. A failure ends every scope. */
 bool gt_host_fit(gt_host *host, const gridtune_value *values, const gridtune_rows *rows,
                  GError **error);

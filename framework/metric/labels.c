@@ -25,7 +25,14 @@ static bool add_labels(const gridtune_outcome *outcome, const gt_tallies *tallie
     return true;
 }
 
-/* Sums over the classes. */
+static double total_weight(const double *tally, size_t n_classes) {
+    double weight = 0;
+    for (size_t k = 0; k < n_classes; k++)
+        weight += tally[k * PER_CLASS + ACTUAL];
+    return weight;
+}
+
+/* Sums over the classes, in a unit of their own. */
 typedef struct agreement {
     double weight;
     double correct;
@@ -36,14 +43,17 @@ typedef struct agreement {
 } agreement;
 
 static agreement agreement_of(const double *tally, size_t n_classes) {
+    double unit = gt_weight_unit(total_weight(tally, n_classes));
     agreement sums = {0};
     for (const double *of = tally; of < tally + n_classes * PER_CLASS; of += PER_CLASS) {
-        sums.weight += of[ACTUAL];
-        sums.predicted += of[PREDICTED];
-        sums.correct += of[CORRECT];
-        sums.chance += of[ACTUAL] * of[PREDICTED];
-        sums.actual_squares += of[ACTUAL] * of[ACTUAL];
-        sums.predicted_squares += of[PREDICTED] * of[PREDICTED];
+        double actual = unit * of[ACTUAL];
+        double predicted = unit * of[PREDICTED];
+        sums.weight += actual;
+        sums.predicted += predicted;
+        sums.correct += unit * of[CORRECT];
+        sums.chance += actual * predicted;
+        sums.actual_squares += actual * actual;
+        sums.predicted_squares += predicted * predicted;
     }
     return sums;
 }
@@ -101,7 +111,7 @@ static double class_f1(const double *of, G_GNUC_UNUSED double weight) {
 /* The positive class's rate, or for more classes the mean over those that occur or are predicted,
  * where an undefined rate counts as 0. */
 static double average(class_rate *rate, const double *tally, size_t n_classes, size_t positive) {
-    double weight = agreement_of(tally, n_classes).weight;
+    double weight = total_weight(tally, n_classes);
     if (n_classes == 2)
         return rate(tally + positive * PER_CLASS, weight);
     double sum = 0;

@@ -5,35 +5,30 @@
 #define CLASSES .task = GT_CLASSIFICATION
 #define NUMBERS .task = GT_REGRESSION
 #define HIGHER .higher_is_better = true
-#define POSITIVE .uses_positive = true
 #define NAMED(word) .name = #word, .formula = &gt_##word##_formula
 
+/* The squares of responses between this and its inverse are far from the ends of a double. */
+#define LARGEST_RESPONSE 1e150
+
 static const gt_metric built_in[] = {
-    {NAMED(error), CLASSES, .help = "the share of rows given the wrong class"},
-    {NAMED(accuracy), CLASSES, HIGHER, .help = "the share of rows given the right class"},
-    {NAMED(balanced_accuracy), CLASSES, HIGHER, .help = "the mean of each class's recall"},
-    {NAMED(kappa), CLASSES, HIGHER, .help = "Cohen's kappa: agreement beyond chance"},
-    {NAMED(mcc), CLASSES, HIGHER, .help = "Matthews' correlation of true and predicted classes"},
-    {NAMED(precision), CLASSES, HIGHER, POSITIVE,
-     .help = "the share of predicted positives that are positive"},
-    {NAMED(recall), CLASSES, HIGHER, POSITIVE, .help = "the share of positives that are found"},
-    {NAMED(specificity), CLASSES, HIGHER, POSITIVE,
-     .help = "the share of negatives that are called negative"},
-    {NAMED(f1), CLASSES, HIGHER, POSITIVE, .help = "the harmonic mean of precision and recall"},
-    {NAMED(auc), CLASSES, HIGHER, POSITIVE, .wants = GT_WANT_MARGINS,
-     .help = "the area under the ROC curve"},
-    {NAMED(pr_auc), CLASSES, HIGHER, POSITIVE, .wants = GT_WANT_MARGINS,
-     .help = "the area under the precision-recall curve, as average precision"},
-    {NAMED(brier), CLASSES, .wants = GT_WANT_PROBABILITIES,
-     .help = "the mean squared error of the probabilities"},
-    {NAMED(cross_entropy), CLASSES, .wants = GT_WANT_PROBABILITIES,
-     .help = "the mean of -log of the true class's probability; also log_loss"},
-    {NAMED(cross_entropy_sum), CLASSES, .wants = GT_WANT_PROBABILITIES,
-     .help = "the total of -log of the true class's probability"},
-    {NAMED(rmse), NUMBERS, .help = "the root of the mean squared error"},
-    {NAMED(mse), NUMBERS, .help = "the mean squared error"},
-    {NAMED(mae), NUMBERS, .help = "the mean absolute error"},
-    {NAMED(r2), NUMBERS, HIGHER, .help = "the share of the response's variance that is explained"},
+    {NAMED(error), CLASSES},
+    {NAMED(accuracy), CLASSES, HIGHER},
+    {NAMED(balanced_accuracy), CLASSES, HIGHER},
+    {NAMED(kappa), CLASSES, HIGHER},
+    {NAMED(mcc), CLASSES, HIGHER},
+    {NAMED(precision), CLASSES, HIGHER},
+    {NAMED(recall), CLASSES, HIGHER},
+    {NAMED(specificity), CLASSES, HIGHER},
+    {NAMED(f1), CLASSES, HIGHER},
+    {NAMED(auc), CLASSES, HIGHER, .wants = GT_WANT_MARGINS},
+    {NAMED(pr_auc), CLASSES, HIGHER, .wants = GT_WANT_MARGINS},
+    {NAMED(brier), CLASSES, .wants = GT_WANT_PROBABILITIES},
+    {NAMED(cross_entropy), CLASSES, .wants = GT_WANT_PROBABILITIES},
+    {NAMED(cross_entropy_sum), CLASSES, .wants = GT_WANT_PROBABILITIES},
+    {NAMED(rmse), NUMBERS},
+    {NAMED(mse), NUMBERS},
+    {NAMED(mae), NUMBERS},
+    {NAMED(r2), NUMBERS, HIGHER},
 };
 
 static const struct {
@@ -66,7 +61,6 @@ static void fail_unknown(const char *name, const GArray *own, GError **error) {
 
 static gt_metric from_own(const gridtune_metric *own) {
     return (gt_metric){.name = own->name,
-                       .help = "the caller's own",
                        .higher_is_better = own->higher_is_better,
                        .wants = own->needs_probabilities ? GT_WANT_PROBABILITIES : 0,
                        .own = *own};
@@ -134,7 +128,6 @@ bool gt_metrics_task(const char *names, const GArray *own, gt_task *task, GError
 
 static gt_metric for_design(gt_metric metric, const gt_design *design) {
     bool two_classes = design->n_classes == 2;
-    metric.uses_positive &= two_classes;
     if (metric.wants == GT_WANT_MARGINS && !two_classes)
         metric.wants = GT_WANT_PROBABILITIES;
     if (!metric.formula && metric.wants && two_classes)
@@ -198,6 +191,18 @@ gt_metrics *gt_metrics_all(const gt_design *design, unsigned wants) {
             list_add(list, metric);
     }
     return &list->public;
+}
+
+bool gt_check_scorable(const gt_frame *frame, GError **error) {
+    double largest = 0;
+    for (size_t i = 0; frame->design->n_classes == 0 && i < frame->n_rows; i++)
+        largest = MAX(largest, fabs(frame->y[i]));
+    if (largest == 0 || (largest >= 1 / LARGEST_RESPONSE && largest <= LARGEST_RESPONSE))
+        return true;
+    return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
+                   "the response %s reaches %.3g in size, which is too %s to square for a score or "
+                   "its standard error; give it in other units, or take its logarithm",
+                   frame->design->response, largest, largest > 1 ? "large" : "small");
 }
 
 bool gt_metrics_score(const gt_metrics *metrics, const gt_frame *frame, gt_subset rows,

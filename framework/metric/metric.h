@@ -41,11 +41,9 @@ void gt_predictions_copy(gt_predictions to, size_t first_row, gt_predictions fro
 
 typedef struct gt_metric {
     const char *name;
-    const char *help;
     gt_task task; /* GT_TASK_UNKNOWN for a caller's own */
     bool higher_is_better;
-    bool uses_positive; /* with two classes, it depends on which is positive */
-    unsigned wants;     /* for this design; margins come from probabilities if a model has none */
+    unsigned wants; /* for this design; margins come from probabilities if a model has none */
     const struct gt_formula *formula; /* NULL for a caller's own */
     gridtune_metric own;
 } gt_metric;
@@ -67,6 +65,9 @@ gt_metrics *gt_metrics_new(const char *names, const GArray *own, const gt_design
                            GError **error);
 /* Every built-in metric that predictions with these parts can serve. */
 gt_metrics *gt_metrics_all(const gt_design *design, unsigned wants);
+
+/* Refuses a numeric response whose errors could not be squared. */
+bool gt_check_scorable(const gt_frame *frame, GError **error);
 
 /* Writes one score for each metric; NaN where one is not defined on these rows. */
 bool gt_metrics_score(const gt_metrics *metrics, const gt_frame *frame, gt_subset rows,

@@ -54,10 +54,12 @@ typedef double area_function(gt_step *steps, size_t n_steps, bool with_slopes);
 static double roc_area(gt_step *steps, size_t n_steps, bool with_slopes) {
     double members = steps[n_steps].found;
     double others = steps[n_steps].alarms;
+    double unit = gt_weight_unit(members);
     double pairs = 0;
     for (size_t i = 1; i <= n_steps; i++)
-        pairs += (steps[i].alarms - steps[i - 1].alarms) * (steps[i].found + steps[i - 1].found);
-    double area = pairs / (2 * members * others);
+        pairs += (steps[i].alarms - steps[i - 1].alarms) *
+                 (unit * (steps[i].found + steps[i - 1].found));
+    double area = pairs / (2 * unit * members * others);
     for (size_t i = 1; with_slopes && i <= n_steps; i++) {
         double above = (steps[i].found + steps[i - 1].found) * (0.5 / members);
         double below = 1 - (steps[i].alarms + steps[i - 1].alarms) * (0.5 / others);
@@ -72,8 +74,8 @@ static double average_precision(gt_step *steps, size_t n_steps, bool with_slopes
     double members = steps[n_steps].found;
     double sum = 0;
     for (size_t i = 1; i <= n_steps; i++)
-        sum += (steps[i].found - steps[i - 1].found) * steps[i].found /
-               (steps[i].found + steps[i].alarms);
+        sum += (steps[i].found - steps[i - 1].found) *
+               (steps[i].found / (steps[i].found + steps[i].alarms));
     double area = sum / members;
     double gain = 0;
     double loss = 0;

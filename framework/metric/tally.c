@@ -92,9 +92,9 @@ typedef struct block_effect {
  * that its rows would need to move a mean as they move the score. */
 static bool tally_own(const gt_metric *metric, gridtune_outcome outcome, const gt_tallies *tallies,
                       GError **error) {
-    size_t row_width = 4 + (outcome.probabilities ? outcome.n_classes : 0);
+    size_t n_numbers = outcome.n_rows * (4 + (outcome.probabilities ? outcome.n_classes : 0));
     g_autofree block_effect *effects = GT_NEW(block_effect, tallies->n_blocks, error);
-    g_autofree double *room = effects ? GT_NEW(double, outcome.n_rows *row_width, error) : NULL;
+    g_autofree double *room = effects ? GT_NEW(double, n_numbers, error) : NULL;
     if (!room)
         return false;
     double weight = 0;

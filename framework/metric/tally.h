@@ -33,6 +33,12 @@ static inline double gt_outcome_weight(const gridtune_outcome *outcome, size_t r
     return outcome->weights ? outcome->weights[row] : 1;
 }
 
+/* The power of two that brings a sum of weights near to 1. Scaling by it is exact, and products of
+ * the scaled weights neither overflow nor vanish. */
+static inline double gt_weight_unit(double sum) {
+    return isnormal(sum) ? scalbn(1, -ilogb(sum)) : 1;
+}
+
 /* 1 if two classes are the same, and otherwise 0. A comparison would compile to a branch, which
  * the processor cannot predict. */
 static inline double gt_same_class(double a, double b) {

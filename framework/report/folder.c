@@ -23,6 +23,14 @@ static bool fill_json(gt_page *page, const gt_result *result, G_GNUC_UNUSED cons
     return true;
 }
 
+/* Undoing a transformation leaves noise in the last digits, which the data never had. */
+static void write_truth(gt_page *page, const gt_design *design, double response) {
+    if (design->response_scale)
+        gt_page_raw(page, "%.13g,", gt_design_original_scale(design, response));
+    else
+        gt_csv_response(page, design, response);
+}
+
 static void write_held_out(gt_page *page, const gt_result *result, size_t split,
                            bool probabilities) {
     const gt_frame *frame = result->frame;
@@ -32,7 +40,7 @@ static void write_held_out(gt_page *page, const gt_result *result, size_t split,
     for (size_t i = 0; i < rows.n_rows && !page->failed; i++) {
         size_t row = gt_subset_row(rows, i);
         gt_page_raw(page, "%zu,%zu,", (size_t)frame->source_rows[row] + 1, split + 1);
-        gt_csv_response(page, frame->design, frame->y[row]);
+        write_truth(page, frame->design, frame->y[row]);
         gt_csv_response(page, frame->design, output.values[i]);
         for (size_t j = 0; probabilities && j < n_classes; j++)
             gt_csv_number(page, output.probabilities[i * n_classes + j]);

@@ -1,6 +1,7 @@
 #include "report/predictions.h"
 
 #include "base/number.h"
+#include "data/text.h"
 
 #include <string.h>
 
@@ -38,11 +39,11 @@ static bool is_output_title(const stream *self, const char *name) {
 
 static bool find_kept(stream *self, const gt_table *rows, GError **error) {
     const char *list = self->settings->run.keep;
-    g_auto(GStrv) names = g_strsplit(list ? list : "", ",", -1);
+    g_auto(GStrv) names = list ? gt_text_split(list) : NULL;
     self->kept = g_array_new(FALSE, FALSE, sizeof(size_t));
-    for (char **name = names; *name; name++) {
+    for (char **name = names; name && *name; name++) {
         size_t column = 0;
-        if (!gt_table_find(rows, g_strstrip(*name), &column, error))
+        if (!gt_table_find(rows, *name, &column, error))
             return false;
         if (!self->settings->style.json && is_output_title(self, gt_table_name(rows, column)))
             return GT_FAIL(error, GRIDTUNE_BAD_INPUT,

@@ -123,7 +123,8 @@ bool gt_report_score(gt_page *page, const gt_model *model, const gt_table *data,
     g_auto(scoring) self = {.model = model,
                             .source = gt_table_source(data),
                             .frame = gt_frame_apply(model->design, data, true, notes, error)};
-    if (!self.frame || !measure(&self, &settings->run, error))
+    if (!self.frame || !gt_check_scorable(self.frame, error) ||
+        !measure(&self, &settings->run, error))
         return false;
     (settings->style.json ? write_json : write_text)(page, &self, notes);
     return true;

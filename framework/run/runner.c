@@ -103,7 +103,7 @@ static bool fit(gt_runner *runner, const gt_order *order, const gt_fit_order *fi
         .lanes = order->lanes,
         .cores = order->cores,
         .probabilities = fit_order->offers & GT_WANT_PROBABILITIES &&
-                         (fit_order->probabilities || !(flags & GRIDTUNE_MARGINS)),
+                         (fit_order->probabilities || !gt_calibrates(flags)),
         .kept = order->keep};
     if (!gt_host_fit(&runner->host, runner->values, &runner->split.train, error)) {
         end_scope(runner, GRIDTUNE_SPLIT);

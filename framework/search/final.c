@@ -57,7 +57,7 @@ static gt_model *new_model(const gt_final *fit, gt_design *design) {
     model->design = gt_design_ref(design);
     model->n_rows = fit->train.n_rows;
     model->offers = gt_entrant_offers(entrant, fit->values);
-    if (entrant->card->table.flags & GRIDTUNE_MARGINS && !needs_probabilities(fit))
+    if (gt_calibrates(entrant->card->table.flags) && !needs_probabilities(fit))
         model->offers &= ~(unsigned)GT_WANT_PROBABILITIES;
     model->threshold = threshold_of(fit);
     model->seed = fit->seed;

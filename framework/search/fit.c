@@ -49,7 +49,7 @@ gt_model *gt_fit(const gt_job *job, GError **error) {
     if (!values || !check_folder(job->options, entrant->card, error))
         return NULL;
     gt_final fit = gt_session_final(&session, entrant, values);
-    if (fit.train.n_rows <= MOST_ROWS_SCORED)
+    if (fit.train.n_rows <= MOST_ROWS_SCORED && gt_check_scorable(result->frame, NULL))
         fit.held_out = fit.train;
     if (!gt_final_start(session.crew, &fit, error) || !gt_final_finish(session.crew, &fit, error)) {
         g_prefix_error(error, "%s: ", entrant->card->table.name);

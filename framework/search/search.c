@@ -31,7 +31,8 @@ static bool check_options(const gt_options *options, GError **error) {
 static bool make_splits(gt_session *session, GError **error) {
     const gt_options *options = session->options;
     gt_result *result = session->result;
-    if (!(result->splits = gt_splits_new(result->frame, session->among, session->validation,
+    if (!gt_check_scorable(result->frame, error) ||
+        !(result->splits = gt_splits_new(result->frame, session->among, session->validation,
                                          &options->splits, options->seed, &result->notes, error)) ||
         !gt_warn_of_unseen_levels(result->frame, result->splits, &result->notes, error) ||
         !(result->board =

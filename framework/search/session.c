@@ -196,7 +196,7 @@ static bool choose_wants(gt_entrant *entrant, const gt_metrics *metrics, bool fo
                            "another metric",
                            metrics->items[i]->name, table->name, lacking ? " with " : "",
                            lacking ? lacking : "");
-    unsigned dear = table->flags & GRIDTUNE_MARGINS ? GT_WANT_PROBABILITIES : 0U;
+    unsigned dear = gt_calibrates(table->flags) ? GT_WANT_PROBABILITIES : 0U;
     entrant->wants = metrics->wants | (for_report ? offers & ~dear : 0U);
     return true;
 }

@@ -206,7 +206,9 @@ enum {
     /* The host adds the parameter `scale`, true by default, which standardises numeric columns. */
     GRIDTUNE_SCALE = 1 << 10,
     /* `scale` standardises a numeric response too, and the host maps predictions back. */
-    GRIDTUNE_SCALE_RESPONSE = 1 << 11
+    GRIDTUNE_SCALE_RESPONSE = 1 << 11,
+    /* Beside GRIDTUNE_MARGINS: probabilities add no work to `fit`, so every model may be asked. */
+    GRIDTUNE_FREE_PROBABILITIES = 1 << 12
 };
 
 /* A work to cite. Lists of these end with a NULL `title`. */

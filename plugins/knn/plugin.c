@@ -127,7 +127,7 @@ const gridtune_plugin gridtune_plugin_table = {
              "k. It is an independent implementation of caret's knn, and scales by default.",
     .citations = citations,
     .flags = GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES | GRIDTUNE_PROBABILITIES | GRIDTUNE_MARGINS |
-             GRIDTUNE_SPARSE | GRIDTUNE_SCALE,
+             GRIDTUNE_FREE_PROBABILITIES | GRIDTUNE_SPARSE | GRIDTUNE_SCALE,
     .parameters = parameters,
     .fit = fit,
     .predict = knn_predict,

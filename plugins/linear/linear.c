@@ -136,7 +136,8 @@ const gridtune_plugin gridtune_plugin_table = {
              "LIBLINEAR.",
     .citations = citations,
     .flags = GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES | GRIDTUNE_PROBABILITIES | GRIDTUNE_MARGINS |
-             GRIDTUNE_CLASS_WEIGHTS | GRIDTUNE_SPARSE | GRIDTUNE_SCALE | GRIDTUNE_SCALE_RESPONSE,
+             GRIDTUNE_FREE_PROBABILITIES | GRIDTUNE_CLASS_WEIGHTS | GRIDTUNE_SPARSE |
+             GRIDTUNE_SCALE | GRIDTUNE_SCALE_RESPONSE,
     .parameters = parameters,
     .probabilities_when = "solver=logistic|l1-logistic|logistic-dual",
     .fit = linear_fit,

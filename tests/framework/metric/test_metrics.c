@@ -205,6 +205,20 @@ TEST_EACH(a_weight_of_three_counts_as_three_copies, N_CASES) {
     }
 }
 
+TEST_EACH(the_unit_of_the_weights_changes_no_score, 2 * N_CASES) {
+    example *self = load(_i / 2);
+    double *weights = keep(g_new(double, self->frame.n_rows), g_free);
+    for (size_t i = 0; i < self->frame.n_rows; i++)
+        weights[i] = (self->frame.weights ? self->frame.weights[i] : 1) * (_i % 2 ? 1e200 : 1e-200);
+    self->frame.weights = weights;
+    const char *name = NULL;
+    json_t *expected = NULL;
+    json_object_foreach(at(self->json, "scores"), name, expected) {
+        if (!g_str_equal(name, "cross_entropy_sum"))
+            assert_near(name, score(self, name), json_number_value(expected), 1e-9);
+    }
+}
+
 TEST(a_metric_is_nan_where_the_rows_do_not_define_it) {
     const double y[] = {0, 0};
     double numbers[] = {0, 0, -1, -2};

@@ -42,6 +42,13 @@ TEST(predictions_name_their_source_row_and_split) {
                      "5,2,yes,no,0.625,0.375\n");
 }
 
+TEST(the_truth_of_a_transformed_response_is_the_number_in_the_data) {
+    write_file("homes.csv", "x,fold,y\n1,a,445000\n2,a,290000\n3,b,0.1\n4,b,1234.56\n");
+    OUTPUT("gridtune search dial homes.csv 'log(y) ~ x' --as-given --fold-column fold --out run");
+    ck_assert_str_eq(OUTPUT("cut -d, -f3 run/predictions.csv"),
+                     "truth\n445000\n290000\n0.1\n1234.56\n");
+}
+
 TEST(the_report_gives_the_answer_first_and_needs_no_network) {
     coin_file();
     OUTPUT("gridtune search dial coin.csv 'y ~ .' slope=1,2 shift=0,0.5 mood=calm,grumpy --cv 2 "
@@ -104,4 +111,17 @@ TEST(a_file_that_cannot_be_written_leaves_the_old_one) {
     ck_assert_int_eq(run.status, 1);
     assert_contains(run.err, "cannot write run/report.html");
     ck_assert_str_eq(read_file("run/report.html"), before);
+}
+
+static const char *const classifiers[] = {"knn", "linear", "rpart", "ksvm"};
+
+TEST_EACH(probabilities_are_left_out_only_where_they_cost_extra_fits, G_N_ELEMENTS(classifiers)) {
+    const char *model = classifiers[_i];
+    if (shell("gridtune models %s", model).status != 0)
+        return; /* its library was not found */
+    const char *job = format("search %s '%s' 'class ~ .' --as-given", model, EXAMPLE("heart.csv"));
+    bool costless = !g_str_equal(model, "ksvm");
+    ck_assert(json_is_true(at(cli_json("%s", job), "final.probabilities")) == costless);
+    ck_assert(json_is_true(at(cli_json("%s --out run", job), "final.probabilities")));
+    ck_assert((strstr(read_file("run/predictions.csv"), "prob_present") != NULL) == costless);
 }

@@ -38,6 +38,13 @@ TEST(predict_writes_a_row_for_each_row) {
     ck_assert_str_eq(text_at(json, "predictions.2.kept.id"), "=1+1");
 }
 
+TEST(keep_names_columns_as_the_other_lists_do) {
+    fit_coin();
+    write_file("new.csv", "\"city, state\",note,x\nA,1,0.25\n");
+    ck_assert_str_eq(OUTPUT("gridtune predict coin.gtm new.csv --keep '`city, state`, x'"),
+                     "\"city, state\",x,prediction\nA,0.25,no\n");
+}
+
 TEST(a_long_file_gets_one_header) {
     OUTPUT("gridtune fit dial %s 'y ~ x' slope=2 --save line.gtm", line_file());
     OUTPUT("(echo x; seq 200000) > long.csv; (echo prediction; seq 2 2 400000) > expected.csv");
@@ -99,4 +106,17 @@ TEST(export_writes_the_model_or_its_prepared_rows) {
     outcome run = shell("cut -d, -f1,2 mixed.csv | gridtune export mixed.gtm --prepared -");
     ck_assert_str_eq(run.out, "0 1:0.5 3:1\n0 2:1\n0 1:0.25 3:1\n0 1:0.75 2:1\n");
     assert_contains(run.err, "all labels are 0");
+}
+
+static const char *const extremes[][2] = {{"e200", "reaches 4e+200 in size, which is too large"},
+                                          {"e-200", "reaches 4e-200 in size, which is too small"}};
+
+TEST_EACH(a_response_that_cannot_be_squared_is_fitted_but_never_scored, G_N_ELEMENTS(extremes)) {
+    OUTPUT("printf 'x,y\\n1,1E\\n2,-4E\\n3,2E\\n4,3E\\n' | sed s/E/%s/ > far.csv", extremes[_i][0]);
+    json_t *fit = cli_json("fit dial far.csv 'y ~ x' --task regression --save far.gtm");
+    ck_assert(json_is_null(at(fit, "training")));
+    assert_contains(shell("gridtune score far.gtm far.csv").err, extremes[_i][1]);
+    outcome run = shell("gridtune search dial far.csv 'y ~ x' --cv 2 --metric r2");
+    ck_assert_int_eq(run.status, 1);
+    assert_contains(run.err, extremes[_i][1]);
 }
