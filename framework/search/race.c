@@ -19,6 +19,7 @@ typedef struct racer {
     const gt_trial *scores;
     double loss;     /* the mean so far */
     double variance; /* of its differences from the leader */
+    bool is_twin;    /* they are all 0 */
 } racer;
 
 typedef struct race {
@@ -62,27 +63,36 @@ static void rank(race *self, size_t n_splits) {
     qsort(self->field, n_left, sizeof *self->field, compare_racers);
 }
 
-/* Sets each racer's variance, and returns the mean over the better half of the field, whose
- * differences are like those of the trials that matter. */
-static double measure_variances(race *self, size_t n_splits) {
+static void pair_with_leader(race *self, size_t n_splits) {
     const gt_trial *leader = self->field[0].scores;
-    size_t n_near = self->n_running / 2;
-    double total = 0;
-    for (size_t i = 1; i < self->n_running; i++) {
-        gt_moments moments = {0};
+    for (racer *item = self->field + 1; item < self->field + self->n_running; item++) {
+        gt_moments gaps = {0};
         for (size_t split = 0; split < n_splits; split++)
-            gt_moments_add(&moments,
-                           gt_course_split_loss(self->course, self->field[i].scores, split) -
-                               gt_course_split_loss(self->course, leader, split));
-        self->field[i].variance = moments.squares / (double)(n_splits - 1);
-        total += i <= n_near ? self->field[i].variance : 0;
+            gt_moments_add(&gaps, gt_course_split_loss(self->course, item->scores, split) -
+                                      gt_course_split_loss(self->course, leader, split));
+        item->variance = gaps.squares / (double)(n_splits - 1);
+        item->is_twin = gaps.sum == 0 && gaps.squares == 0;
     }
-    return total / (double)MAX(n_near, 1);
 }
 
-/* The 99% point of Student's t, within 2% from two degrees of freedom up. */
+/* The mean over the better half of the field, whose differences are like those of the trials that
+ * matter. The leader's twins, such as trees pruned to the same root, say nothing of other trials.
+ */
+static double shared_variance(const race *self) {
+    size_t n_others = 0;
+    for (size_t i = 1; i < self->n_running; i++)
+        n_others += !self->field[i].is_twin;
+    gt_moments near = {0};
+    for (size_t i = 1; 2 * near.count < (double)n_others; i++)
+        if (!self->field[i].is_twin)
+            gt_moments_add(&near, self->field[i].variance);
+    return n_others ? gt_moments_mean(near) : 0;
+}
+
+/* The 99.75% point of Student's t, within 2% from two degrees of freedom up. A trial is tested
+ * after every stage, and this keeps the risk over all of them near 1%. */
 static double critical_t(double degrees) {
-    return 2.326 + 3.73 / degrees + 5.72 / pow(degrees, 2) + 10 / pow(degrees, 3);
+    return 2.807 + (6.23 + (12.85 + (20.2 + 39 / degrees) / degrees) / degrees) / degrees;
 }
 
 /* A few splits say little about a variance, so each trial's own is blended with the field's. */
@@ -105,7 +115,8 @@ static size_t quota_after(const race *self, size_t n_splits) {
 
 static void thin(race *self, size_t n_splits) {
     g_ptr_array_add(self->leaders, (void *)self->field[0].scores);
-    double shared = measure_variances(self, n_splits);
+    pair_with_leader(self, n_splits);
+    double shared = shared_variance(self);
     size_t quota = quota_after(self, n_splits);
     size_t n_left = 1;
     for (size_t i = 1; i < self->n_running; i++) {

@@ -301,6 +301,18 @@ TEST(a_level_field_is_thinned_toward_the_simplest) {
     ck_assert_uint_eq(search(level, "cost=1:10", racing)->n_cells, 100);
 }
 
+/* Errors of trees on ten folds. Costs up to 6 give the bare root, and 7 is best in the end. */
+static double slow_starter(const gridtune_value *values, size_t split) {
+    static const double root[] = {23, 23, 23, 24, 24, 24, 24, 24, 24, 24};
+    static const double best[] = {27, 25, 27, 22, 19, 26, 19, 22, 20, 19};
+    double cost = values[COST].number;
+    return cost < 7 ? root[split] : best[split] + (cost - 7) * (split % 2 ? 7 : 1);
+}
+
+TEST(copies_of_the_leader_do_not_make_a_slow_starter_look_surely_behind) {
+    ck_assert_str_eq(params_of(winner(search(slow_starter, "cost=1:10", racing))), "cost=7");
+}
+
 static double best_fails_last(const gridtune_value *values, size_t split) {
     return values[X].number == 2 && split == 9 ? NAN : bowl(values, split);
 }
