@@ -17,7 +17,6 @@
 #define LEAST_SLACK 1e-17
 #define LARGEST_ROOT 1e18
 
-#define SHORT_LIST 8
 #define LONG_LIST 256
 
 bool searcher_create(gridtune_call *call, const knn_model *model, size_t k,
@@ -44,34 +43,23 @@ bool searcher_create(gridtune_call *call, const knn_model *model, size_t k,
 
 /* ---- Rough distances ---- */
 
-static void insertion_sort(uint64_t *list, size_t count) {
-    for (size_t i = 1; i < count; i++) {
-        uint64_t item = list[i];
-        for (size_t j = 0; j < i; j++) {
-            uint64_t lower = list[j] < item ? list[j] : item;
-            item ^= list[j] ^ lower;
-            list[j] = lower;
-        }
-        list[i] = item;
-    }
-}
-
 /* Moves the items below a middling one to the front. No two are equal, so both parts have some. */
 static size_t partition(uint64_t *list, size_t count) {
-    uint64_t sample[3] = {list[count / 4], list[count / 2], list[count - 1]};
-    insertion_sort(sample, 3);
+    uint64_t low = smaller(list[count / 4], list[count / 2]);
+    uint64_t high = larger(list[count / 4], list[count / 2]);
+    uint64_t middle = larger(low, smaller(high, list[count - 1]));
     size_t n_front = 0;
     for (size_t i = 0; i < count; i++) {
         uint64_t item = list[i];
         list[i] = list[n_front];
         list[n_front] = item;
-        n_front += item < sample[1];
+        n_front += item < middle;
     }
     return n_front;
 }
 
 static void sort(uint64_t *list, size_t count) {
-    while (count > SHORT_LIST) {
+    while (count > RANKED_ITEMS) {
         size_t n_front = partition(list, count);
         if (n_front < count / 2) {
             sort(list, n_front);
@@ -82,17 +70,17 @@ static void sort(uint64_t *list, size_t count) {
             count = n_front;
         }
     }
-    insertion_sort(list, count);
+    ISA_SELECT(sieve)->rank(list, count);
 }
 
 /* Moves the k lowest items to the front, and returns the highest of them. */
 static uint64_t select_kth(uint64_t *list, size_t count, size_t k) {
     size_t low = 0;
-    while (count - low > SHORT_LIST) {
+    while (count - low > RANKED_ITEMS) {
         size_t middle = low + partition(list + low, count - low);
         *(middle < k ? &low : &count) = middle;
     }
-    insertion_sort(list + low, count - low);
+    ISA_SELECT(sieve)->rank(list + low, count - low);
     return list[k - 1];
 }
 
@@ -119,17 +107,17 @@ static void prune(const searcher *search, shortlist *near) {
     near->prune_at = 3 * kept;
 }
 
-/* Rows pass at about the rate k / seen, so the stretches between looks at the list can grow. */
 static void sift_tile(const searcher *search, const float *distances, size_t first_row,
                       size_t count, shortlist *near) {
     const sieve_routines *routines = ISA_SELECT(sieve);
-    for (size_t first = 0; first < count;) {
-        size_t width = smaller(kernel_padded((first_row + first) / 2 + 1), count - first);
-        near->count += routines->sift(distances + first, first_row + first, width, near->cut,
+    if (first_row == 0)
+        near->cut = cut_for(search, near, routines->bound(distances, count, search->k));
+    for (size_t first = 0; first < count; first += SIFTED_ROWS) {
+        near->count += routines->sift(distances + first, first_row + first,
+                                      smaller(SIFTED_ROWS, count - first), near->cut,
                                       near->sightings + near->count);
         if (near->count >= near->prune_at)
             prune(search, near);
-        first += width;
     }
 }
 

@@ -7,6 +7,7 @@
 
 /* The share of the memory allowance that remembered neighbours may take. */
 #define MEMORY_SHARE 0.5
+#define USUAL_TIES 2.0 /* neighbours, for each that is asked for */
 
 /* The split's memo: neighbours for every k up to `k`. Rows that found no room are searched for
  * again, so memory stays bounded however many rows there are, and however many tie. */
@@ -15,7 +16,7 @@ typedef struct remembered {
     neighbourhood *of_rows; /* `list` is NULL where none is kept */
     neighbour *pool;
     size_t capacity;
-    atomic_size_t n_used;
+    atomic_size_t n_used; /* with those that found no room */
     atomic_size_t n_rows;
 } remembered;
 
@@ -104,7 +105,7 @@ static void predict_batch(void *data, size_t item, size_t lane) {
     for (size_t row = first; row < first + count; row++) {
         neighbourhood near =
             is_known ? known->of_rows[row] : searcher_result(&work->searchers[lane], row - first);
-        if (!is_known && known->n_used < known->capacity)
+        if (!is_known)
             remember(known, row, near);
         if (work->n_classes > 0)
             classify(work, voters(work, near), work->votes + lane * work->votes_stride, row);
@@ -113,15 +114,26 @@ static void predict_batch(void *data, size_t item, size_t lane) {
     }
 }
 
-static bool start_remembering(gridtune_call *call, const knn_model *model, size_t k, size_t n_rows,
+static bool start_remembering(gridtune_call *call, size_t k, size_t capacity, size_t n_rows,
                               remembered *known) {
     call->release(call, known->of_rows);
     call->release(call, known->pool);
-    double most = fmin((double)n_rows * (double)model->panel.count,
-                       MEMORY_SHARE * (double)call->memory / sizeof(neighbour));
-    *known = (remembered){.k = k, .capacity = model->searching ? (size_t)most : 0};
+    *known = (remembered){.k = k, .capacity = capacity};
     return (known->of_rows = call->allocate(call, GRIDTUNE_SPLIT, n_rows, sizeof(neighbourhood))) &&
-           (known->pool = call->allocate(call, GRIDTUNE_SPLIT, known->capacity, sizeof(neighbour)));
+           (known->pool = call->allocate(call, GRIDTUNE_SPLIT, capacity, sizeof(neighbour)));
+}
+
+/* The first search has room for some ties. If it met more, the second has room for them all. */
+static bool prepare_memo(gridtune_call *call, const prediction *work) {
+    remembered *known = work->known;
+    size_t n_rows = work->queries.rows.n_rows;
+    size_t k = larger(known->k, larger(work->model->k, work->k));
+    double wanted = known->k < k ? (double)n_rows * (double)k * USUAL_TIES : (double)known->n_used;
+    double most =
+        work->model->searching ? MEMORY_SHARE * (double)call->memory / sizeof(neighbour) : 0;
+    size_t capacity = (size_t)fmin(wanted, most);
+    return (known->k == k && capacity <= known->capacity) ||
+           start_remembering(call, k, capacity, n_rows, known);
 }
 
 static bool create_searchers(gridtune_call *call, size_t n_lanes, prediction *work) {
@@ -144,10 +156,7 @@ bool knn_predict(gridtune_call *call, const void *fitted, const gridtune_rows *r
                        .output = output,
                        .known = call->memo(call, GRIDTUNE_SPLIT, sizeof *work.known),
                        .votes_stride = kernel_padded(call->layout->n_classes)};
-    if (!work.known)
-        return false;
-    if (work.known->k < work.k &&
-        !start_remembering(call, model, larger(model->k, work.k), rows->n_rows, work.known))
+    if (!work.known || !prepare_memo(call, &work))
         return false;
     size_t n_batches = (rows->n_rows + SEARCH_ROWS - 1) / SEARCH_ROWS;
     size_t n_lanes = work.known->n_rows < rows->n_rows && n_batches > 1 ? call->lanes : 1;

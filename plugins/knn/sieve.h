@@ -21,11 +21,19 @@ static inline float sighted_distance(uint64_t sighting) {
     return distance;
 }
 
+#define SIFTED_ROWS 2048
+#define RANKED_ITEMS 64
+
+/* `distances` is aligned, and padded to a multiple of KERNEL_STRIDE. */
 typedef struct sieve_routines {
-    /* Of `count` rows from `first_row`, lists those whose distance is not above `cut`, and returns
-     * how many. `distances` is aligned, and padded to a multiple of KERNEL_STRIDE. */
+    /* A distance that at least k of them do not exceed, and not many more. It may be infinite. */
+    float (*bound)(const float *distances, size_t count, size_t k);
+    /* Of up to SIFTED_ROWS rows from `first_row`, lists those whose distance is not above `cut`,
+     * and returns how many. */
     size_t (*sift)(const float *distances, size_t first_row, size_t count, float cut,
                    uint64_t *sightings);
+    /* Sorts 1 to RANKED_ITEMS items, no two equal, by counting those below each. */
+    void (*rank)(uint64_t *list, size_t count);
 } sieve_routines;
 
 ISA_DECLARE(sieve_routines, sieve);

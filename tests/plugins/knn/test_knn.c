@@ -68,6 +68,18 @@ TEST_EACH(rows_beyond_single_precision_find_their_neighbours, G_N_ELEMENTS(extre
     assert_same_numbers(predictions("'y ~ .' k=4 scale=false", ""), "1501", 1e-9);
 }
 
+static const int even_ks[] = {2, 30, 64, 66, 200, 512, 900};
+
+/* The whole numbers below 5000, in order and scattered. An even k takes as many from each side of
+ * 2500.3, so their mean is 2500.5. */
+TEST_EACH(every_k_finds_the_nearest_rows_in_any_order, 2 * G_N_ELEMENTS(even_ks)) {
+    output_of("awk 'BEGIN {print \"x,y\"; for (i = 0; i < 5000; i++) {x = i * %d %% 5000; "
+              "print x \",\" x + 0.25}}' > training.csv",
+              _i % 2 ? 1237 : 1);
+    write_file("new.csv", "x\n2500.3\n");
+    assert_same_numbers(predictions(format("'y ~ .' k=%d", even_ks[_i / 2]), ""), "2500.75", 1e-9);
+}
+
 TEST(thousands_of_ties_all_vote) {
     output_of("awk 'BEGIN {print \"x,y\"; for (i = 0; i < 6000; i++) print i %% 2 \",\" i + 0.5}' "
               "> training.csv");
@@ -89,6 +101,8 @@ TEST(sparse_rows_give_what_the_same_rows_give_dense) {
 TEST(sharing_changes_no_bit) {
     assert_sharing_changes_nothing("knn " CONCRETE " --cv 3 k=1,2,5,40 weights=uniform,distance");
     assert_sharing_changes_nothing("knn " GLASS " --cv 3 k=1,2,5,400 --metric cross_entropy,error");
+    /* Far more ties than the first search has room for. */
+    assert_sharing_changes_nothing("knn " EXAMPLE("heart.csv") " 'age ~ sex' --cv 3 k=1,2,5");
 }
 
 TEST(a_prediction_does_not_depend_on_its_batch) {
