@@ -2,6 +2,7 @@
 
 #include "report/escape.h"
 #include "report/phrases.h"
+#include "report/result.h"
 #include "report/surface.h"
 
 #include <math.h>
@@ -27,19 +28,14 @@ static void repeat(gt_page *page, const char *fancy, const char *plain, size_t c
         g_string_append(page->text, page->color ? fancy : plain);
 }
 
-static char *fit_label(const char *text) {
-    g_autofree char *shown = gt_visible(text, false);
-    return gt_shorten(shown, LONGEST_LABEL);
-}
-
 static size_t label_width(const char *text) {
-    g_autofree char *label = fit_label(text);
+    g_autofree char *label = gt_shorten(text, LONGEST_LABEL);
     return gt_text_width(label);
 }
 
 /* Right-aligned in `width` columns. */
 static void write_label(gt_page *page, const char *text, size_t width) {
-    g_autofree char *label = fit_label(text);
+    g_autofree char *label = gt_shorten(text, LONGEST_LABEL);
     gt_page_raw(page, "%*s%s", (int)(width - MIN(width, gt_text_width(label))), "", label);
 }
 
@@ -227,7 +223,7 @@ static void write_heat_map(gt_page *page, const heat_map *map, const char *metri
 
 void gt_chart_scores(gt_page *page, const gt_result *result) {
     g_autoptr(GPtrArray) sweeps = gt_sweeps_new(result);
-    const char *metric = result->metrics->items[0]->name;
+    g_autofree char *metric = gt_main_metric_label(result);
     if (sweeps->len == 1) {
         write_profile(page, sweeps->pdata[0], metric);
     } else if (sweeps->len > 1) {

@@ -42,12 +42,13 @@ size_t gt_text_width(const char *text) {
 
 char *gt_shorten(const char *text, size_t width) {
     static const char mark[] = "...";
-    if (gt_text_width(text) <= width)
-        return g_strdup(text);
-    const char *end = text;
+    g_autofree char *shown = gt_visible(text, false);
+    if (gt_text_width(shown) <= width)
+        return g_steal_pointer(&shown);
+    const char *end = shown;
     for (size_t used = strlen(mark); *end && (used += letter_width(end)) <= width;)
         end = g_utf8_next_char(end);
-    return g_strdup_printf("%.*s%s", (int)(end - text), text, mark);
+    return g_strdup_printf("%.*s%s", (int)(end - shown), shown, mark);
 }
 
 /* Numbers such as -1 and -1,5, and labels of signs alone such as "+", cannot compute anything. */

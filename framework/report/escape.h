@@ -11,7 +11,7 @@ char *gt_visible(const char *text, bool lines);
 
 /* The columns that visible text takes on a terminal. */
 size_t gt_text_width(const char *text);
-/* Visible text, cut with "..." if it takes more than `width` columns. */
+/* The text made visible on one line, and cut with "..." if it takes more than `width` columns. */
 char *gt_shorten(const char *text, size_t width);
 
 /* One CSV field. What a spreadsheet would run as a formula gets an apostrophe in front. */

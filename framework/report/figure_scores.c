@@ -25,8 +25,7 @@ static GStrv labels_of(const gt_sweep *sweep) {
     GStrv labels = g_new0(char *, sweep->n_levels + 1);
     for (size_t i = 0; i < sweep->n_levels; i++) {
         g_autofree char *label = gt_sweep_label(sweep, i);
-        g_autofree char *shown = gt_visible(label, false);
-        g_autoptr(GString) typeset = g_string_new(shown);
+        g_autoptr(GString) typeset = g_string_new(label);
         g_string_replace(typeset, "<=", "≤", 1);
         labels[i] = gt_shorten(typeset->str, LONGEST_LABEL);
     }
@@ -161,8 +160,7 @@ void gt_figure_scores(gt_page *page, const gt_result *result) {
     g_autoptr(GPtrArray) sweeps = gt_sweeps_new(result);
     if (!result->best || sweeps->len == 0)
         return;
-    g_autofree char *metric =
-        gt_metric_label(result->metrics->items[0]->name, result->frame->design);
+    g_autofree char *metric = gt_main_metric_label(result);
     gt_page_heading(page, "How the score depends on the parameters");
     gt_page_paragraph(page,
                       "Each point is the best %s candidate with that value, ± one standard error.",

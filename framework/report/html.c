@@ -6,7 +6,6 @@
 #include "report/phrases.h"
 #include "report/result.h"
 #include "report/settings.h"
-#include "report/summary.h"
 
 #include <string.h>
 
@@ -82,7 +81,6 @@ static const char parts_style[] =
     "@media(max-width:560px){main{padding:16px 10px}section{padding:16px 14px}"
     "h1{font-size:24px}h1 code{font-size:14px}.tile{padding:10px 14px}.tile b{font-size:22px}"
     "th,td{padding:5px 7px}.candidates .number+.text{padding-left:1em}"
-    ""
     ".bar{grid-template-columns:minmax(0,3fr) minmax(0,2fr) 4em}}\n";
 
 static void write_head(gt_page *page, const gt_result *result) {
@@ -149,7 +147,6 @@ static void add_values(GPtrArray *words, const char *values) {
 
 static void write_command(gt_page *page, const gt_result *result, const gt_job *job) {
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-
     bool piped = strcmp(result->source, "standard input") == 0;
     g_ptr_array_add(words, g_strdup(job->models));
     g_ptr_array_add(words,

@@ -49,15 +49,10 @@ static double y_of(const gt_plot *plot, double y) {
     return BOTTOM - share_of(plot->y, y) * (BOTTOM - TOP);
 }
 
-static void write_short(gt_page *page, const char *text, size_t width) {
-    g_autofree char *shown = gt_visible(text, false);
-    g_autofree char *cut = gt_shorten(shown, width);
-    gt_page_text(page, cut);
-}
-
 void gt_svg_text(gt_page *page, double x, double y, const char *anchor, const char *text) {
     gt_page_raw(page, "<text x=\"%.1f\" y=\"%.1f\" dy=\".35em\" text-anchor=\"%s\">", x, y, anchor);
-    write_short(page, text, LONGEST_TITLE);
+    g_autofree char *cut = gt_shorten(text, LONGEST_TITLE);
+    gt_page_text(page, cut);
     gt_page_raw(page, "</text>\n");
 }
 

@@ -8,8 +8,8 @@
 json_t *gt_json_text(const char *text) {
     if (!text)
         return json_null();
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string_nocheck(valid);
+    g_autofree char *mended = g_utf8_validate(text, -1, NULL) ? NULL : g_utf8_make_valid(text, -1);
+    return json_string_nocheck(mended ? mended : text);
 }
 
 json_t *gt_json_number(double number) {
@@ -46,17 +46,33 @@ static int append_bytes(const char *bytes, size_t size, void *text) {
     return 0;
 }
 
+/* Jansson's encoder is slow to start, so it is kept for the text that has something to escape. */
+static void append_string(GString *text, const char *string) {
+    const char *end = string;
+    while ((unsigned char)*end >= ' ' && *end != '"' && *end != '\\')
+        end++;
+    if (*end) {
+        g_autoptr(json_t) json = json_string_nocheck(string);
+        json_dump_callback(json, append_bytes, text, JSON_ENCODE_ANY);
+        return;
+    }
+    g_string_append_c(text, '"');
+    g_string_append_len(text, string, end - string);
+    g_string_append_c(text, '"');
+}
+
 static void append_scalar(GString *text, const json_t *json) {
     /* Jansson would write 0.1 as 0.10000000000000001. It is right for zero, whose sign counts. */
     if (json_is_real(json) && json_real_value(json) != 0)
         g_string_append(text, gt_number_format(json_real_value(json)).text);
+    else if (json_is_string(json))
+        append_string(text, json_string_value(json));
     else
         json_dump_callback(json, append_bytes, text, JSON_ENCODE_ANY);
 }
 
 static void append_key(GString *text, const char *key) {
-    g_autoptr(json_t) json = gt_json_text(key);
-    append_scalar(text, json);
+    append_string(text, key);
     g_string_append(text, ": ");
 }
 

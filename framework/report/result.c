@@ -17,6 +17,10 @@ enum {
 
 const char *const gt_strategy_names[] = {"grid", "random", "tpe"};
 
+char *gt_main_metric_label(const gt_result *result) {
+    return gt_metric_label(result->metrics->items[0]->name, result->frame->design);
+}
+
 bool gt_is_searched(const gt_space *space, size_t parameter) {
     size_t searched = 0;
     for (size_t i = 0; (searched = gt_space_searched(space, i)) != GT_NONE; i++)
@@ -153,9 +157,8 @@ static void add_parameter_columns(gt_sheet *sheet, const gt_result *result) {
     }
     const gt_space *space = result->entrants[0].space;
     size_t parameter = 0;
-    for (size_t i = 0; (parameter = gt_space_searched(space, i)) != GT_NONE; i++) {
+    for (size_t i = 0; (parameter = gt_space_searched(space, i)) != GT_NONE; i++)
         gt_sheet_column(sheet, GT_LEFT, space->schema->parameters[parameter].name);
-    }
 }
 
 static void add_parameter_cells(gt_sheet *sheet, const gt_result *result, const gt_trial *trial) {
@@ -173,7 +176,6 @@ static void add_parameter_cells(gt_sheet *sheet, const gt_result *result, const 
 
 static void add_trial(gt_sheet *sheet, const gt_result *result, size_t rank) {
     const gt_trial *trial = result->verdict.ranked[rank];
-
     if (is_winner(result, trial))
         sheet->marked = sheet->cells->len / sheet->aligns->len;
     if (trial->status == GT_OK)
@@ -191,7 +193,6 @@ static void add_trial(gt_sheet *sheet, const gt_result *result, size_t rank) {
         gt_sheet_cell(sheet, "%s after %zu split%s",
                       trial->status == GT_SKIPPED ? "stopped" : "dropped", trial->n_scored,
                       gt_plural(trial->n_scored));
-
     else if (is_winner(result, trial))
         gt_sheet_cell(sheet, "best%s", trial->converged ? "" : ", not converged");
     else
@@ -233,8 +234,9 @@ void gt_report_rivals(gt_page *page, const gt_result *result) {
         return;
     double typical = typical_score(result, 0);
     g_auto(gt_sheet) sheet = {0};
+    g_autofree char *metric = gt_main_metric_label(result);
     gt_sheet_column(&sheet, GT_LEFT, "model");
-    gt_sheet_column(&sheet, GT_RIGHT, result->metrics->items[0]->name);
+    gt_sheet_column(&sheet, GT_RIGHT, metric);
     gt_sheet_column(&sheet, GT_RIGHT, "difference");
     gt_sheet_column(&sheet, GT_RIGHT, "se");
     gt_sheet_column(&sheet, GT_LEFT, "parameters");
@@ -300,8 +302,7 @@ static void report_figure(gt_page *page, const gt_result *result, const char *la
 static void report_figure(gt_page *page, const gt_result *result, const char *label, double score,
                           const char *format, ...) {
     GT_FORMATTED(remark, format);
-    g_autofree char *metric =
-        gt_metric_label(result->metrics->items[0]->name, result->frame->design);
+    g_autofree char *metric = gt_main_metric_label(result);
     gt_page_figure(page, label, metric,
                    isnan(score) ? "n/a" : GT_SCORE(score, typical_score(result, 0)), remark);
 }

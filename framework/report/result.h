@@ -34,6 +34,9 @@ static inline bool gt_trial_has_scores(const gt_trial *trial) {
     return trial->n_scored > 0 && !gt_trial_has_failed(trial);
 }
 
+/* The metric that selects, with the scale of a transformed response. */
+char *gt_main_metric_label(const gt_result *result);
+
 bool gt_is_searched(const gt_space *space, size_t parameter);
 /* Whether a model's parameter has one value, which has an effect on some candidate. */
 bool gt_is_fixed(const gt_result *result, const gt_space *space, size_t parameter);

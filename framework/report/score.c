@@ -41,8 +41,8 @@ void gt_report_confusion(gt_page *page, const gt_design *design, const double *c
     g_auto(gt_sheet) sheet = {.diagonal = true};
     gt_sheet_column(&sheet, GT_LEFT, "true \\ predicted");
     for (size_t column = 0; column < n; column++) {
-        g_autofree char *shown = gt_visible(design->classes[column], false);
-        g_autofree char *title = gt_shorten(shown, page->width ? LONGEST_TITLE : SIZE_MAX);
+        g_autofree char *title =
+            gt_shorten(design->classes[column], page->width ? LONGEST_TITLE : SIZE_MAX);
         gt_sheet_column(&sheet, GT_RIGHT, title);
     }
     for (size_t row = 0; row < n; row++) {

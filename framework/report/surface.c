@@ -3,7 +3,6 @@
 #include "report/phrases.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     MOST_LEVELS = 16,
@@ -74,8 +73,8 @@ char *gt_sweep_label(const gt_sweep *sweep, size_t level) {
 
 const gt_trial **gt_best_cells(const gt_sweep *across, const gt_sweep *down) {
     const gt_result *result = across->result;
-    const gt_trial **cells =
-        g_new0(const gt_trial *, across->n_levels *(down ? down->n_levels : 1));
+    size_t n_cells = across->n_levels * (down ? down->n_levels : 1);
+    const gt_trial **cells = g_new0(const gt_trial *, n_cells);
     for (size_t i = 0; i < result->board->trials->len; i++) {
         const gt_trial *trial = result->verdict.ranked[i];
         if (!is_in_sweep(across, trial) || (down && !is_in_sweep(down, trial)))

@@ -83,3 +83,16 @@ TEST(json_numbers_read_back_as_the_same_bits) {
     ck_assert(json_is_null(at(back, "nan")));
     ck_assert_str_eq(text_at(back, "a\"b"), "\033\xef\xbf\xbd");
 }
+
+TEST(json_text_reads_back_as_it_was) {
+    const char *texts[] = {"", "plain", "Zürich 東京", "say \"so\"", "a\\b", "a\nb\033", "\177"};
+    GString *all = g_string_new(NULL);
+    g_auto(gt_page) page = gt_page_open(collect, all, GT_TEXT);
+    g_autoptr(json_t) written = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        json_object_set_new(written, texts[i], gt_json_text(texts[i]));
+    gt_page_json(&page, written);
+    ck_assert(gt_page_flush(&page, NULL));
+    g_autoptr(json_t) read = json_loads(keep(g_string_free(all, FALSE), g_free), 0, NULL);
+    ck_assert(json_equal(read, written));
+}
