@@ -7,8 +7,8 @@
 
 enum {
     DEFAULT_FOLDS = 5,
-    MOST_DRAWS = 1000000,
-    MOST_HELD_OUT = 500000000,
+    MOST_DRAWN_SPLITS = 100000,
+    MOST_DRAWN_ROWS = 100000000,
     MOST_CLASSES_NAMED = 5
 };
 
@@ -88,12 +88,13 @@ static bool check_sizes(const dealer *self, GError **error) {
             error, GRIDTUNE_BAD_INPUT,
             "%zu folds need as many %ss, and the data have %zu; lower --cv, or use --loo",
             self->n_folds, unit_name(self), self->n_units);
-    if (self->n_draws > MOST_DRAWS ||
-        (self->n_draws > 1 && self->n_draws * self->n_rows > MOST_HELD_OUT))
+    size_t most_draws = MIN(MOST_DRAWN_SPLITS / (self->method == FOLDS ? self->n_folds : 1),
+                            MOST_DRAWN_ROWS / self->n_rows);
+    if (self->n_draws > MAX(most_draws, 1))
         return GT_FAIL(error, GRIDTUNE_BAD_USAGE,
-                       "%s %zu is too many for %zu rows; give at most %zu",
+                       "%s %zu is too many for these splits of %zu rows; give at most %zu",
                        self->method == BOOTSTRAP ? "--bootstrap" : "--repeats", self->n_draws,
-                       self->n_rows, MIN((size_t)MOST_DRAWS, MOST_HELD_OUT / self->n_rows));
+                       self->n_rows, MAX(most_draws, 1));
     return true;
 }
 

@@ -35,7 +35,8 @@ static size_t whole_levels(const gt_space *space, const gt_options *options) {
         all_covered &= can_be_covered(space, parameter);
         n_intervals += can_be_covered(space, parameter) && gt_space_has_interval(space, parameter);
     }
-    double n_points = fmax(WHOLE_POINTS, all_covered ? (double)count_trials(options) : 0);
+    size_t n_spare = all_covered ? MIN(count_trials(options), GT_MOST_LEVELS) : 0;
+    double n_points = fmax(WHOLE_POINTS, (double)n_spare);
     return (size_t)round(pow(n_points, 1 / (double)MAX(n_intervals, 1)));
 }
 
@@ -80,7 +81,7 @@ static void draws_clear(gt_draws *draws) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_draws, draws_clear)
 
-bool gt_draws_check(const gt_space *space, const gt_options *options, GError **error) {
+double gt_draws_size(const gt_space *space, const gt_options *options) {
     g_auto(gt_draws) draws;
     draws_init(&draws, space, options);
     double n_draws = 1;
@@ -91,12 +92,7 @@ bool gt_draws_check(const gt_space *space, const gt_options *options, GError **e
         else if (draws.rulers[i].pieces)
             n_draws *= draws.rulers[i].n_values;
     }
-    n_draws = fmin(n_draws, (double)count_trials(options));
-    return n_draws * n_each <= (double)GT_MOST_CANDIDATES ||
-           GT_FAIL(error, GRIDTUNE_BAD_INPUT,
-                   "%s: %.15g trials would give %.15g candidates, and the limit is %zu; lower "
-                   "--trials, or give fewer values of the parameters that one fit answers",
-                   space->schema->table->name, n_draws, n_draws * n_each, GT_MOST_CANDIDATES);
+    return fmin(n_draws, (double)count_trials(options)) * n_each;
 }
 
 /* ---- Drawing ---- */

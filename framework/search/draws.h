@@ -38,8 +38,7 @@ bool gt_draws_make(gt_draws *draws, gt_place_fn pick, const void *user, gt_draw 
 /* Fills `draw` with a new one from the whole space; false if none seems to be left. */
 bool gt_draws_make_any(gt_draws *draws, gt_draw *draw);
 
-/* A way of drawing: `next` replaces or fills `*draw` with a new one, or is false if none is left.
- */
+/* A way of drawing. `next` replaces or fills `*draw` with a new one; false if none is left. */
 typedef struct gt_sampler {
     size_t first_batch;
     size_t batch;
@@ -49,7 +48,7 @@ typedef struct gt_sampler {
 /* Draws and runs batch after batch, up to the option "trials". */
 bool gt_draws_search(gt_course *course, const gt_sampler *sampler, GError **error);
 
-/* Refuses a search that would have too many candidates. */
-bool gt_draws_check(const gt_space *space, const gt_options *options, GError **error);
+/* The most candidates that the draws can give. */
+double gt_draws_size(const gt_space *space, const gt_options *options);
 
 #endif

@@ -33,8 +33,12 @@ static bool make_splits(gt_session *session, GError **error) {
     gt_result *result = session->result;
     if (!gt_check_scorable(result->frame, error) ||
         !(result->splits = gt_splits_new(result->frame, session->among, session->validation,
-                                         &options->splits, options->seed, &result->notes, error)) ||
-        !gt_warn_of_unseen_levels(result->frame, result->splits, &result->notes, error) ||
+                                         &options->splits, options->seed, &result->notes, error)))
+        return false;
+    for (size_t m = 0; m < result->n_entrants; m++)
+        if (!gt_strategy_check(result->entrants[m].space, options, result->splits->count, error))
+            return false;
+    if (!gt_warn_of_unseen_levels(result->frame, result->splits, &result->notes, error) ||
         !(result->board =
               gt_board_new(result->frame, result->splits, result->metrics, &result->notes, error)))
         return false;

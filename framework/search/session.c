@@ -224,8 +224,7 @@ static bool open_space(gt_session *session, gt_entrant *entrant, bool single, GE
     entrant->space =
         gt_space_new(entrant->card->schema, result->request, &settings, &result->notes, error);
     return entrant->space &&
-           (single || (gt_strategy_check(entrant->space, options, error) &&
-                       choose_wants(entrant, result->metrics, options->out != NULL, error)));
+           (single || choose_wants(entrant, result->metrics, options->out != NULL, error));
 }
 
 bool gt_session_open(gt_session *session, const gt_job *job, bool single, GError **error) {

@@ -2,6 +2,10 @@
 
 #include "search/course.h"
 #include "search/draws.h"
+#include "space/syntax.h"
+
+/* The board holds a score for each. */
+#define MOST_CELLS 1e8
 
 static bool search_grid(gt_course *course, GError **error) {
     size_t width = course->space->schema->n_parameters;
@@ -16,16 +20,33 @@ static bool search_grid(gt_course *course, GError **error) {
     return gt_course_run(course, error);
 }
 
-bool gt_strategy_check(const gt_space *space, const gt_options *options, GError **error) {
+static bool check_options(const gt_options *options, GError **error) {
     if (options->strategy == GT_STRATEGY_GRID && options->trials)
         return GT_FAIL(error, GRIDTUNE_BAD_USAGE, "--trials needs --strategy random or tpe");
-    if (options->strategy == GT_STRATEGY_GRID)
-        return gt_space_check_size(space, error);
-    if (options->grid)
+    if (options->strategy != GT_STRATEGY_GRID && options->grid)
         return GT_FAIL(
             error, GRIDTUNE_BAD_USAGE,
             "--grid lists the candidates, and --strategy would draw them; give only one");
-    return gt_draws_check(space, options, error);
+    return true;
+}
+
+bool gt_strategy_check(const gt_space *space, const gt_options *options, size_t n_splits,
+                       GError **error) {
+    bool is_grid = options->strategy == GT_STRATEGY_GRID;
+    if (!check_options(options, error) || (is_grid && !gt_space_check_size(space, error)))
+        return false;
+    const char *model = space->schema->table->name;
+    double size = is_grid ? gt_space_size(space) : gt_draws_size(space, options);
+    if (size > (double)GT_MOST_CANDIDATES)
+        return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
+                       "%s: the trials would give %.15g candidates, and the limit is %zu; lower "
+                       "--trials, or give fewer values of the parameters that one fit answers",
+                       model, size, GT_MOST_CANDIDATES);
+    return size * (double)n_splits <= MOST_CELLS ||
+           GT_FAIL(error, GRIDTUNE_BAD_INPUT,
+                   "%s: %.15g candidates on %zu splits would need %.15g scores, and the limit is "
+                   "%.15g; give fewer values or fewer splits",
+                   model, size, n_splits, size * (double)n_splits, MOST_CELLS);
 }
 
 bool gt_strategy_run(gt_board *board, const gt_space *space, const gt_options *options,
@@ -50,7 +71,7 @@ bool gt_strategy_run(gt_board *board, const gt_space *space, const gt_options *o
                 "Nothing was raced, because %s; use --cv with three or more folds that each hold "
                 "every class.",
                 obstacle);
-    bool done = gt_strategy_check(space, options, error) &&
+    bool done = gt_strategy_check(space, options, board->splits->count, error) &&
                 searches[options->strategy](&course, error) && gt_refine(&course, error);
     evaluator->cells_to_come = 0;
     return done;

@@ -16,9 +16,10 @@ struct gt_evaluator {
     size_t cells_to_come;
 };
 
-/* Refuses, before any fit, a search that cannot run: too many candidates, or options that do not
- * go together. */
-bool gt_strategy_check(const gt_space *space, const gt_options *options, GError **error);
+/* Refuses, before any fit, a search that cannot run: too many candidates or cells, or options that
+ * do not go together. */
+bool gt_strategy_check(const gt_space *space, const gt_options *options, size_t n_splits,
+                       GError **error);
 
 /* Searches one model's space as the options say. */
 bool gt_strategy_run(gt_board *board, const gt_space *space, const gt_options *options,

@@ -7,6 +7,8 @@
 
 /* The most values that one parameter may be given, and the most candidates of one model. */
 #define GT_MOST_CANDIDATES ((size_t)1000000)
+/* The most points that an interval is cut into. */
+#define GT_MOST_LEVELS ((size_t)10000)
 
 typedef struct gt_interval {
     double low;

@@ -237,7 +237,7 @@ TEST(a_grid_too_large_to_expand_can_be_drawn_from) {
     ck_assert_uint_eq(n_trials(self), 10);
     options.trials = 2000000;
     g_autoptr(GError) error = NULL;
-    ck_assert(!gt_strategy_check(self->space, &options, &error));
+    ck_assert(!gt_strategy_check(self->space, &options, 5, &error));
     assert_contains(error->message, "lower --trials");
 }
 
