@@ -1,11 +1,15 @@
 #include "report/plot.h"
 
+#include "base/number.h"
 #include "report/escape.h"
+
+#include <string.h>
 
 enum {
     WIDTH = 320,
     HEIGHT = 240,
-    LEFT = 58,
+    LEAST_LEFT = 58,
+    TITLE_ROOM = 22,
     RIGHT = WIDTH - 12,
     TOP = 8,
     BOTTOM = HEIGHT - 40,
@@ -42,7 +46,7 @@ static double share_of(gt_range range, double value) {
 }
 
 static double x_of(const gt_plot *plot, double x) {
-    return LEFT + share_of(plot->x, x) * (RIGHT - LEFT);
+    return plot->left + share_of(plot->x, x) * (RIGHT - plot->left);
 }
 
 static double y_of(const gt_plot *plot, double y) {
@@ -64,32 +68,58 @@ static double tick_step(gt_range range) {
     return power * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
 }
 
-static void write_ticks(const gt_plot *plot, bool upright) {
-    gt_range range = upright ? plot->y : plot->x;
+typedef struct ticks {
+    size_t count;
+    size_t longest; /* label */
+    double values[MOST_TICKS + 1];
+    gt_number_text labels[MOST_TICKS + 1];
+} ticks;
+
+/* With the digits that it takes to tell neighbours apart. */
+static ticks ticks_of(gt_range range) {
     double step = tick_step(range);
     double first = ceil(range.low / step);
-    for (int i = 0; i <= MOST_TICKS && (first + i) * step <= range.high; i++) {
-        double value = (first + i) * step;
-        int decimals = (int)ceil(-log10(step) - 1e-9);
-        g_autofree char *label = decimals > 0 && decimals <= MOST_DECIMALS
-                                     ? g_strdup_printf("%.*f", decimals, value)
-                                     : g_strdup_printf("%g", value);
-        if (upright) {
-            gt_plot_line(
-                plot, "rule",
-                (gt_point[]){{.x = plot->x.low, .y = value}, {.x = plot->x.high, .y = value}}, 2,
-                NULL);
-            gt_svg_text(plot->page, LEFT - 6, y_of(plot, value), "end", label);
-        } else {
-            gt_svg_text(plot->page, x_of(plot, value), BOTTOM + 12, "middle", label);
-        }
+    int decimals = (int)ceil(-log10(step) - 1e-9);
+    int digits = (int)log10(fmax(fabs(range.low), fabs(range.high)) / step) + 2;
+    ticks all = {0};
+    for (size_t i = 0; i <= MOST_TICKS && (first + (double)i) * step <= range.high; i++) {
+        char *label = all.labels[i].text;
+        all.values[i] = (first + (double)i) * step;
+        if (decimals > 0 && decimals <= MOST_DECIMALS)
+            g_snprintf(label, sizeof all.labels[i], "%.*f", decimals, all.values[i]);
+        else
+            g_snprintf(label, sizeof all.labels[i], "%.*g", MAX(digits, 6), all.values[i]);
+        all.longest = MAX(all.longest, strlen(label));
+        all.count++;
     }
+    return all;
+}
+
+static void write_y_ticks(const gt_plot *plot, const ticks *y) {
+    for (size_t i = 0; i < y->count; i++) {
+        gt_point rule[] = {{.x = plot->x.low, .y = y->values[i]},
+                           {.x = plot->x.high, .y = y->values[i]}};
+        gt_plot_line(plot, "rule", rule, 2, NULL);
+        gt_svg_text(plot->page, plot->left - 6, y_of(plot, y->values[i]), "end", y->labels[i].text);
+    }
+}
+
+/* The letters that each of `count` labels has room for. */
+static size_t label_room(const gt_plot *plot, size_t count) {
+    return MAX((size_t)(RIGHT - plot->left) / (LETTER_WIDTH * MAX(count, 1)), 1);
+}
+
+static void write_x_ticks(const gt_plot *plot) {
+    ticks x = ticks_of(plot->x);
+    size_t room = label_room(plot, x.count);
+    for (size_t i = 0; i < x.count; i += (x.longest + room - 1) / room)
+        gt_svg_text(plot->page, x_of(plot, x.values[i]), BOTTOM + 12, "middle", x.labels[i].text);
 }
 
 /* Numbers that would collide are thinned out. Words cannot be guessed, so they are cut instead. */
 static void write_labels(const gt_plot *plot) {
     size_t count = g_strv_length((char **)plot->x.labels);
-    size_t room = MAX((RIGHT - LEFT) / (LETTER_WIDTH * count), 1);
+    size_t room = label_room(plot, count);
     size_t longest = 0;
     for (size_t i = 0; i < count; i++)
         longest = MAX(longest, gt_text_width(plot->x.labels[i]));
@@ -109,17 +139,19 @@ void gt_figure_begin(gt_page *page, const char *kind, const char *caption) {
 
 gt_plot gt_plot_begin(gt_page *page, const char *caption, gt_range x, gt_range y) {
     gt_plot plot = {.page = page, .x = pad(x), .y = pad(y)};
+    ticks y_ticks = ticks_of(plot.y);
+    plot.left = (double)MAX(LEAST_LEFT, TITLE_ROOM + LETTER_WIDTH * y_ticks.longest);
     gt_figure_begin(page, "small", caption);
     gt_page_raw(page, "<svg class=\"plot\" role=\"img\" viewBox=\"0 0 %d %d\" aria-label=\"", WIDTH,
                 HEIGHT);
     gt_page_text(page, caption);
     gt_page_raw(page, "\">\n");
-    write_ticks(&plot, true);
+    write_y_ticks(&plot, &y_ticks);
     if (x.labels)
         write_labels(&plot);
     else
-        write_ticks(&plot, false);
-    gt_svg_text(page, (LEFT + RIGHT) / 2.0, HEIGHT - 9, "middle", x.title);
+        write_x_ticks(&plot);
+    gt_svg_text(page, (plot.left + RIGHT) / 2, HEIGHT - 9, "middle", x.title);
     gt_page_raw(page, "<g transform=\"rotate(-90)\">");
     gt_svg_text(page, -(TOP + BOTTOM) / 2.0, 7, "middle", y.title);
     gt_page_raw(page, "</g>\n");

@@ -23,6 +23,7 @@ typedef struct gt_plot {
     gt_page *page;
     gt_range x;
     gt_range y;
+    double left; /* the margin, in the SVG's own units */
 } gt_plot;
 
 /* Starts a <figure> of the class `kind`. */

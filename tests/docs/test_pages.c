@@ -70,6 +70,23 @@ TEST_EACH(commands_run_and_code_compiles, find_pages()) {
     each_match(pages.gl_pathv[_i], "^ *```(\\w*)\n(.*?)^ *```$", try_block);
 }
 
+static void find_in_output(const char *page, char **groups) {
+    const char *output = output_of("ln -s '%s/examples' . && %s", SOURCE_DIR, groups[1]);
+    g_auto(GStrv) parts = g_strsplit(groups[2], "\n\n", -1);
+    for (char **part = parts; *part; part++)
+        ck_assert_msg(strstr(output, *part), "%s shows\n%s\nbut it is\n%.2500s", page, *part,
+                      output);
+    write_file("compared", "");
+}
+
+TEST(the_readme_shows_what_its_search_prints) {
+    each_match(
+        SOURCE_DIR "/README.md",
+        "^build/bin/(gridtune search[^`]*)```\\s+Among what it prints:\\s+```text\n(.*?)^```",
+        find_in_output);
+    ck_assert(g_file_test("compared", G_FILE_TEST_EXISTS));
+}
+
 static void follow_link(const char *page, char **groups) {
     g_autofree char *folder = g_path_get_dirname(page);
     ck_assert_msg(g_file_test(format("%s/%s", folder, groups[1]), G_FILE_TEST_EXISTS),

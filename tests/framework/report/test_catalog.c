@@ -57,7 +57,7 @@ static const char introduction[] =
     "# Models\n\n"
     "Each model is a plugin, and `gridtune models NAME` prints what this page says about it. "
     "Values "
-    "are\nwritten as on the [command line](cli.md#values). A round bracket marks an open end of a "
+    "are\nwritten as on the [command line](searches.md#values). A round bracket marks an open end of a "
     "range, `|`\nseparates spellings of one choice, and `p` is the number of columns once factors "
     "are coded.\n\n"
     "This page is made from the plugins' schemas. After changing one, run\n"

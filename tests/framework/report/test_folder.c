@@ -73,6 +73,13 @@ TEST(a_regression_shows_residuals) {
     assert_contains(read_file("run/report.html"), "Residuals");
 }
 
+TEST(ticks_far_from_zero_can_be_told_apart) {
+    write_file("far.csv", "x,y\n1,10000000.5\n2,10000020\n3,10000040\n4,10000050\n");
+    OUTPUT("gridtune search dial far.csv 'y ~ x' slope=10 shift=1e7 --cv 2 --out run");
+    assert_contains(read_file("run/report.html"), ">10000020</text>");
+    assert_contains(read_file("run/report.html"), ">10000040</text>");
+}
+
 TEST(the_command_in_the_report_repeats_the_run) {
     line_file();
     OUTPUT("mv line.csv \"it's \\$HOME.csv\" && gridtune search dial it*.csv 'y ~ x' slope=2^0:1 "

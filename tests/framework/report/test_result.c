@@ -105,6 +105,13 @@ TEST(a_long_summary_is_cut_in_a_search_but_not_in_a_fit) {
     assert_lacks(OUTPUT("gridtune fit %s", arguments), "cut short");
 }
 
+TEST(the_baseline_of_probabilities_is_the_shares_of_the_classes) {
+    /* 3 of 8 rows are "yes". */
+    const char *job = format("gridtune search dial %s 'y ~ x' --loo", coin_file());
+    assert_contains(OUTPUT("%s", job), "error 0.37500 (always guessing the commonest class)");
+    assert_contains(OUTPUT("%s --metric brier", job), "(always guessing the classes' shares)");
+}
+
 TEST(a_transformed_response_labels_its_metrics) {
     line_file();
     assert_contains(OUTPUT("gridtune search dial line.csv 'log(y) ~ x'"), "rmse (log scale)");
