@@ -2,6 +2,8 @@
 
 #include "base/number.h"
 #include "space/candidate.h"
+#include "space/list.h"
+#include "space/vector.h"
 #include "space/weights.h"
 
 #include <math.h>
@@ -53,7 +55,7 @@ static bool settle(const reader *self, bool in_p, double *number, GError **error
 
 static bool read_numbers(const reader *self, const char *item, GError **error) {
     g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(double));
-    if (!gt_syntax_numbers(item, self->reading->p, room_left(self), numbers, error))
+    if (!gt_vector_numbers(item, self->reading->p, room_left(self), numbers, error))
         return false;
     bool in_p = gt_syntax_uses_p(item);
     for (size_t i = 0; i < numbers->len; i++) {
@@ -97,7 +99,7 @@ static bool read_in_unknown_p(const reader *self, const char *item, GError **err
     gt_interval interval;
     if (gt_syntax_is_interval(item)
             ? !gt_syntax_interval(item, SOME_P, &interval, error)
-            : !gt_syntax_numbers(item, SOME_P, room_left(self), numbers, error))
+            : !gt_vector_numbers(item, SOME_P, room_left(self), numbers, error))
         return false;
     add_listed(self->axis,
                (gridtune_value){.word = g_string_chunk_insert_const(self->reading->words, item)});
@@ -109,7 +111,7 @@ static bool read_numeric(const reader *self, const char *item, GError **error) {
     bool is_interval = gt_syntax_is_interval(item);
     self->axis->several |= is_interval || strchr(item, ':');
     if (self->rule->words->len > 0 && g_ascii_isalpha(*item) && !is_interval &&
-        !strchr(item, ':') && !gt_syntax_amount(item, SOME_P, &number)) {
+        !strpbrk(item, ":(") && !gt_syntax_amount(item, SOME_P, &number)) {
         g_autofree char *hint = gt_rule_suggest(self->rule, UINT64_MAX, item);
         return BAD(error, "\"%s\" is neither a number nor one of its words%s", item, hint);
     }
@@ -140,37 +142,68 @@ static bool read_default_grid(reader self, GError **error) {
     return read_list(self, texts.grid ? texts.grid : texts.initial, error);
 }
 
+static bool takes_weights(const reader *self) {
+    return self->parameter == self->reading->schema->class_weights;
+}
+
+static bool is_default(const reader *self, const char *item) {
+    return !self->own && g_ascii_strcasecmp(item, "default") == 0;
+}
+
+static bool read_weights(const reader *self, const char *item, GError **error) {
+    gridtune_value value;
+    if (!strchr(item, ':'))
+        return BAD(error, "\"%s\" is not a choice; write none, inverse, or weights as yes:3/no:1",
+                   item);
+    if (!gt_weights_read(self->reading, item, &value, error))
+        return false;
+    add_listed(self->axis, value);
+    return true;
+}
+
 static bool read_item(const reader *self, const char *item, GError **error) {
     if (!*item)
         return BAD(error, "a value is missing; remove any spare comma, or give one");
     size_t place = gt_rule_find(self->rule, item);
     if (place != GT_NONE)
         return read_word(self, place, error);
-    if (!self->own && g_ascii_strcasecmp(item, "default") == 0)
+    if (is_default(self, item))
         return read_default_grid(*self, error);
+    g_autofree char *inside = gt_list_unwrap(item);
+    if (inside)
+        return read_list(*self, inside, error);
     if (gt_parameter_is_numeric(self->declared))
         return read_numeric(self, item, error);
-    bool takes_weights = self->parameter == self->reading->schema->class_weights;
-    if (takes_weights && strchr(item, ':')) {
-        gridtune_value value;
-        if (!gt_weights_read(self->reading, item, &value, error))
-            return false;
-        add_listed(self->axis, value);
-        return true;
-    }
-    if (takes_weights)
-        return BAD(error, "\"%s\" is not a choice; write none, inverse, or weights as yes:3/no:1",
-                   item);
+    if (takes_weights(self))
+        return read_weights(self, item, error);
     g_autofree char *hint =
         gt_rule_suggest(self->rule, self->rule->choices[self->reading->task], item);
     return BAD(error, "\"%s\" is not a choice%s", item, hint);
 }
 
+/* Whether the comma after this much of `class.weights` can only be part of a class's name. */
+static bool ends_within_class(const reader *self, const char *item) {
+    g_autofree char *inside = gt_list_unwrap(item);
+    return *item && !inside && gt_rule_find(self->rule, item) == GT_NONE &&
+           !is_default(self, item) && !gt_ends_with_weight(item);
+}
+
+static char *next_item(const reader *self, const char **rest) {
+    const char *start = *rest;
+    g_autofree char *piece = gt_list_next(rest);
+    if (!takes_weights(self) || !ends_within_class(self, piece))
+        return g_steal_pointer(&piece);
+    while (*rest && !gt_ends_with_weight(piece)) {
+        g_free(piece);
+        piece = gt_list_next(rest);
+    }
+    return g_strstrip(*rest ? g_strndup(start, (size_t)(*rest - 1 - start)) : g_strdup(start));
+}
+
 static bool read_list(reader self, const char *text, GError **error) {
-    g_autofree char *copy = g_strdup(text);
-    for (char *rest = copy; rest;) {
-        char *item = strsep(&rest, ",");
-        if (!read_item(&self, g_strstrip(item), error))
+    for (const char *rest = text; rest;) {
+        g_autofree char *item = next_item(&self, &rest);
+        if (!read_item(&self, item, error))
             return false;
     }
     self.axis->several |= self.axis->values->len > 1;

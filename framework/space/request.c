@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "data/store.h"
+#include "space/list.h"
 
 #include <string.h>
 
@@ -123,7 +124,7 @@ static const char *skip_blanks(const char *text) {
 /* The length of the name if `text` starts with "NAME=", and otherwise 0. */
 static size_t name_length(const char *text) {
     size_t length = 0;
-    while (text[length] && !g_ascii_isspace(text[length]) && !strchr("=,/<>", text[length]))
+    while (text[length] && !g_ascii_isspace(text[length]) && !strchr("=,/<>\"(", text[length]))
         length++;
     return *skip_blanks(text + length) == '=' ? length : 0;
 }
@@ -134,7 +135,7 @@ static const char *end_of_values(const char *text) {
         const char *word = skip_blanks(text);
         if (word != text && name_length(word) > 0)
             break;
-        text = word == text ? text + 1 : word;
+        text = word == text ? gt_list_skip(text) : word;
     }
     return text;
 }

@@ -140,13 +140,14 @@ static bool align(decimal parts[3]) {
     return true;
 }
 
-typedef struct range {
-    double from;
-    double to;
-    double step;
-} range;
+bool gt_syntax_range_part(const char *text, size_t p, double *number) {
+    if (!gt_syntax_amount(text, p, number))
+        return false;
+    *number = gt_syntax_uses_p(text) ? MAX(gt_round_down(*number), 1) : *number;
+    return true;
+}
 
-static bool read_range(const char *item, const char *text, size_t p, range *result,
+static bool read_range(const char *item, const char *text, size_t p, gt_range *range,
                        GError **error) {
     g_auto(GStrv) parts = g_strsplit(text, ":", 4);
     size_t n_parts = g_strv_length(parts);
@@ -154,20 +155,21 @@ static bool read_range(const char *item, const char *text, size_t p, range *resu
         return BAD(error, "\"%s\": \"log\" goes with an interval; write FROM..TO:log", item);
     double numbers[3] = {0, 0, 1};
     for (size_t i = 0; i < n_parts; i++) {
-        if (i == 3 || strchr(parts[i], '^') || !gt_syntax_amount(parts[i], p, &numbers[i]))
+        if (i == 3 || strchr(parts[i], '^') ||
+            !gt_syntax_range_part(g_strstrip(parts[i]), p, &numbers[i]))
             return BAD(error, "\"%s\" is not a range; write FROM:TO, FROM:TO:STEP or 2^FROM:TO",
                        item);
-        if (gt_syntax_uses_p(parts[i]))
-            numbers[i] = MAX(gt_round_down(numbers[i]), 1);
+        /* R reads 1:10/10 as (1:10)/10. */
+        if (n_parts == 2 && strpbrk(parts[i], "*/") && !gt_syntax_uses_p(parts[i]))
+            return BAD(error, "\"%s\" may scale one end or the whole range; write FROM:TO:STEP",
+                       item);
     }
-    *result = (range){.from = numbers[0], .to = numbers[1], .step = numbers[2]};
-    if (n_parts == 2 && (result->from != floor(result->from) || result->to != floor(result->to)))
+    *range = (gt_range){.from = numbers[0], .to = numbers[1], .step = numbers[2]};
+    if (n_parts == 2 && (range->from != floor(range->from) || range->to != floor(range->to)))
         return BAD(error, "\"%s\" has a fractional end and so needs a step: FROM:TO:STEP", item);
-    if (result->step == 0 || (result->step < 0 && result->from < result->to))
-        return BAD(error, "\"%s\" never reaches its end; give a step above 0", item);
     /* Such a range would be its first number alone, and was surely meant as FROM:STEP:TO. */
-    if (n_parts == 3 && result->step > fabs(result->to - result->from) &&
-        result->step > MAX(result->from, result->to))
+    if (n_parts == 3 && range->step > fabs(range->to - range->from) &&
+        range->step > MAX(range->from, range->to))
         return BAD(error, "\"%s\" has a step wider than itself; the order is FROM:TO:STEP", item);
     return true;
 }
@@ -179,11 +181,13 @@ static bool refuse_many(const char *item, GError **error) {
                item, GT_MOST_CANDIDATES);
 }
 
-static bool append_range(const char *item, range steps, size_t room, GArray *numbers,
-                         GError **error) {
-    if (fabs((steps.to - steps.from) / steps.step) > (double)room)
+bool gt_range_append(const char *item, gt_range range, size_t room, GArray *numbers,
+                     GError **error) {
+    if (range.step == 0 || (range.step < 0 && range.from < range.to))
+        return BAD(error, "\"%s\" never reaches its end; give a step above 0", item);
+    if (fabs((range.to - range.from) / range.step) > (double)room)
         return refuse_many(item, error);
-    decimal parts[3] = {to_decimal(steps.from), to_decimal(steps.to), to_decimal(fabs(steps.step))};
+    decimal parts[3] = {to_decimal(range.from), to_decimal(range.to), to_decimal(fabs(range.step))};
     if (!align(parts) || parts[2].digits == 0)
         return BAD(error, "\"%s\" needs more than 18 digits; list its values instead", item);
     int64_t span = parts[1].digits - parts[0].digits;
@@ -198,9 +202,9 @@ static bool append_range(const char *item, range steps, size_t room, GArray *num
     return true;
 }
 
-static bool raise_base(const char *item, double base, double *exponents, size_t count,
-                       GError **error) {
-    for (size_t i = 0; i < count; i++) {
+bool gt_syntax_raise(const char *item, double base, double *exponents, size_t count,
+                     GError **error) {
+    for (size_t i = 0; base > 0 && i < count; i++) {
         exponents[i] = power(base, exponents[i]);
         if (isnan(exponents[i]))
             return BAD(error, "\"%s\" has a power too large or too small to hold", item);
@@ -208,8 +212,7 @@ static bool raise_base(const char *item, double base, double *exponents, size_t 
     return true;
 }
 
-/* What follows "BASE^", or the whole item and a base of 0. */
-static const char *skip_base(const char *item, double *base) {
+const char *gt_syntax_skip_base(const char *item, double *base) {
     const char *caret = strchr(item, '^');
     g_autofree char *text = caret ? g_strndup(item, (size_t)(caret - item)) : NULL;
     if (text && gt_number_parse(text, base) && *base > 0)
@@ -222,10 +225,11 @@ static bool append_amount(const char *item, size_t p, size_t room, GArray *numbe
                           GError **error) {
     double number = 0;
     if (!gt_syntax_amount(item, p, &number))
-        return BAD(error, "\"%s\" is not a finite number%s", item,
-                   strpbrk(item, " \t\n;")   ? "; put commas between values"
-                   : strpbrk(item, "()[]{}") ? "; write values with no brackets, as 1,10 or 10^-1:2"
-                                             : "");
+        return BAD(error, "\"%s\" is not a finite number; %s", item,
+                   strpbrk(item, " \t\n;") && !strpbrk(item, "([{")
+                       ? "put commas between values"
+                       : "write a list as 1,10,100, a range as FROM:TO:STEP, powers as 10^-1:2, or "
+                         "an interval as 1e-3..1e3:log");
     if (room == 0)
         return refuse_many(item, error);
     g_array_append_val(numbers, number);
@@ -236,12 +240,12 @@ bool gt_syntax_numbers(const char *item, size_t p, size_t room, GArray *numbers,
     if (!strchr(item, ':'))
         return append_amount(item, p, room, numbers, error);
     double base = 0;
-    range steps;
+    gt_range range;
     size_t first = numbers->len;
-    return read_range(item, skip_base(item, &base), p, &steps, error) &&
-           append_range(item, steps, room, numbers, error) &&
-           (base == 0 || raise_base(item, base, &g_array_index(numbers, double, first),
-                                    numbers->len - first, error));
+    return read_range(item, gt_syntax_skip_base(item, &base), p, &range, error) &&
+           gt_range_append(item, range, room, numbers, error) &&
+           gt_syntax_raise(item, base, &g_array_index(numbers, double, first), numbers->len - first,
+                           error);
 }
 
 /* ---- Intervals ---- */
@@ -253,11 +257,11 @@ bool gt_syntax_interval(const char *item, size_t p, gt_interval *interval, GErro
     const char *high = dots + 2;
     *dots = '\0';
     double base = 0;
-    const char *low = strchr(high, '^') ? text : skip_base(text, &base);
+    const char *low = strchr(high, '^') ? text : gt_syntax_skip_base(text, &base);
     double ends[2];
     if (*high == '.' || !gt_syntax_amount(low, p, &ends[0]) || !gt_syntax_amount(high, p, &ends[1]))
         return BAD(error, "\"%s\" is not an interval; write 0.1..0.9 or 1e-3..1e3:log", item);
-    if (base > 0 && !raise_base(item, base, ends, 2, error))
+    if (!gt_syntax_raise(item, base, ends, 2, error))
         return false;
     *interval = (gt_interval){
         .low = MIN(ends[0], ends[1]), .high = MAX(ends[0], ends[1]), .log = log || base > 0};

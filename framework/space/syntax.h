@@ -23,6 +23,25 @@ bool gt_syntax_is_interval(const char *item);
 /* One finite number: "0.5", "2^-3", "0.5*sqrt(p)". */
 bool gt_syntax_amount(const char *text, size_t p, double *number);
 
+/* An end or the step of a range. One in p is rounded down, though not below 1. */
+bool gt_syntax_range_part(const char *text, size_t p, double *number);
+
+typedef struct gt_range {
+    double from;
+    double to;
+    double step;
+} gt_range;
+
+/* Appends its doubles, stepping exactly in decimal; refuses more than `room`. */
+bool gt_range_append(const char *item, gt_range range, size_t room, GArray *numbers,
+                     GError **error);
+
+/* What follows "BASE^", or the whole item and a base of 0. */
+const char *gt_syntax_skip_base(const char *item, double *base);
+/* Replaces exponents with their powers, unless the base is 0. */
+bool gt_syntax_raise(const char *item, double base, double *exponents, size_t count,
+                     GError **error);
+
 /* Appends the doubles of a number, a range or a range of powers; refuses more than `room`. */
 bool gt_syntax_numbers(const char *item, size_t p, size_t room, GArray *numbers, GError **error);
 

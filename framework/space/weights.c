@@ -1,22 +1,68 @@
 #include "space/weights.h"
 
 #include "base/number.h"
+#include "space/list.h"
 
 #include <string.h>
 
 #define BAD(error, ...) GT_FAIL(error, GRIDTUNE_BAD_INPUT, __VA_ARGS__)
 
-/* Cuts "CLASS:WEIGHT" from the front of `*rest`. A class's name may hold ":" and "/" itself. */
-static const char *next_pair(char **rest, double *weight) {
-    char *name = *rest;
-    for (char *colon = strchr(name, ':'); colon; colon = strchr(colon + 1, ':')) {
+static bool parse_weight(const char *text, size_t length, double *weight) {
+    g_autofree char *number = g_strndup(text, length);
+    return gt_number_parse(g_strstrip(number), weight);
+}
+
+bool gt_ends_with_weight(const char *text) {
+    const char *colon = strrchr(text, ':');
+    double weight = 0;
+    return colon && parse_weight(colon + 1, strlen(colon + 1), &weight);
+}
+
+/* ---- Names in quotes ---- */
+
+/* Whether the name might be taken apart when it is read back without them. */
+static bool needs_quotes(const char *name) {
+    return strpbrk(name, ",\"") || (strchr(name, ':') && strchr(name, '/')) ||
+           (strchr(name, '=') && strpbrk(name, " \t\n\r\f")) || g_ascii_isspace(*name) ||
+           (*name && g_ascii_isspace(name[strlen(name) - 1]));
+}
+
+static void append_name(GString *text, const char *name) {
+    g_autoptr(GString) inside = g_string_new(name);
+    g_string_replace(inside, "\"", "\"\"", 0);
+    const char *quote = needs_quotes(name) ? "\"" : "";
+    g_string_append_printf(text, "%s%s%s", quote, inside->str, quote);
+}
+
+/* A doubled quote ends one quotation and starts the next. */
+static const char *skip_quotes(const char *text) {
+    while (*text == '"')
+        text = gt_list_skip(text);
+    return text;
+}
+
+static char *unquoted(const char *text, size_t length) {
+    g_autofree char *name = g_strstrip(g_strndup(text, length));
+    if (*name != '"' || *skip_quotes(name) || !name[1])
+        return g_steal_pointer(&name);
+    GString *inside = g_string_new_len(name + 1, (gssize)strlen(name) - 2);
+    g_string_replace(inside, "\"\"", "\"", 0);
+    return g_string_free(inside, FALSE);
+}
+
+/* ---- Reading ---- */
+
+/* Takes "CLASS:WEIGHT" from the front of `*rest`, and returns the class. Even without quotes, its
+ * name may hold ":" and "/". */
+static char *next_pair(const char **rest, double *weight) {
+    const char *name = *rest + strspn(*rest, " ");
+    for (const char *colon = strchr(skip_quotes(name), ':'); colon;
+         colon = strchr(colon + 1, ':')) {
         size_t length = strcspn(colon + 1, "/:");
-        char *end = colon + 1 + length;
-        g_autofree char *number = g_strndup(colon + 1, length);
-        if (*end != ':' && gt_number_parse(g_strstrip(number), weight)) {
+        const char *end = colon + 1 + length;
+        if (*end != ':' && parse_weight(colon + 1, length, weight)) {
             *rest = *end ? end + 1 : NULL;
-            *colon = '\0';
-            return g_strstrip(name);
+            return unquoted(name, (size_t)(colon - name));
         }
     }
     return NULL;
@@ -33,7 +79,9 @@ static bool same_class(const char *a, const char *b) {
 static bool find_class(const gt_design *design, const char *typed, size_t *class, GError **error) {
     g_autofree char *name = g_utf8_normalize(typed, -1, G_NORMALIZE_NFC);
     size_t n_alike = 0;
+    bool any_awkward = false;
     for (size_t i = 0; name && i < design->n_classes; i++) {
+        any_awkward |= needs_quotes(design->classes[i]);
         if (!same_class(name, design->classes[i]))
             continue;
         *class = i;
@@ -45,16 +93,16 @@ static bool find_class(const gt_design *design, const char *typed, size_t *class
         return true;
     g_autofree char *hint =
         gt_suggest(typed, (const char *const *)design->classes, design->n_classes);
-    return BAD(error, "\"%s\" is not a class%s", typed, hint);
+    return BAD(error, "\"%s\" is not a class%s%s", typed,
+               any_awkward ? " (put a name with punctuation in double quotes)" : "", hint);
 }
 
 /* Leaves 0 for a class that is not named. With no design it only checks the form. */
 static bool read_pairs(const gt_design *design, const char *item, double *weights, GError **error) {
-    g_autofree char *copy = g_strdup(item);
-    for (char *rest = copy; rest;) {
+    for (const char *rest = item; rest;) {
         double weight = 0;
         size_t class = 0;
-        const char *name = next_pair(&rest, &weight);
+        g_autofree char *name = next_pair(&rest, &weight);
         if (!name)
             return BAD(error, "\"%s\" is not like yes:3/no:1", item);
         if (weight <= 0)
@@ -80,8 +128,9 @@ bool gt_weights_read(const gt_reading *reading, const char *item, gridtune_value
     g_autoptr(GString) word = g_string_new(n_classes ? "" : item);
     for (size_t i = 0; i < n_classes; i++) {
         weights[i] = weights[i] > 0 ? weights[i] : 1;
-        g_string_append_printf(word, "%s%s:%s", i ? "/" : "", design->classes[i],
-                               gt_number_format(weights[i]).text);
+        g_string_append(word, i ? "/" : "");
+        append_name(word, design->classes[i]);
+        g_string_append_printf(word, ":%s", gt_number_format(weights[i]).text);
     }
     char *kept = g_string_chunk_insert_const(reading->words, word->str);
     if (reading->weights)

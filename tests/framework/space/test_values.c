@@ -41,6 +41,25 @@ static const struct {
     {"class.weights=none,Inverse,yes:3,no:1/YES:3.0",
      "class.weights=none; class.weights=inverse; class.weights=no:1/yes:3"},
     {"threshold=auto,0.2:0.3:0.1", "threshold=auto; threshold=0.2; threshold=0.3"},
+    /* As R 4 evaluates them. */
+    {"x=10^(-1:2)", "x=0.1; x=1; x=10; x=100"},
+    {"x=2^(2:4)", "x=4; x=8; x=16"},
+    {"x=2^(-3),4^(1/2)", "x=0.125; x=2"},
+    {"x=c(1, 10,100) cost=2", "x=1 cost=2; x=10 cost=2; x=100 cost=2"},
+    {"x=c(0, 2^c(1, 3 : 4), c(7))", "x=0; x=2; x=8; x=16; x=7"},
+    {"x=seq(0.5, 3)", "x=0.5; x=1.5; x=2.5"},
+    {"x=seq(9, 1, -4)", "x=9; x=5; x=1"},
+    {"x=seq(by = 4, 1, to = 9) cost=2", "x=1 cost=2; x=5 cost=2; x=9 cost=2"},
+    {"x=2^seq(-3, 1, by=2)", "x=0.125; x=0.5; x=2"},
+    {"x=10^seq(1, -1, length.out = 3)", "x=10; x=1; x=0.1"},
+    {"threshold=seq(0.1, 0.4, len=4)",
+     "threshold=0.1; threshold=0.2; threshold=0.3; threshold=0.4"},
+    {"mtry=seq(10, p, 5)", "mtry=10; mtry=15; mtry=20"},
+    {"kernel=c(\"linear\", 'rbf')", "kernel=linear; kernel=radial"},
+    {"scale=c(TRUE, FALSE)", "scale=true; scale=false"},
+    {"class.weights=c('none', \"yes:2\")", "class.weights=none; class.weights=no:1/yes:2"},
+    /* Python's lists, and braces that no shell expanded. */
+    {"x=[1, 10],{2,3}", "x=1; x=10; x=2; x=3"},
 };
 
 TEST_EACH(each_form_gives_its_values, G_N_ELEMENTS(forms)) {
@@ -94,6 +113,22 @@ static const struct {
     {"class.weights=yes:1/yes:2", "twice"},
     {"class.weights=yes:3/no", "is not like yes:3/no:1"},
     {"class.weights=3", "write none, inverse, or weights"},
+    {"class.weights=c(yes = 3, no = 1)", "weights as yes:3/no:1"},
+    {"x=1:10/10", "may scale one end or the whole range; write FROM:TO:STEP"},
+    {"x=50*1:10", "may scale one end or the whole range"},
+    {"x=(1:10)*50", "write FROM:TO, FROM:TO:STEP"},
+    {"x=(1,10)", "write a list as 1,10,100"},
+    {"x=c(1,10", "write a list as 1,10,100"},
+    {"x=c()", "a value is missing"},
+    {"x=np.logspace(-3, 3, 7)", "powers as 10^-1:2"},
+    {"x=range(1, 10)", "a range as FROM:TO:STEP"},
+    {"x=2**3", "powers as 10^-1:2"},
+    {"x=seq(5)", "seq(FROM, TO, STEP)"},
+    {"x=seq(1, 9, by=2, length=3)", "seq(FROM, TO, STEP)"},
+    {"x=seq(1, 9, 0)", "never reaches its end"},
+    {"x=seq(1, 9, length=1e9)", "length.out from 2 to 10000"},
+    {"x=2^c(seq(0, 0.6, 1e-6), seq(0, 0.6, 1e-6))", "limit of 1000000 values"},
+    {"x=[[[[[[[[[[1]]]]]]]]]]", "is not a finite number"},
     {"x=\xff", "not valid UTF-8"},
 };
 
@@ -111,6 +146,56 @@ TEST(a_class_may_have_any_name) {
     gt_host_values host = gt_candidate_host_values(space, values);
     ck_assert_int_eq(host.weighting, GT_WEIGHTS_GIVEN);
     ck_assert_mem_eq(host.class_weights, ((double[]){4, 0.5, 2}), 3 * sizeof(double));
+}
+
+static gt_design design_of(char **classes) {
+    return (gt_design){.task = GT_CLASSIFICATION, .n_classes = 2, .classes = classes};
+}
+
+static const struct {
+    const char *classes[2];
+    const char *typed;
+    const char *candidates;
+} awkward[] = {
+    {{"high", "low, or none"},
+     "none,low, or none:2,high:3",
+     "class.weights=none; class.weights=high:1/\"low, or none\":2; class.weights=high:3/\"low, or "
+     "none\":1"},
+    {{"(0,10]", "(10,20]"}, "(0,10]:2/(10,20]:3", "class.weights=\"(0,10]\":2/\"(10,20]\":3"},
+    {{"a:1/b", "stage = 2"},
+     "\"a:1/b\":2 / \"stage = 2\":3",
+     "class.weights=\"a:1/b\":2/\"stage = 2\":3"},
+    {{"5\"", ":-("}, "5\":2/:-(:3 x=1", "class.weights=\"5\"\"\":2/:-(:3 x=1"},
+};
+
+TEST_EACH(a_class_may_hold_the_punctuation_of_values, G_N_ELEMENTS(awkward)) {
+    gt_design design = design_of((char **)awkward[_i].classes);
+    const gt_space *space = toy_space(format("class.weights=%s", awkward[_i].typed),
+                                      (gt_space_settings){.design = &design, .as_given = true});
+    ck_assert_str_eq(list_candidates(space), awkward[_i].candidates);
+}
+
+TEST(the_printed_weights_of_any_classes_read_back) {
+    static const char *const pieces[] = {"a", "1", ",", ":", "/",  "\"",  "'",
+                                         "=", " ", "(", "]", "c(", "none"};
+    gt_random random = {5};
+    for (int round = 0; round < 2000; round++) {
+        const char *names[2] = {"", ""};
+        for (size_t i = 0; i < 2; i++)
+            for (size_t n = gt_random_below(&random, 4) + 1; n > 0; n--)
+                names[i] = format("%s%s", names[i],
+                                  pieces[gt_random_below(&random, G_N_ELEMENTS(pieces))]);
+        if (strcmp(names[0], names[1]) == 0)
+            continue;
+        gt_design design = design_of((char **)names);
+        gt_space_settings settings = {.design = &design, .as_given = true};
+        g_autoptr(GString) quoted = g_string_new(names[1]);
+        g_string_replace(quoted, "\"", "\"\"", 0);
+        const char *printed =
+            list_candidates(toy_space(format("class.weights=\"%s\":2 x=1", quoted->str), settings));
+        ck_assert(g_str_has_suffix(printed, ":2 x=1"));
+        ck_assert_str_eq(list_candidates(toy_space(printed, settings)), printed);
+    }
 }
 
 TEST(a_range_holds_the_numbers_that_one_would_type) {
@@ -134,8 +219,9 @@ TEST(a_range_holds_the_numbers_that_one_would_type) {
 }
 
 TEST(any_text_is_refused_or_gives_legal_values_that_read_back) {
-    static const char *const pieces[] = {"1",  "2", "0", "7", ".5", "-",    "e",  ":",    "..", ",",
-                                         ":2", "^", "p", "/", "*",  ":log", "10", "auto", " "};
+    static const char *const pieces[] = {"1",  "2",    "0",  "7",  ".5",     "-", "e", ":",
+                                         "..", ",",    ":2", "^",  "p",      "/", "*", ":log",
+                                         "10", "auto", " ",  "c(", "seq(1,", "(", ")"};
     static const char *const names[] = {"x", "gamma", "mtry", "depth", "threshold"};
     const gt_schema *schema = schema_of(&toy_table);
     gt_space_settings settings = {.design = &two_classes, .p = 20, .as_given = true};
