@@ -5,6 +5,10 @@
 void gt_write_bytes(gt_writer *writer, const void *bytes, size_t size) {
     if (writer->failed || size == 0)
         return;
+    if (writer->stream) {
+        fwrite(bytes, 1, size, writer->stream);
+        return;
+    }
     if (size > writer->capacity - writer->size) {
         size_t capacity = MAX(writer->size + size, 2 * writer->capacity) + 256;
         unsigned char *grown = gt_reallocate(writer->bytes, capacity, 1, NULL);

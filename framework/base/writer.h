@@ -6,11 +6,14 @@
 #include "base/error.h"
 #include "base/reader.h"
 
+#include <stdio.h>
+
 typedef struct gt_writer {
     unsigned char *bytes;
     size_t size;
     size_t capacity;
     bool failed;
+    FILE *stream; /* if set, the bytes go there and are not kept; its owner checks for errors */
 } gt_writer;
 
 /* Bytes as they are, with no padding. */

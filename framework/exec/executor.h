@@ -25,8 +25,8 @@ struct gt_executor {
     size_t n_cores;      /* that one slot may use while the others are idle */
     size_t n_neighbours; /* the most slots that share one machine's memory */
 
-    /* Gives every runner, present or future, the packed frame. It may take the bytes. */
-    bool (*share)(gt_executor *self, gt_writer *bytes, GError **error);
+    /* Gives every runner, present or future, a copy of the frame. */
+    bool (*share)(gt_executor *self, const gt_frame *frame, GError **error);
     bool (*start)(gt_executor *self, size_t slot, const gt_source *source, GError **error);
     /* For a runner that has answered all that it was asked. If it has died, `next` says so. */
     bool (*submit)(gt_executor *self, size_t slot, const gt_writer *message, GError **error);

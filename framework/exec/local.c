@@ -29,10 +29,10 @@ static bool port_cancelled(void *self) {
     return canceller && canceller->cancelled && canceller->cancelled(canceller->user);
 }
 
-static bool share(gt_executor *executor, gt_writer *bytes, G_GNUC_UNUSED GError **error) {
-    ((local *)executor)->shared = *bytes;
-    *bytes = (gt_writer){0};
-    return true;
+static bool share(gt_executor *executor, const gt_frame *frame, GError **error) {
+    gt_writer *shared = &((local *)executor)->shared;
+    gt_frame_pack(frame, shared);
+    return gt_writer_check(shared, error);
 }
 
 static bool start(gt_executor *executor, G_GNUC_UNUSED size_t slot, const gt_source *source,

@@ -21,29 +21,27 @@ typedef struct worker {
 
 typedef struct pool {
     gt_executor executor;
-    int shared; /* a file in memory, which every worker maps */
+    FILE *shared; /* a file in memory, which every worker maps */
     worker *workers;
     struct pollfd *sockets;
     size_t turn; /* the slot to look at first */
     char reason[96];
 } pool;
 
-static bool share(gt_executor *executor, gt_writer *bytes, GError **error) {
-    for (size_t written = 0; written < bytes->size;) {
-        ssize_t count =
-            write(((pool *)executor)->shared, bytes->bytes + written, bytes->size - written);
-        if (count < 0 && errno != EINTR)
-            return GT_FAIL(error, GRIDTUNE_SYSTEM_ERROR, "cannot pass the data to the workers: %s",
-                           g_strerror(errno));
-        written += (size_t)MAX(count, 0);
-    }
-    return true;
+static bool share(gt_executor *executor, const gt_frame *frame, GError **error) {
+    gt_writer file = {.stream = ((pool *)executor)->shared};
+    gt_frame_pack(frame, &file);
+    if (fflush(file.stream) != 0 || ferror(file.stream))
+        return GT_FAIL(error, GRIDTUNE_SYSTEM_ERROR, "cannot pass the data to the workers: %s",
+                       g_strerror(errno));
+    return gt_writer_check(&file, error);
 }
 
 static bool start(gt_executor *executor, size_t slot, const gt_source *source, GError **error) {
     pool *self = (pool *)executor;
     worker *one = &self->workers[slot];
-    return gt_spawn_worker(source->path, self->shared, &one->pid, &one->channel.socket, error);
+    return gt_spawn_worker(source->path, fileno(self->shared), &one->pid, &one->channel.socket,
+                           error);
 }
 
 static bool submit(gt_executor *executor, size_t slot, const gt_writer *message,
@@ -52,9 +50,10 @@ static bool submit(gt_executor *executor, size_t slot, const gt_writer *message,
     return true;
 }
 
-/* Returns the wait status, which a worker that had already ended keeps. */
+/* Returns the wait status, which a worker that had already ended keeps; or -1 if the program reaps
+ * its children itself, or ignores them. */
 static int bury(worker *one) {
-    int status = 0;
+    int status = -1;
     kill(-one->pid, SIGKILL);
     while (waitpid(one->pid, &status, 0) < 0 && errno == EINTR) {
     }
@@ -73,7 +72,9 @@ static gt_event report_death(pool *self, size_t slot) {
     int status = bury(&self->workers[slot]);
     int cause = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     bool killed = cause == SIGKILL || cause == SIGTERM || cause == SIGHUP || cause == SIGINT;
-    if (killed)
+    if (status == -1)
+        g_strlcpy(self->reason, "the plugin crashed or exited", sizeof self->reason);
+    else if (killed)
         g_snprintf(self->reason, sizeof self->reason,
                    "the worker was killed (signal %d), perhaps for want of memory", cause);
     else if (cause)
@@ -143,17 +144,19 @@ static void close_executor(gt_executor *executor) {
             kill(-self->workers[slot].pid, SIGKILL);
     for (size_t slot = 0; slot < executor->n_slots; slot++)
         stop(executor, slot);
-    close(self->shared);
+    fclose(self->shared);
     g_free(self->sockets);
     g_free(self->workers);
     g_free(self);
 }
 
 gt_executor *gt_process_executor(size_t n_slots, GError **error) {
-    int shared = memfd_create("gridtune-data", MFD_CLOEXEC);
-    if (shared < 0) {
+    int file = memfd_create("gridtune-data", MFD_CLOEXEC);
+    FILE *shared = file < 0 ? NULL : fdopen(file, "w");
+    if (!shared) {
         gt_set_error(error, GRIDTUNE_SYSTEM_ERROR, "cannot make memory for the workers: %s",
                      g_strerror(errno));
+        close(file);
         return NULL;
     }
     pool *self = g_new(pool, 1);

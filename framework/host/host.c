@@ -63,14 +63,8 @@ bool gt_host_fit(gt_host *host, const gridtune_value *values, const gridtune_row
 
 bool gt_host_load(gt_host *host, const gridtune_value *values, const void *bytes, size_t size,
                   GError **error) {
-    gt_host_end(host, GRIDTUNE_SPLIT);
-    void *aligned = gt_memos_allocate(&host->memos, GRIDTUNE_MODEL, size, 1, error);
-    if (!aligned)
-        return false;
-    if (size > 0)
-        memcpy(aligned, bytes, size);
     gt_call call = new_call(host, values, &host->memos);
-    bool done = host->plugin->table.load(gt_call_begin(&call), aligned, size, &host->model);
+    bool done = host->plugin->table.load(gt_call_begin(&call), bytes, size, &host->model);
     return adopt_model(host, &call, "load", done, error);
 }
 

@@ -28,9 +28,10 @@ static inline bool gt_calibrates(uint32_t flags) {
     return flags & GRIDTUNE_MARGINS && !(flags & GRIDTUNE_FREE_PROBABILITIES);
 }
 
-/* These two replace the model. A failure ends every scope. */
+/* Replaces the model. A failure ends every scope. */
 bool gt_host_fit(gt_host *host, const gridtune_value *values, const gridtune_rows *rows,
                  GError **error);
+/* For a host with no model. `bytes` is a block from gt_memos, and must outlast the model. */
 bool gt_host_load(gt_host *host, const gridtune_value *values, const void *bytes, size_t size,
                   GError **error);
 

@@ -39,6 +39,12 @@ void *gt_memos_allocate(gt_memos *memos, gridtune_scope scope, size_t count, siz
     return block;
 }
 
+void *gt_memos_copy(gt_memos *memos, gridtune_scope scope, const void *bytes, size_t size,
+                    GError **error) {
+    void *block = gt_memos_allocate(memos, scope, size, 1, error);
+    return block && size > 0 ? memcpy(block, bytes, size) : block;
+}
+
 void gt_memos_release(void *block) {
     gt_loan *loan = loan_of(block);
     *loan->link = loan->next;

@@ -18,6 +18,8 @@ typedef struct gt_memos {
 
 void *gt_memos_allocate(gt_memos *memos, gridtune_scope scope, size_t count, size_t size,
                         GError **error);
+void *gt_memos_copy(gt_memos *memos, gridtune_scope scope, const void *bytes, size_t size,
+                    GError **error);
 void gt_memos_release(void *block);
 void *gt_memos_get(gt_memos *memos, gridtune_scope scope, size_t size, GError **error);
 bool gt_memos_defer(gt_memos *memos, gridtune_scope scope, void (*finish)(void *), void *data,

@@ -21,6 +21,11 @@ gt_model *gt_model_new(void) {
     return model;
 }
 
+bool gt_model_set_payload(gt_model *model, const void *bytes, size_t size, GError **error) {
+    model->payload_size = size;
+    return (model->payload = gt_memos_copy(&model->storage, GRIDTUNE_MODEL, bytes, size, error));
+}
+
 /* A parameter that the model does not list was inactive, or is newer: it has its default. */
 static bool restore_values(gt_model *model, GError **error) {
     const gt_schema *schema = model->schema;
@@ -74,8 +79,7 @@ static bool load(gt_model *model, GError **error) {
     if (model->offers & ~model->host.offers)
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "the model claims more than %s can give",
                        model->name);
-    return gt_host_load(&model->host, model->values, model->payload.bytes, model->payload.size,
-                        error);
+    return gt_host_load(&model->host, model->values, model->payload, model->payload_size, error);
 }
 
 bool gt_model_open(const gt_model *model, GError **error) {
@@ -164,7 +168,7 @@ void gt_model_free(gt_model *model) {
     if (model->keeper)
         model->keeper->close(model->keeper);
     g_mutex_clear(&model->lock);
-    gt_writer_clear(&model->payload);
+    gt_memos_clear(&model->storage);
     gt_source_clear(&model->source);
     gt_notes_clear(&model->notes);
     json_decref(model->training);

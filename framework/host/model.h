@@ -27,13 +27,15 @@ struct gridtune_model {
     double threshold;   /* NaN leaves the class to the model */
     char *description;  /* the plugin's summary; may be NULL */
     double *importance; /* for each prepared column; may be NULL */
-    /* Its error on its own training rows, as an object from metric to score; may be NULL. */
+    /* Its scores on its own training rows, as an object from metric to score; may be NULL. */
     json_t *training;
     gt_notes notes;
 
     uint64_t seed;
     gt_source source;
-    gt_writer payload; /* what the plugin saved */
+    const void *payload; /* what the plugin saved */
+    size_t payload_size;
+    gt_memos storage;  /* of the payload */
     gt_keeper *keeper; /* in place of a payload */
     /* The plugin and its model in this process, from their first use on. */
     GMutex lock;
@@ -45,6 +47,9 @@ struct gridtune_model {
 
 /* An empty model, to be filled in down to `keeper`. */
 gt_model *gt_model_new(void);
+
+/* Keeps a copy. */
+bool gt_model_set_payload(gt_model *model, const void *bytes, size_t size, GError **error);
 
 /* Loads the plugin and the payload, unless that has been done. */
 bool gt_model_open(const gt_model *model, GError **error);

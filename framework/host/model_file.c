@@ -112,8 +112,8 @@ bool gt_model_save(const gt_model *model, const char *path, GError **error) {
     gt_recipe_write(model->recipe, &file);
     gt_write_count(&file, n_importances);
     gt_write_array(&file, model->importance, n_importances, sizeof(double));
-    gt_write_count(&file, model->payload.size);
-    gt_write_array(&file, model->payload.bytes, model->payload.size, 1);
+    gt_write_count(&file, model->payload_size);
+    gt_write_array(&file, model->payload, model->payload_size, 1);
     gt_write_count(&file, crc32_z(0, file.bytes, file.size));
     if (!gt_writer_check(&file, error) || !gt_model_check_path(path, true, error))
         return false;
@@ -166,8 +166,7 @@ static bool read_contents(gt_model *model, gt_reader *reader, GError **error) {
         return damaged(error);
     if (n_importances)
         model->importance = g_memdup2(importance, n_importances * sizeof(double));
-    gt_write_bytes(&model->payload, payload, size);
-    return gt_writer_check(&model->payload, error);
+    return gt_model_set_payload(model, payload, size, error);
 }
 
 gt_model *gt_model_parse(const void *bytes, size_t size, const gt_plugin_settings *plugins,

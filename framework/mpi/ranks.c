@@ -28,10 +28,9 @@ static void post(size_t slot, gt_letter_kind kind, const gt_writer *bytes) {
     world.last_activity = gt_now();
 }
 
-static bool share(G_GNUC_UNUSED gt_executor *self, gt_writer *bytes, GError **error) {
-    world.shared = *bytes;
-    *bytes = (gt_writer){0};
-    return world.own->share(world.own, &world.shared, error);
+static bool share(G_GNUC_UNUSED gt_executor *self, const gt_frame *frame, GError **error) {
+    gt_frame_pack(frame, &world.shared);
+    return gt_writer_check(&world.shared, error) && world.own->share(world.own, frame, error);
 }
 
 /* A plugin that is found by its name alone is looked up anew on each rank, whose installation may

@@ -23,9 +23,10 @@ static bool obey(relay *self, gt_letter *letter, GError **error) {
         return false;
     switch (letter->kind) {
     case GT_LETTER_SHARE: {
-        g_auto(gt_writer) bytes = letter->bytes;
+        g_auto(gt_writer) bytes = letter->bytes; /* too large to keep for the next letter */
         letter->bytes = (gt_writer){0};
-        return self->own->share(self->own, &bytes, error);
+        g_autoptr(gt_frame) frame = gt_frame_view(&body, error);
+        return frame && self->own->share(self->own, frame, error);
     }
     case GT_LETTER_START:
         self->own->stop(self->own, 0);

@@ -173,7 +173,8 @@ bool gt_fitter_load(gt_fitter *fitter, const void *bytes, size_t size, GError **
     gt_case_announce(fitter->subject, "load", values);
     gt_fitter_end(fitter, GRIDTUNE_SPLIT);
     settle_offers(fitter, values);
-    return gt_host_load(&fitter->host, values, bytes, size, error);
+    const void *copy = gt_memos_copy(&fitter->host.memos, GRIDTUNE_MODEL, bytes, size, error);
+    return copy && gt_host_load(&fitter->host, values, copy, size, error);
 }
 
 bool gt_fitter_predict(gt_fitter *fitter, const gridtune_value *values, gt_predictions *answer,

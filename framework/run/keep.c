@@ -69,7 +69,6 @@ bool gt_kept_read(gt_reader *reader, gt_model *model, GError **error) {
     bytes = read_sized(reader, &size);
     model->importance = g_memdup2(bytes, size);
     bytes = read_sized(reader, &size);
-    gt_write_bytes(&model->payload, bytes, size);
     return reader->failed ? gt_failure_read(reader, error)
-                          : gt_writer_check(&model->payload, error);
+                          : gt_model_set_payload(model, bytes, size, error);
 }

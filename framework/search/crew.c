@@ -1,6 +1,7 @@
 #include "search/crew.h"
 
 #include "base/clock.h"
+#include "host/host.h"
 
 #include <math.h>
 
@@ -88,10 +89,8 @@ static bool share_frame(gt_crew *crew, GError **error) {
     struct gt_place *place = crew->executor == crew->here.executor ? &crew->here : &crew->away;
     if (place->has_frame || !crew->frame)
         return true;
-    g_auto(gt_writer) bytes = {0};
-    gt_frame_pack(crew->frame, &bytes);
     place->has_frame = true;
-    return gt_writer_check(&bytes, error) && crew->executor->share(crew->executor, &bytes, error);
+    return crew->executor->share(crew->executor, crew->frame, error);
 }
 
 bool gt_crew_submit(gt_crew *crew, size_t slot, const gt_writer *message, GError **error) {
@@ -212,6 +211,18 @@ bool gt_crew_hear(gt_crew *crew, gt_message_kind told, gt_news *news, GError **e
     if (news->kind == GT_NEWS_LOSS)
         return GT_FAIL(error, GRIDTUNE_FIT_FAILED, "%s", news->reason);
     return news->told == told || gt_failure_read(&news->body, error);
+}
+
+bool gt_crew_hear_cell(gt_crew *crew, gt_news *news, gt_predictions *predictions, bool *converged,
+                       GError **error) {
+    gt_predictions sent = *predictions;
+    bool heard = gt_crew_hear(crew, GT_TELL_CELL, news, error);
+    if (news->kind == GT_NEWS_MESSAGE)
+        crew->slots[0].state = GT_SLOT_IDLE;
+    if (!heard || !gt_cell_read(&news->body, &sent, converged, error))
+        return false;
+    *predictions = gt_predictions_duplicate(sent, error);
+    return predictions->numbers != NULL;
 }
 
 void gt_crew_free(gt_crew *crew) {

@@ -77,6 +77,10 @@ bool gt_crew_next(gt_crew *crew, gt_news *news, GError **error);
  * kind `told`, and turns any other end into an error. The caller marks the slot idle. */
 bool gt_crew_ask(gt_crew *crew, const gt_writer *message, GError **error);
 bool gt_crew_hear(gt_crew *crew, gt_message_kind told, gt_news *news, GError **error);
+/* Hears a cell, which ends a request. `*predictions` gives the shape, and comes to own its numbers.
+ */
+bool gt_crew_hear_cell(gt_crew *crew, gt_news *news, gt_predictions *predictions, bool *converged,
+                       GError **error);
 
 void gt_crew_free(gt_crew *crew);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_crew, gt_crew_free)

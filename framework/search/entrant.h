@@ -11,6 +11,7 @@ typedef struct gt_entrant {
     gt_card *card;
     gt_space *space;
     gt_shape shape;
+    gt_notes notes; /* on the data, and on how this model takes it */
     unsigned wants; /* what each of its cells holds */
 } gt_entrant;
 

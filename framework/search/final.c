@@ -40,11 +40,12 @@ bool gt_final_start(gt_crew *crew, const gt_final *fit, GError **error) {
     gt_values_write(&message, fit->values, n_values);
     GT_WRITE_STRUCT(&message, &cell_order);
     gt_values_write(&message, fit->values, n_values);
-    /* The other runners' memory is this fit's now. */
-    for (size_t slot = 1; slot < crew->executor->n_slots; slot++)
-        gt_crew_stop(crew, slot);
     bool asked = gt_crew_ask(crew, &message, error);
     crew->slots[0].split = 0;
+    /* The other runners' memory is this fit's now. Freeing it takes a while, so the fit goes first.
+     */
+    for (size_t slot = 1; slot < crew->executor->n_slots; slot++)
+        gt_crew_stop(crew, slot);
     return asked;
 }
 
@@ -65,19 +66,6 @@ static gt_model *new_model(const gt_final *fit, gt_design *design) {
     return model;
 }
 
-/* `*predictions` gives the shape, and comes to own its numbers. */
-static bool hear_cell(gt_crew *crew, gt_news *news, gt_predictions *predictions, bool *converged,
-                      GError **error) {
-    gt_predictions sent = *predictions;
-    bool heard = gt_crew_hear(crew, GT_TELL_CELL, news, error);
-    if (news->kind == GT_NEWS_MESSAGE)
-        crew->slots[0].state = GT_SLOT_IDLE;
-    if (!heard || !gt_cell_read(&news->body, &sent, converged, error))
-        return false;
-    *predictions = gt_predictions_duplicate(sent, error);
-    return predictions->numbers != NULL;
-}
-
 static bool hear_answers(gt_crew *crew, gt_final *fit, gt_news *news, GError **error) {
     if (fit->keep) {
         gt_model_free(fit->model);
@@ -89,7 +77,7 @@ static bool hear_answers(gt_crew *crew, gt_final *fit, gt_news *news, GError **e
     fit->predictions = (gt_predictions){.n_rows = fit->held_out.n_rows,
                                         .n_classes = crew->frame->design->n_classes,
                                         .wants = fit->wants};
-    return hear_cell(crew, news, &fit->predictions, &fit->converged, error);
+    return gt_crew_hear_cell(crew, news, &fit->predictions, &fit->converged, error);
 }
 
 bool gt_final_finish(gt_crew *crew, gt_final *fit, GError **error) {
@@ -105,58 +93,4 @@ bool gt_final_finish(gt_crew *crew, gt_final *fit, GError **error) {
     g_clear_pointer(&fit->model, gt_model_free);
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
-}
-
-typedef struct keeper {
-    gt_keeper keeper;
-    GMutex lock;
-    gt_crew *crew;
-    gt_writer values;
-} keeper;
-
-static bool keeper_predict(gt_keeper *base, const gt_frame *frame, unsigned wants,
-                           gt_predictions *predictions, GError **error) {
-    keeper *self = (keeper *)base;
-    g_auto(gt_writer) message = {.failed = self->values.failed};
-    gt_write_count(&message, GT_ASK_PREDICTION);
-    gt_write_count(&message, wants);
-    gt_write_bytes(&message, self->values.bytes, self->values.size);
-    gt_frame_pack(frame, &message);
-    *predictions = (gt_predictions){
-        .n_rows = frame->n_rows, .n_classes = frame->design->n_classes, .wants = wants};
-    gt_news news = {0};
-    bool converged = false;
-    g_mutex_lock(&self->lock);
-    bool done = (self->crew->slots[0].state == GT_SLOT_IDLE ||
-                 GT_FAIL(error, GRIDTUNE_FIT_FAILED,
-                         "the worker that held this model has gone; fit it again")) &&
-                gt_crew_submit(self->crew, 0, &message, error) &&
-                hear_cell(self->crew, &news, predictions, &converged, error);
-    g_mutex_unlock(&self->lock);
-    return done;
-}
-
-static void keeper_close(gt_keeper *base) {
-    keeper *self = (keeper *)base;
-    gt_crew_free(self->crew);
-    gt_writer_clear(&self->values);
-    g_mutex_clear(&self->lock);
-    g_free(self);
-}
-
-void gt_final_hand_over(gt_crew **crew, const gt_final *fit) {
-    if (fit->entrant->card->can_save)
-        return;
-    keeper *self = g_new(keeper, 1);
-    *self = (keeper){.keeper = {.predict = keeper_predict, .close = keeper_close},
-                     .crew = g_steal_pointer(crew)};
-    g_mutex_init(&self->lock);
-    gt_values_write(&self->values, fit->values, fit->entrant->card->schema->n_own);
-    /* It outlives the search, and never starts a runner again. */
-    self->crew->monitor = NULL;
-    self->crew->frame = NULL;
-    self->crew->source = NULL;
-    self->crew->card = NULL;
-    self->crew->timeout = 0;
-    fit->model->keeper = &self->keeper;
 }

@@ -27,7 +27,4 @@ typedef struct gt_final {
 bool gt_final_start(gt_crew *crew, const gt_final *fit, GError **error);
 bool gt_final_finish(gt_crew *crew, gt_final *fit, GError **error);
 
-/* If its plugin cannot save it, the model takes the crew, whose runner holds it. */
-void gt_final_hand_over(gt_crew **crew, const gt_final *fit);
-
 #endif

@@ -5,7 +5,8 @@
 #include <math.h>
 
 enum {
-    /* Past this, predicting the training rows would be a noticeable share of a fit's time. */
+    /* Past this, predicting the training rows would be a noticeable share of a fit's time, so it is
+     * done only for --metric. */
     MOST_ROWS_SCORED = 2000
 };
 
@@ -16,12 +17,15 @@ char *gt_model_path(const gt_options *options, size_t index) {
 }
 
 static bool score_training(const gt_result *result, gt_final *fit, GError **error) {
-    g_autoptr(gt_metrics) plain = gt_metrics_new(NULL, NULL, result->frame->design, error);
-    double score = NAN;
-    if (!plain ||
-        !gt_metrics_score(plain, result->frame, fit->held_out, fit->predictions, &score, error))
+    const gt_metrics *metrics = result->metrics;
+    g_autofree double *scores = g_new(double, metrics->count);
+    if (!gt_metrics_score(metrics, result->frame, fit->held_out, fit->predictions, scores, error))
         return false;
-    fit->model->training = json_pack("{s:f}", plain->items[0]->name, score);
+    fit->model->training = json_object();
+    for (size_t i = 0; i < metrics->count; i++)
+        if (isfinite(scores[i]))
+            json_object_set_new(fit->model->training, metrics->items[i]->name,
+                                json_real(scores[i]));
     return true;
 }
 
@@ -49,8 +53,11 @@ gt_model *gt_fit(const gt_job *job, GError **error) {
     if (!values || !check_folder(job->options, entrant->card, error))
         return NULL;
     gt_final fit = gt_session_final(&session, entrant, values);
-    if (fit.train.n_rows <= MOST_ROWS_SCORED && gt_check_scorable(result->frame, NULL))
+    if ((fit.train.n_rows <= MOST_ROWS_SCORED || job->options->metric) &&
+        gt_check_scorable(result->frame, NULL)) {
         fit.held_out = fit.train;
+        fit.wants = result->metrics->wants;
+    }
     if (!gt_final_start(session.crew, &fit, error) || !gt_final_finish(session.crew, &fit, error)) {
         g_prefix_error(error, "%s: ", entrant->card->table.name);
         return NULL;
@@ -58,7 +65,6 @@ gt_model *gt_fit(const gt_job *job, GError **error) {
     bool scored = fit.held_out.n_rows == 0 || score_training(result, &fit, error);
     g_free(fit.predictions.numbers);
     g_autoptr(gt_model) model = gt_session_take_model(&session, &fit);
-    gt_notes_merge(&model->notes, &result->notes);
     if (!model->converged)
         gt_warn(&model->notes, "not_converged",
                 "The fit did not converge; scale the data, or try milder values.");

@@ -19,6 +19,7 @@ void gt_result_free(gt_result *result) {
     g_clear_pointer(&result->request, gt_request_free);
     for (size_t m = 0; m < result->n_entrants; m++) {
         gt_card_free(result->entrants[m].card);
+        gt_notes_clear(&result->entrants[m].notes);
         gt_source_clear(&result->entrants[m].source);
     }
     g_free(result->entrants);

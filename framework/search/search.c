@@ -203,8 +203,7 @@ static gt_final plan_final(gt_session *session, uint32_t *rows) {
     return fit;
 }
 
-static bool finish_final(gt_session *session, gt_final *fit, const gt_notes *of_data,
-                         GError **error) {
+static bool finish_final(gt_session *session, gt_final *fit, GError **error) {
     gt_result *result = session->result;
     if (!gt_final_finish(session->crew, fit, error)) {
         g_prefix_error(error, "the final fit of %s did not finish: ", result->best_params);
@@ -213,7 +212,6 @@ static bool finish_final(gt_session *session, gt_final *fit, const gt_notes *of_
     g_autofree double *numbers = fit->predictions.numbers;
     result->model = gt_session_take_model(session, fit);
     gt_notes_merge(&result->notes, &result->model->notes);
-    gt_notes_merge(&result->model->notes, of_data);
     if (!result->model->converged && result->best->converged)
         gt_warn(&result->notes, "not_converged",
                 "The final fit did not converge; scale the data, or try milder values.");
@@ -244,7 +242,7 @@ static bool explain_no_winner(const gt_result *result, GError **error) {
 }
 
 /* The verdict is reached here while a runner makes the final fit. */
-static bool conclude(gt_session *session, const gt_notes *of_data, GError **error) {
+static bool conclude(gt_session *session, GError **error) {
     const gt_options *options = session->options;
     gt_result *result = session->result;
     bool refit = result->best && !session->monitor.cancelled &&
@@ -264,7 +262,7 @@ static bool conclude(gt_session *session, const gt_notes *of_data, GError **erro
         return false;
     }
     if (refit)
-        return finish_final(session, &fit, of_data, error);
+        return finish_final(session, &fit, error);
     if (session->monitor.cancelled)
         return GT_FAIL(error, GRIDTUNE_CANCELLED, "the search was cancelled");
     return result->best || explain_no_winner(result, error);
@@ -285,16 +283,14 @@ static void sum_up(const gt_session *session, size_t n_workers) {
 bool gt_search(const gt_job *job, gt_delivery deliver, gt_result **result, GError **error) {
     *result = NULL;
     g_auto(gt_session) session = {0};
-    g_auto(gt_notes) of_data = {0};
     if (!check_options(job->options, error) || !gt_session_open(&session, job, false, error))
         return false;
-    gt_notes_merge(&of_data, &session.result->notes);
     if (!make_splits(&session, error) || !gt_resume(&session, error) ||
         !search_all(&session, error))
         return false;
     const gt_executor *workers = session.crew->away.executor;
     size_t n_workers = workers ? workers->n_slots : 0;
-    bool done = conclude(&session, &of_data, error);
+    bool done = conclude(&session, error);
     if (!session.result->verdict.ranked)
         return false;
     sum_up(&session, n_workers);

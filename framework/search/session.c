@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "search/demand.h"
+#include "search/keeper.h"
 #include "search/scheduler.h"
 
 #include <sys/stat.h>
@@ -214,7 +215,7 @@ static bool open_space(gt_session *session, gt_entrant *entrant, bool single, GE
                        "%s cannot weight rows; leave out --weight-column, or choose another model",
                        table->name);
     if (!gt_recipe_survey(result->frame, table->name, table->flags, session->memory,
-                          &entrant->shape, &result->notes, error))
+                          &entrant->shape, &entrant->notes, error))
         return false;
     gt_space_settings settings = {.design = result->frame->design,
                                   .p = entrant->shape.n_columns,
@@ -222,9 +223,9 @@ static bool open_space(gt_session *session, gt_entrant *entrant, bool single, GE
                                   .as_given = options->as_given,
                                   .single = single};
     entrant->space =
-        gt_space_new(entrant->card->schema, result->request, &settings, &result->notes, error);
-    return entrant->space &&
-           (single || choose_wants(entrant, result->metrics, options->out != NULL, error));
+        gt_space_new(entrant->card->schema, result->request, &settings, &entrant->notes, error);
+    gt_notes_merge(&result->notes, &entrant->notes);
+    return entrant->space && choose_wants(entrant, result->metrics, options->out != NULL, error);
 }
 
 bool gt_session_open(gt_session *session, const gt_job *job, bool single, GError **error) {
@@ -249,6 +250,8 @@ bool gt_session_open(gt_session *session, const gt_job *job, bool single, GError
     session->crew->frame = result->frame;
     session->memory = gt_memory_for_fits(options, result->frame);
     for (size_t m = 0; m < result->n_entrants; m++)
+        gt_notes_merge(&result->entrants[m].notes, &result->notes);
+    for (size_t m = 0; m < result->n_entrants; m++)
         if (!open_space(session, &result->entrants[m], single, error))
             return false;
     return true;
@@ -269,7 +272,11 @@ gt_final gt_session_final(const gt_session *session, gt_entrant *entrant,
 }
 
 gt_model *gt_session_take_model(gt_session *session, gt_final *fit) {
-    gt_final_hand_over(&session->crew, fit);
+    const gt_card *card = fit->entrant->card;
+    if (!card->can_save)
+        fit->model->keeper =
+            gt_keeper_new(g_steal_pointer(&session->crew), fit->values, card->schema->n_own);
+    gt_notes_merge(&fit->model->notes, &fit->entrant->notes);
     return g_steal_pointer(&fit->model);
 }
 

@@ -39,7 +39,8 @@ static void port_send(G_GNUC_UNUSED gt_port *port, gt_writer *message) {
 static gt_reader port_shared(G_GNUC_UNUSED gt_port *port) {
     struct stat file;
     void *bytes = fstat(GT_WORKER_SHARED, &file) == 0
-                      ? mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_SHARED, GT_WORKER_SHARED, 0)
+                      ? mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_SHARED | MAP_POPULATE,
+                             GT_WORKER_SHARED, 0)
                       : MAP_FAILED;
     if (bytes == MAP_FAILED)
         raise(SIGKILL);

@@ -192,3 +192,23 @@ TEST(saving_does_not_replace_a_file_that_is_no_model) {
     assert_contains(run.err, "is not a model");
     ck_assert_str_eq(read_file("rows.csv"), read_file(STORED "/rows.csv"));
 }
+
+TEST(a_winner_keeps_no_note_about_its_rivals) {
+    shell("awk -F, -v OFS=, 'NR %% 9 == 2 { $1 = \"\" } 1' " EXAMPLE("heart.csv") " > gaps.csv");
+    json_t *search = cli_json("search glm,rpart gaps.csv 'class ~ .' --as-given --save model.gtm");
+    const char *both = keep(json_dumps(at(search, "remarks"), 0), free);
+    assert_contains(both, "imputed");
+    assert_contains(both, "left for rpart");
+    ck_assert_str_eq(text_at(search, "best.model"), "glm");
+    const char *own = shell("gridtune summary model.gtm --json").out;
+    assert_contains(own, "imputed");
+    ck_assert_ptr_null(strstr(own, "rpart"));
+}
+
+TEST(a_fit_is_scored_on_its_own_rows_by_the_metrics_asked_for) {
+    json_t *fit = cli_json(
+        "fit glm " EXAMPLE("heart.csv") " 'class ~ .' --metric auc,brier --save model.gtm");
+    json_t *score = cli_json("score model.gtm " EXAMPLE("heart.csv") " --metric auc,brier");
+    ck_assert_uint_eq(json_object_size(at(fit, "training")), 2);
+    ck_assert(json_equal(at(fit, "training"), at(score, "scores")));
+}

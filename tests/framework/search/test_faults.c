@@ -27,6 +27,14 @@ TEST_EACH(a_bad_fit_costs_only_its_own_cells, G_N_ELEMENTS(faults)) {
     ck_assert_double_eq(number_at(result, "fits.run"), 12);
 }
 
+TEST(a_crash_is_no_clean_exit_to_a_program_that_ignores_its_children) {
+    outcome run = shell(
+        "env --ignore-signal=CHLD gridtune search wayward %s x=0,2 at=2 fault=segfault --json",
+        toy_data());
+    ck_assert_int_eq(run.status, 0);
+    assert_contains(run.out, "the plugin crashed or exited");
+}
+
 TEST(the_other_fits_of_a_task_survive_a_crash_in_it) {
     json_t *result =
         cli_json("search wayward %s x=1:400 at=200 fault=abort --workers 1", toy_data());
