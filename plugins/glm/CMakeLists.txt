@@ -6,8 +6,8 @@ if(NOT SLEEF_FOUND)
 endif()
 
 add_library(glm_core STATIC
-  cholesky.c design.c fit.c lasso.c likelihood.c loss.c model.c path.c problem.c quadratic.c ridge.c
-  schema.c summary.c orthant.c history.c wide.c)
+  cholesky.c dense.c design.c fit.c history.c krylov.c lasso.c likelihood.c loss.c model.c orthant.c
+  path.c problem.c quadratic.c ridge.c schema.c sparse.c summary.c wide.c)
 target_link_libraries(glm_core PUBLIC plugin_common PRIVATE PkgConfig::SLEEF)
 gridtune_add_vector_sources(glm_core routines SOURCES routines.c DEFINITIONS REAL_BYTES=8)
 

@@ -1,21 +1,48 @@
-/* The design matrix. The solvers always work on standardised columns, whatever the penalty. */
+/* The design matrix. The solvers always work on standardised columns, whatever the penalty, and
+ * reach them through a table that suits how they are stored: see dense.h and sparse.h. */
 #ifndef PLUGINS_GLM_DESIGN_H
 #define PLUGINS_GLM_DESIGN_H
 
 #include "glm/cholesky.h"
 
-/* Rows of `width` numbers, `stride` apart, and their weights or NULL. */
-typedef struct glm_source {
-    const double *x;
-    size_t n_rows;
-    size_t width;
-    size_t stride;
-    const double *weights;
-} glm_source;
+/* Up to this many entries, a design stays in the cache however it is stored. */
+#define GLM_SMALL_DESIGN 250000
 
-/* Column 0 is the intercept's, and column j + 1 is the source's column j. All of it is allocated
- * for the split. */
-typedef struct glm_design {
+/* Some of a design's columns, rising. */
+typedef struct glm_columns {
+    const uint32_t *picks; /* NULL for the first `count` */
+    size_t count;
+} glm_columns;
+
+/* Rows from `first` on, and a vector over all rows for each score, the design's stride apart. */
+typedef struct glm_band {
+    size_t first;
+    size_t length;
+    size_t n_scores;
+} glm_band;
+
+typedef struct glm_design glm_design;
+
+/* `coefficients` and `products` have, for each score in turn, an entry for each of the columns. */
+typedef struct glm_storage {
+    /* The rows in a band from glm_next_band. The only other band is that of all rows. */
+    size_t band_rows;
+    /* scores = the columns times their coefficients */
+    void (*combine)(const glm_design *design, glm_columns columns, glm_band band,
+                    const double *coefficients, double *scores);
+    /* products += each column . each vector */
+    void (*correlate)(const glm_design *design, glm_columns columns, glm_band band,
+                      const double *vectors, double *products);
+    /* to(i, j) += the sum over rows of weight * a_i * b_j */
+    bool (*add_products)(gridtune_call *call, const glm_design *design, glm_target to,
+                         glm_columns a, glm_columns b, const double *weights);
+    /* The time that reading those columns takes, as a share of that for dense ones. */
+    double (*load)(const glm_design *design, glm_columns columns);
+} glm_storage;
+
+/* Column 0 is the intercept's, and column j + 1 is the rows' column j. It starts zeroed, and all of
+ * it is allocated for the split. */
+struct glm_design {
     size_t n_rows;
     size_t length; /* n_rows, packed; the added rows have no weight */
     size_t stride;
@@ -23,42 +50,52 @@ typedef struct glm_design {
     double total_weight;
     double *weights; /* they sum to 1 */
     double *center;
-    double *spread;  /* 0 for a constant column, which is then all zero */
-    double *x;       /* column after column; NULL before glm_fill */
-    float *narrow;   /* `x` in single precision; NULL before glm_narrow */
+    double *spread;             /* 0 for a constant column, which is then all zero */
+    const glm_storage *storage; /* NULL until the columns are filled */
+    const void *stored;
     glm_matrix gram; /* empty before glm_gram */
-} glm_design;
+};
 
 static inline double *glm_numbers(gridtune_call *call, gridtune_scope scope, size_t count) {
     return call->allocate(call, scope, count, sizeof(double));
 }
 
-static inline glm_vectors glm_columns(const glm_design *design, const uint32_t *picks,
-                                      size_t count) {
-    return (glm_vectors){
-        .base = design->x, .stride = design->stride, .count = count, .picks = picks};
+static inline size_t glm_column_at(glm_columns columns, size_t i) {
+    return columns.picks ? columns.picks[i] : i;
 }
 
-static inline glm_vectors glm_all_columns(const glm_design *design) {
-    return glm_columns(design, NULL, design->n_columns);
+static inline glm_columns glm_all_columns(const glm_design *design) {
+    return (glm_columns){.count = design->n_columns};
 }
 
-/* These do nothing for a design that has their part already. A design starts zeroed. */
+static inline glm_band glm_all_rows(const glm_design *design, size_t n_scores) {
+    return (glm_band){.length = design->length, .n_scores = n_scores};
+}
 
-/* Everything but `x`, `narrow` and `gram`. */
-bool glm_measure(gridtune_call *call, glm_design *design, const glm_source *source);
-bool glm_fill(gridtune_call *call, glm_design *design, const glm_source *source);
-bool glm_narrow(gridtune_call *call, glm_design *design);
-/* The weighted products of all pairs of columns, in both triangles. */
+/* Moves a band, which starts empty, on to the next rows. False if there are none. */
+static inline bool glm_next_band(const glm_design *design, glm_band *band) {
+    band->first += band->length;
+    band->length = smaller(design->storage->band_rows, design->length - band->first);
+    return band->length > 0;
+}
+
+/* Sets the shape and the weights, which may be NULL, and makes room for the moments. */
+bool glm_design_start(gridtune_call *call, glm_design *design, size_t n_rows, size_t width,
+                      const double *weights);
+/* Records a column's moments, or refuses them if they have overflowed. */
+bool glm_set_moments(gridtune_call *call, glm_design *design, size_t j, double mean,
+                     double variance);
+
+/* What standardises a column once it is centred. */
+static inline double glm_scale_of(const glm_design *design, size_t j) {
+    return design->spread[j] > 0 ? 1 / design->spread[j] : 0;
+}
+
+/* Makes `matrix` the lower triangle of the columns' products, under those weights. */
+bool glm_square(gridtune_call *call, gridtune_scope scope, const glm_design *design,
+                glm_columns columns, const double *weights, glm_matrix *matrix);
+/* Fills both triangles of `gram`, unless it is ready. */
 bool glm_gram(gridtune_call *call, glm_design *design);
-
-/* The room that glm_add_products needs, in numbers. */
-#define GLM_PANEL 32
-#define GLM_PANEL_ROOM (GLM_PANEL * (GLM_PIECE + GLM_PACK))
-
-/* to(i, j) += the sum over rows of weight * a_i * b_j */
-void glm_add_products(glm_target to, glm_vectors a, glm_vectors b, const double *weights,
-                      size_t length, double *room);
 
 /* Turns an intercept and coefficients of the standardised columns into those of the source's. */
 void glm_unstandardise(const glm_design *design, double *coefficients);

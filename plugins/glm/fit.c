@@ -1,13 +1,17 @@
 /* Chooses the solver, keeps what candidates share, and turns the solution into a model. */
+#include "glm/krylov.h"
 #include "glm/model.h"
 #include "glm/path.h"
+#include "glm/sparse.h"
 #include "glm/wide.h"
 
 #include <math.h>
 #include <string.h>
 
 typedef struct split_memo {
-    glm_design design;
+    bool is_sparse;
+    glm_source source;     /* unless it is sparse */
+    glm_design designs[2]; /* without a penalty, and with one, which may be rounded */
     glm_span span;
 } split_memo;
 
@@ -17,36 +21,49 @@ typedef struct posed {
 } posed;
 
 typedef struct group_memo {
-    posed whole;
-    posed in_span; /* a wide ridge group needs both if one of its lambdas is zero */
+    posed whole[2]; /* on each design */
+    posed in_span;
+    glm_krylov krylov;
 } group_memo;
 
 typedef struct fitting {
+    const gridtune_rows *rows;
     const glm_settings *settings;
+    bool penalised;
     split_memo *split;
+    group_memo *group;
+    glm_design *whole;
     posed *posed;
-    bool in_span;
     double *solution; /* of the problem */
     glm_findings findings;
 } fitting;
 
-static bool prepare(gridtune_call *call, const gridtune_rows *rows, fitting *job) {
-    size_t width = call->layout->n_columns;
-    glm_source source = {rows->x, rows->n_rows, width, width, rows->weights};
+static bool prepare(gridtune_call *call, fitting *job) {
     split_memo *split = job->split = call->memo(call, GRIDTUNE_SPLIT, sizeof *split);
-    group_memo *group = split ? call->memo(call, GRIDTUNE_GROUP, sizeof *group) : NULL;
-    if (!group || !glm_measure(call, &split->design, &source))
+    job->group = split ? call->memo(call, GRIDTUNE_GROUP, sizeof *job->group) : NULL;
+    if (!job->group)
         return false;
-    job->in_span = glm_span_serves(&source, job->settings);
-    job->posed = job->in_span ? &group->in_span : &group->whole;
-    if (job->in_span ? !glm_span_find(call, &split->span, &split->design, &source)
-                     : !glm_fill(call, &split->design, &source))
+    if (!split->is_sparse && !split->source.n_rows) {
+        split->is_sparse = glm_is_mostly_zero(job->rows, call->layout->n_columns);
+        if (!split->is_sparse && !glm_source_of(call, job->rows, &split->source))
+            return false;
+    }
+    job->whole = &split->designs[job->penalised];
+    return split->is_sparse ? glm_fill_sparse(call, job->whole, job->rows)
+                            : glm_measure(call, job->whole, &split->source);
+}
+
+static bool pose(gridtune_call *call, fitting *job, bool in_span) {
+    split_memo *split = job->split;
+    if (in_span ? !glm_span_find(call, &split->span, job->whole, &split->source)
+                : !glm_fill_dense(call, job->whole, &split->source, job->penalised))
         return false;
+    job->posed = in_span ? &job->group->in_span : &job->group->whole[job->penalised];
     glm_problem *problem = &job->posed->problem;
-    glm_design *design = job->in_span ? &split->span.design : &split->design;
     glm_settings settings = *job->settings;
-    settings.scale &= !job->in_span;
-    if (!problem->design && !glm_pose(call, problem, design, rows->y, &settings))
+    settings.scale &= !in_span;
+    if (!problem->design && !glm_pose(call, problem, in_span ? &split->span.design : job->whole,
+                                      job->rows->y, &settings))
         return false;
     job->solution = glm_numbers(call, GRIDTUNE_CALL, problem->n_coefficients);
     return job->solution != NULL;
@@ -72,27 +89,41 @@ static void warn_of_findings(gridtune_call *call, const fitting *job) {
                          "coefficients have no finite estimate; set lambda above 0.");
 }
 
-static bool solve(gridtune_call *call, fitting *job) {
+static glm_outcome solve_with_penalty(gridtune_call *call, fitting *job) {
     const glm_settings *settings = job->settings;
-    const glm_problem *problem = &job->posed->problem;
-    bool penalised = settings->lambda > 0;
-    glm_outcome outcome = GLM_CONVERGED;
-    if (!penalised)
-        outcome =
-            glm_fit_likelihood(call, problem, settings->tolerance, job->solution, &job->findings);
-    else if (problem->n_labels != 1)
-        outcome = glm_fit_penalised(call, problem, &job->posed->ladder, settings, job->solution);
+    if (glm_krylov_serves(job->whole, settings)) {
+        glm_outcome outcome = pose(call, job, false)
+                                  ? glm_fit_krylov(call, &job->posed->problem, &job->group->krylov,
+                                                   settings, job->solution)
+                                  : GLM_FAILED;
+        if (outcome != GLM_STALLED)
+            return outcome;
+    }
+    if (!pose(call, job, !job->split->is_sparse && glm_span_serves(&job->split->source, settings)))
+        return GLM_FAILED;
+    if (job->posed->problem.n_labels == 1)
+        return GLM_CONVERGED;
+    return glm_fit_penalised(call, &job->posed->problem, &job->posed->ladder, settings,
+                             job->solution);
+}
+
+static bool solve(gridtune_call *call, fitting *job) {
+    glm_outcome outcome = GLM_FAILED;
+    if (job->penalised)
+        outcome = solve_with_penalty(call, job);
+    else if (pose(call, job, false))
+        outcome = glm_fit_likelihood(call, &job->posed->problem, job->settings->tolerance,
+                                     job->solution, &job->findings);
     if (outcome == GLM_FAILED)
         return false;
     if (outcome == GLM_STALLED)
         call->not_converged(call);
-    if (!penalised)
+    if (!job->penalised)
         warn_of_findings(call, job);
     return true;
 }
 
-static const glm_summary *summarise(gridtune_call *call, const gridtune_rows *rows,
-                                    const fitting *job) {
+static const glm_summary *summarise(gridtune_call *call, const fitting *job) {
     const glm_problem *problem = &job->posed->problem;
     glm_summary *summary = call->allocate(call, GRIDTUNE_MODEL, 1, sizeof *summary);
     glm_point point;
@@ -104,11 +135,11 @@ static const glm_summary *summarise(gridtune_call *call, const gridtune_rows *ro
     double to_deviance = 2 * total_weight * problem->y_spread * problem->y_spread;
     *summary = (glm_summary){.settings = *job->settings,
                              .findings = job->findings,
-                             .rows = *rows,
+                             .rows = *job->rows,
                              .total_weight = total_weight,
                              .deviance = fmax(point.objective, 0) * to_deviance,
                              .null_deviance = problem->null_loss * to_deviance,
-                             .spread = job->split->design.spread};
+                             .spread = job->whole->spread};
     return summary;
 }
 
@@ -124,12 +155,12 @@ static void centre_intercepts(double *coefficients, size_t n_scores, size_t n_co
 /* In the units of the columns and the response. It spoils the solution. */
 static const double *coefficients_of(gridtune_call *call, const fitting *job) {
     const glm_problem *problem = &job->posed->problem;
-    const glm_design *whole = &job->split->design;
+    const glm_design *whole = job->whole;
     double *all = glm_numbers(call, GRIDTUNE_MODEL, problem->n_scores * whole->n_columns);
     for (size_t k = 0; all && k < problem->n_scores; k++) {
         double *solved = job->solution + k * problem->design->n_columns;
         double *coefficients = all + k * whole->n_columns;
-        if (!job->in_span)
+        if (problem->design == whole)
             memcpy(coefficients, solved, whole->n_columns * sizeof *solved);
         else if (!glm_span_leave(call, &job->split->span, solved, whole, coefficients))
             return NULL;
@@ -138,23 +169,23 @@ static const double *coefficients_of(gridtune_call *call, const fitting *job) {
         coefficients[0] += problem->y_center;
         glm_unstandardise(whole, coefficients);
     }
-    if (all && problem->family == GLM_MULTINOMIAL && job->settings->lambda > 0)
+    if (all && problem->family == GLM_MULTINOMIAL && job->penalised)
         centre_intercepts(all, problem->n_scores, whole->n_columns);
     return all;
 }
 
 bool glm_fit(gridtune_call *call, const gridtune_rows *rows, const glm_settings *settings,
              void **result) {
-    fitting job = {.settings = settings};
+    fitting job = {.rows = rows, .settings = settings, .penalised = settings->lambda > 0};
     glm_model *model = call->allocate(call, GRIDTUNE_MODEL, 1, sizeof *model);
-    if (!model || !prepare(call, rows, &job) || !solve(call, &job))
+    if (!model || !prepare(call, &job) || !solve(call, &job))
         return false;
     const glm_problem *problem = &job.posed->problem;
     *model = (glm_model){.family = problem->family,
                          .n_labels = problem->n_labels,
                          .labels = problem->labels,
                          .n_scores = problem->n_scores,
-                         .summary = call->kept ? summarise(call, rows, &job) : NULL};
+                         .summary = call->kept ? summarise(call, &job) : NULL};
     model->coefficients = coefficients_of(call, &job);
     if (!model->coefficients || (call->kept && !model->summary))
         return false;
@@ -166,7 +197,7 @@ bool glm_fit(gridtune_call *call, const gridtune_rows *rows, const glm_settings 
 /* Second derivatives are kept for at most about this many terms under a penalty. */
 #define MOST_TERMS 4000
 
-gridtune_demand glm_estimate(const gridtune_layout *layout, size_t n_rows,
+gridtune_demand glm_estimate(const gridtune_layout *layout, size_t n_rows, size_t n_entries,
                              const glm_settings *settings) {
     double n = (double)n_rows;
     double columns = (double)layout->n_columns + 1;
@@ -174,9 +205,14 @@ gridtune_demand glm_estimate(const gridtune_layout *layout, size_t n_rows,
     double terms = scores * fmin(columns, 2 * n);
     if (settings->lambda > 0)
         terms = fmin(terms, MOST_TERMS);
-    double numbers =
-        n * (1.5 * columns + 2 * scores + 4) + 4 * terms * terms + 64 * scores * columns;
+    double entries = n * columns;
+    double design = settings->lambda > 0 ? entries / 2 : entries;
+    if (glm_sparse_suits((double)n_entries, entries))
+        design = 3 * (entries = (double)n_entries);
+    else if ((double)n_entries + n < entries || (settings->alpha == 0 && columns > n))
+        design += entries; /* sparse rows written out, or the rows of a span */
+    double numbers = design + n * (2 * scores + 4) + 4 * terms * terms + 64 * scores * columns;
     double passes = settings->family == GLM_GAUSSIAN ? 1 : 10;
     return (gridtune_demand){.bytes = numbers * sizeof(double),
-                             .cost = passes * n * columns * scores * (1 + settings->alpha)};
+                             .cost = passes * entries * scores * (1 + settings->alpha)};
 }

@@ -19,9 +19,8 @@ static bool fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
 }
 
 static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
-    (void)n_entries;
     glm_settings settings = settings_of(call);
-    return glm_estimate(call->layout, n_rows, &settings);
+    return glm_estimate(call->layout, n_rows, n_entries, &settings);
 }
 
 const gridtune_plugin gridtune_plugin_table = {

@@ -40,6 +40,7 @@ typedef struct lasso {
     bool *is_member; /* for each coefficient */
     glm_terms terms;
     uint32_t *columns; /* those of the terms, each once */
+    double load;       /* of those columns */
     double *pulls;     /* room */
     glm_quadratic quadratic;
     glm_matrix hessian;
@@ -98,7 +99,8 @@ static void choose_terms(lasso *solver, double bar) {
         if (used)
             solver->columns[count++] = (uint32_t)j;
     }
-    point->columns = glm_columns(problem->design, solver->columns, count);
+    point->columns = (glm_columns){solver->columns, count};
+    solver->load = problem->design->storage->load(problem->design, point->columns);
     memset(point->step, 0, problem->n_coefficients * sizeof *point->step);
     solver->hessian_serves = solver->history_serves = false;
 }
@@ -150,9 +152,8 @@ static glm_outcome aim_by_hessian(gridtune_call *call, lasso *solver, double neg
     glm_point *point = &solver->descent->point;
     glm_quadratic *quadratic = &solver->quadratic;
     if (!solver->hessian_serves) {
-        if (!glm_reset(call, GRIDTUNE_CALL, &solver->hessian, terms->count))
+        if (!glm_hessian(call, problem, terms, &solver->hessian))
             return GLM_FAILED;
-        glm_add_hessian(problem, terms, &solver->hessian);
         glm_mirror(&solver->hessian);
     }
     for (size_t i = 0; i < terms->count; i++) {
@@ -195,8 +196,9 @@ static glm_outcome aim_by_history(gridtune_call *call, lasso *solver, double *pr
 static bool wants_hessian(const lasso *solver) {
     const glm_problem *problem = solver->problem;
     const glm_point *point = &solver->descent->point;
-    double n_terms = (double)solver->terms.count, n_rows = (double)problem->design->n_rows;
-    double squared = n_terms * n_terms * (1 + n_terms / n_rows);
+    double n_terms = (double)solver->terms.count;
+    double n_rows = solver->load * (double)problem->design->n_rows; /* in effect */
+    double squared = n_terms * n_terms * (solver->load + n_terms / n_rows);
     double price = squared / (double)(point->columns.count * problem->n_scores) / TERMS_PER_PASS;
     glm_legacy *legacy = &solver->descent->legacy;
     if (solver->terms.count > MOST_HESSIAN_TERMS)

@@ -54,22 +54,20 @@ static bool find_basis(gridtune_call *call, newton *solver, uint32_t *columns) {
         for (; count < batch && next < design->n_columns; next++)
             if (varies(design, next))
                 columns[count++] = (uint32_t)next;
-        if (!glm_reset(call, GRIDTUNE_CALL, &solver->factor, count))
+        if (!glm_square(call, GRIDTUNE_CALL, design, (glm_columns){columns, count}, design->weights,
+                        &solver->factor))
             return false;
-        glm_vectors tried = glm_columns(design, columns, count);
-        glm_add_products(glm_block(&solver->factor, 0, 0), tried, tried, design->weights,
-                         design->length, problem->panel_room);
         glm_factor(&solver->factor, ALIASED_VARIANCE);
         rank = keep_independent(&solver->factor, columns, places);
     }
     rank = solver->factor.size = smaller(rank, design->n_rows);
-    solver->point.columns = glm_columns(design, columns, rank);
+    solver->point.columns = (glm_columns){columns, rank};
     return places != NULL;
 }
 
 static void list_terms(newton *solver) {
     const glm_problem *problem = solver->point.problem;
-    glm_vectors basis = solver->point.columns;
+    glm_columns basis = solver->point.columns;
     glm_terms *terms = &solver->terms;
     for (size_t k = problem->family == GLM_MULTINOMIAL; k < problem->n_scores; k++) {
         for (size_t i = 0; i < basis.count; i++)
@@ -82,9 +80,8 @@ static void list_terms(newton *solver) {
 static bool factor_hessian(gridtune_call *call, newton *solver) {
     if (solver->point.problem->family == GLM_GAUSSIAN)
         return true;
-    if (!glm_reset(call, GRIDTUNE_CALL, &solver->factor, solver->terms.count))
+    if (!glm_hessian(call, solver->point.problem, &solver->terms, &solver->factor))
         return false;
-    glm_add_hessian(solver->point.problem, &solver->terms, &solver->factor);
     glm_factor(&solver->factor, LEAST_PIVOT);
     return true;
 }
@@ -120,9 +117,9 @@ static bool is_separated(const newton *solver) {
     for (size_t i = 0; i < solver->terms.count; i++)
         separated |= glm_is_dropped(&solver->factor, i);
     for (size_t first = 0; first < solver->terms.count; first += solver->point.columns.count) {
-        double *moves = memset(problem->row_room, 0, design->length * sizeof *moves);
-        GLM_ROUTINES->combine(moves, 0, 1, solver->values + first, solver->point.columns,
-                              design->length);
+        double *moves = problem->row_room;
+        design->storage->combine(design, solver->point.columns, glm_all_rows(design, 1),
+                                 solver->values + first, moves);
         for (size_t i = 0; i < design->n_rows; i++)
             separated |= fabs(moves[i]) > RUNAWAY_MOVE;
     }

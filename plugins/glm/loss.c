@@ -8,8 +8,6 @@
 #define SUFFICIENT_GAIN 1e-4
 #define LEAST_CUT 0.1
 #define MOST_TRIES 40
-/* Rows that are scored together, and are still in the cache for their gradient. */
-#define PASS_ROWS 256
 
 bool glm_point_start(gridtune_call *call, glm_point *point, const glm_problem *problem) {
     size_t count = problem->n_coefficients;
@@ -32,15 +30,6 @@ bool glm_terms_start(gridtune_call *call, glm_terms *terms, const glm_problem *p
     return terms->starts && terms->columns && terms->places;
 }
 
-static size_t column_at(const glm_point *point, size_t i) {
-    return point->columns.picks ? point->columns.picks[i] : i;
-}
-
-static glm_vectors as_read(const glm_point *point, glm_vectors columns) {
-    columns.narrow = point->narrow;
-    return columns;
-}
-
 /* One pass over the rows, given and giving arrays of the point's columns alone. */
 static double loss_and_gradient(const glm_point *point, const double *coefficients,
                                 double *gradient) {
@@ -48,23 +37,17 @@ static double loss_and_gradient(const glm_point *point, const double *coefficien
     const glm_problem *problem = point->problem;
     const glm_design *design = problem->design;
     double loss = problem->offset;
-    for (size_t first = 0; first < design->length; first += PASS_ROWS) {
-        glm_piece piece = {.length = smaller(PASS_ROWS, design->length - first),
-                           .n_scores = problem->n_scores,
-                           .stride = design->stride,
-                           .y = problem->y + first,
-                           .weights = design->weights + first,
-                           .means = problem->means + first,
-                           .residuals = problem->residuals + first};
-        glm_vectors columns = glm_from(as_read(point, point->columns), first);
-        for (size_t k = 0; k < piece.n_scores; k++)
-            memset(piece.means + k * piece.stride, 0, piece.length * sizeof(double));
-        routines->combine(piece.means, piece.stride, piece.n_scores, coefficients, columns,
-                          piece.length);
-        loss += routines->respond[problem->family](&piece);
-        routines->cross((glm_target){gradient, columns.count, GLM_WHOLE}, 1,
-                        glm_leading(piece.residuals, piece.stride, piece.n_scores), columns,
-                        piece.length);
+    for (glm_band band = {.n_scores = problem->n_scores}; glm_next_band(design, &band);) {
+        design->storage->combine(design, point->columns, band, coefficients, problem->means);
+        loss += routines->respond[problem->family](
+            &(glm_piece){.length = band.length,
+                         .n_scores = band.n_scores,
+                         .stride = design->stride,
+                         .y = problem->y + band.first,
+                         .weights = design->weights + band.first,
+                         .means = problem->means + band.first,
+                         .residuals = problem->residuals + band.first});
+        design->storage->correlate(design, point->columns, band, problem->residuals, gradient);
     }
     return loss;
 }
@@ -78,7 +61,7 @@ void glm_evaluate(glm_point *point) {
     double penalty = 0;
     for (size_t k = 0; k < problem->n_scores; k++) {
         for (size_t i = 0; i < count; i++) {
-            size_t j = column_at(point, i);
+            size_t j = glm_column_at(point->columns, i);
             double b = coefficients[k * count + i] = point->coefficients[k * n_columns + j];
             gradient[k * count + i] = 0;
             penalty += problem->l1[j] * fabs(b) + problem->l2[j] * b * b / 2;
@@ -87,7 +70,8 @@ void glm_evaluate(glm_point *point) {
     point->objective = loss_and_gradient(point, coefficients, gradient) + point->lambda * penalty;
     for (size_t k = 0; k < problem->n_scores; k++)
         for (size_t i = 0; i < count; i++)
-            point->gradient[k * n_columns + column_at(point, i)] = gradient[k * count + i];
+            point->gradient[k * n_columns + glm_column_at(point->columns, i)] =
+                gradient[k * count + i];
 }
 
 void glm_complete_gradient(const glm_point *point) {
@@ -96,9 +80,9 @@ void glm_complete_gradient(const glm_point *point) {
     if (point->columns.count == design->n_columns)
         return;
     memset(point->gradient, 0, problem->n_coefficients * sizeof(double));
-    GLM_ROUTINES->cross((glm_target){point->gradient, design->n_columns, GLM_WHOLE}, 1,
-                        glm_leading(problem->residuals, design->stride, problem->n_scores),
-                        as_read(point, glm_all_columns(design)), design->length);
+    design->storage->correlate(design, glm_all_columns(design),
+                               glm_all_rows(design, problem->n_scores), problem->residuals,
+                               point->gradient);
 }
 
 double glm_promise(const glm_point *point) {
@@ -106,7 +90,7 @@ double glm_promise(const glm_point *point) {
     double change = 0;
     for (size_t k = 0; k < problem->n_scores; k++) {
         for (size_t i = 0; i < point->columns.count; i++) {
-            size_t j = column_at(point, i), at = k * problem->design->n_columns + j;
+            size_t j = glm_column_at(point->columns, i), at = k * problem->design->n_columns + j;
             double b = point->coefficients[at], step = point->step[at];
             change += glm_smooth_gradient(point, at, j) * step +
                       point->lambda * problem->l1[j] * (fabs(b + step) - fabs(b));
@@ -123,8 +107,8 @@ static void set_origin(const glm_point *point) {
     const glm_problem *problem = point->problem;
     for (size_t first = 0; first < problem->n_coefficients; first += problem->design->n_columns)
         for (size_t i = 0; i < point->columns.count; i++)
-            point->origin[first + column_at(point, i)] =
-                point->coefficients[first + column_at(point, i)];
+            point->origin[first + glm_column_at(point->columns, i)] =
+                point->coefficients[first + glm_column_at(point->columns, i)];
 }
 
 /* Stands that share of the step from the origin. */
@@ -132,7 +116,7 @@ static void move(const glm_point *point, double share) {
     const glm_problem *problem = point->problem;
     for (size_t first = 0; first < problem->n_coefficients; first += problem->design->n_columns) {
         for (size_t i = 0; i < point->columns.count; i++) {
-            size_t j = column_at(point, i), at = first + j;
+            size_t j = glm_column_at(point->columns, i), at = first + j;
             double b = point->origin[at] + (share > 0 ? share * point->step[at] : 0);
             point->coefficients[at] = point->keeps_signs && j && b * point->origin[at] < 0 ? 0 : b;
         }
@@ -183,25 +167,29 @@ double glm_mean_curvature(const glm_problem *problem) {
     const glm_design *design = problem->design;
     double sum = 0;
     for (size_t k = 0; k < problem->n_scores; k++)
-        sum += GLM_ROUTINES->dot(glm_row_curvature(problem, k, k), design->x, design->length);
+        sum += glm_sum(glm_row_curvature(problem, k, k), design->length);
     return fmax(sum / (double)problem->n_scores, DBL_EPSILON);
 }
 
-static glm_vectors columns_of(const glm_problem *problem, const glm_terms *terms, size_t score) {
-    return glm_columns(problem->design, terms->columns + terms->starts[score],
-                       terms->starts[score + 1] - terms->starts[score]);
+static glm_columns columns_of(const glm_terms *terms, size_t score) {
+    return (glm_columns){terms->columns + terms->starts[score],
+                         terms->starts[score + 1] - terms->starts[score]};
 }
 
-void glm_add_hessian(const glm_problem *problem, const glm_terms *terms,
-                     const glm_matrix *hessian) {
+bool glm_hessian(gridtune_call *call, const glm_problem *problem, const glm_terms *terms,
+                 glm_matrix *hessian) {
+    const glm_design *design = problem->design;
+    if (!glm_reset(call, GRIDTUNE_CALL, hessian, terms->count))
+        return false;
     for (size_t k = 0; k < problem->n_scores; k++) {
         for (size_t l = 0; l <= k; l++) {
-            glm_vectors rows = columns_of(problem, terms, k);
-            glm_vectors columns = columns_of(problem, terms, l);
-            if (rows.count && columns.count)
-                glm_add_products(glm_block(hessian, terms->starts[k], terms->starts[l]), rows,
-                                 columns, glm_row_curvature(problem, k, l), problem->design->length,
-                                 problem->panel_room);
+            glm_columns a = columns_of(terms, k), b = columns_of(terms, l);
+            if (a.count && b.count &&
+                !design->storage->add_products(
+                    call, design, glm_block(hessian, terms->starts[k], terms->starts[l]), a, b,
+                    glm_row_curvature(problem, k, l)))
+                return false;
         }
     }
+    return true;
 }

@@ -14,8 +14,7 @@ typedef enum glm_outcome {
 typedef struct glm_point {
     const glm_problem *problem;
     double lambda;
-    glm_vectors columns; /* any other column's coefficients are zero, and its gradient is stale */
-    const float *narrow; /* if not NULL, evaluations read the design from this */
+    glm_columns columns; /* any other column's coefficients are zero, and its gradient is stale */
     double *coefficients;
     double *gradient; /* of the loss alone */
     double *step;
@@ -66,7 +65,8 @@ bool glm_descend(glm_point *point, double promise);
 const double *glm_row_curvature(const glm_problem *problem, size_t k, size_t l);
 /* The mean of the diagonal that the Hessian would have if all rows were alike. */
 double glm_mean_curvature(const glm_problem *problem);
-/* Adds the loss's second derivatives in those terms, at the last evaluation. */
-void glm_add_hessian(const glm_problem *problem, const glm_terms *terms, const glm_matrix *hessian);
+/* Makes `hessian`, for the call, the second derivatives in those terms at the last evaluation. */
+bool glm_hessian(gridtune_call *call, const glm_problem *problem, const glm_terms *terms,
+                 glm_matrix *hessian);
 
 #endif

@@ -2,6 +2,7 @@
 #include "glm/model.h"
 
 #include "common/payload.h"
+#include "common/row.h"
 #include "common/scores.h"
 
 #include <math.h>
@@ -11,30 +12,30 @@ bool glm_is_finite(const glm_model *model, size_t n_columns) {
 }
 
 /* Its order of addition is fixed, so a saved model scores alike with any instruction set. */
-static double score_of(const double *coefficients, const double *row, size_t n_columns) {
+static double score_of(const double *coefficients, row_view row) {
     const double *slopes = coefficients + 1;
     double sums[GLM_PACK] = {0};
-    size_t j = 0;
-    for (; j + GLM_PACK <= n_columns; j += GLM_PACK)
+    size_t e = 0;
+    for (; !row.columns && e + GLM_PACK <= row.count; e += GLM_PACK)
         for (size_t lane = 0; lane < GLM_PACK; lane++)
-            sums[lane] += slopes[j + lane] * row[j + lane];
+            sums[lane] += slopes[e + lane] * row.entries[e + lane];
     double score = coefficients[0];
-    for (; j < n_columns; j++)
-        score += slopes[j] * row[j];
+    for (; e < row.count; e++)
+        score += slopes[row_column(row, e)] * row.entries[e];
     for (size_t lane = 0; lane < GLM_PACK / 2; lane++)
         score += sums[lane] + sums[lane + GLM_PACK / 2];
     return score;
 }
 
-static void predict_classes(const glm_model *model, const double *row,
-                            const gridtune_layout *layout, double *probabilities) {
+static void predict_classes(const glm_model *model, row_view row, const gridtune_layout *layout,
+                            double *probabilities) {
     size_t n_columns = layout->n_columns;
     size_t first = model->n_labels - model->n_scores; /* a binomial's first class scores zero */
     for (size_t k = 0; k < layout->n_classes; k++)
         probabilities[k] = k == model->labels[0] ? 0 : -INFINITY;
     for (size_t k = 0; k < model->n_scores; k++)
         probabilities[model->labels[first + k]] =
-            score_of(model->coefficients + k * (n_columns + 1), row, n_columns);
+            score_of(model->coefficients + k * (n_columns + 1), row);
     softmax(probabilities, layout->n_classes, probabilities);
 }
 
@@ -43,12 +44,12 @@ bool glm_predict(gridtune_call *call, const void *fitted, const gridtune_rows *r
     const glm_model *model = fitted;
     size_t n_columns = call->layout->n_columns;
     for (size_t i = 0; i < rows->n_rows; i++) {
-        const double *row = rows->x + i * n_columns;
+        row_view row = row_at(rows, n_columns, i);
         if (model->n_labels) {
             predict_classes(model, row, call->layout,
                             output->probabilities + i * call->layout->n_classes);
         } else {
-            double score = score_of(model->coefficients, row, n_columns);
+            double score = score_of(model->coefficients, row);
             output->values[i] = model->family == GLM_POISSON ? exp(score) : score;
         }
     }

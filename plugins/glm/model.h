@@ -14,8 +14,8 @@ enum {
     GLM_N_PARAMETERS
 };
 
-#define GLM_VERSION "1"
-#define GLM_FLAGS (GRIDTUNE_REGRESSES | GRIDTUNE_WEIGHTS | GRIDTUNE_CONTRASTS)
+#define GLM_VERSION "2"
+#define GLM_FLAGS (GRIDTUNE_REGRESSES | GRIDTUNE_WEIGHTS | GRIDTUNE_CONTRASTS | GRIDTUNE_SPARSE)
 
 extern const gridtune_parameter glm_parameters[GLM_N_PARAMETERS + 1];
 
@@ -44,7 +44,7 @@ typedef struct glm_model {
 glm_settings glm_settings_of(glm_family family, const gridtune_value *values);
 bool glm_fit(gridtune_call *call, const gridtune_rows *rows, const glm_settings *settings,
              void **result);
-gridtune_demand glm_estimate(const gridtune_layout *layout, size_t n_rows,
+gridtune_demand glm_estimate(const gridtune_layout *layout, size_t n_rows, size_t n_entries,
                              const glm_settings *settings);
 
 #define GLM_NAME_SIZE 32

@@ -14,9 +14,6 @@
 #define MOST_GRAM_COLUMNS_LASSO 1200
 #define MOST_GRAM_COLUMNS_RIDGE 4000
 
-/* Passes over a larger design wait for memory, so they read it in single precision. */
-#define MOST_DOUBLE_ENTRIES 250000
-
 typedef struct climb {
     glm_ladder *ladder;
     glm_descent descent;
@@ -162,18 +159,6 @@ static glm_outcome solve_from_ladder(gridtune_call *call, climb *job, double lam
     return solve(call, job, lambda, GRIDTUNE_CALL);
 }
 
-static bool ready_design(gridtune_call *call, climb *job) {
-    glm_point *point = &job->descent.point;
-    glm_design *design = point->problem->design;
-    if (job->by_gram)
-        return glm_gram(call, design);
-    if (design->n_rows * design->n_columns <= MOST_DOUBLE_ENTRIES)
-        return true;
-    bool narrowed = glm_narrow(call, design);
-    point->narrow = design->narrow;
-    return narrowed;
-}
-
 glm_outcome glm_fit_penalised(gridtune_call *call, const glm_problem *problem, glm_ladder *ladder,
                               const glm_settings *settings, double *coefficients) {
     climb job = {
@@ -181,7 +166,8 @@ glm_outcome glm_fit_penalised(gridtune_call *call, const glm_problem *problem, g
     job.by_gram = problem->family == GLM_GAUSSIAN &&
                   problem->design->n_columns <=
                       (job.smooth ? MOST_GRAM_COLUMNS_RIDGE : MOST_GRAM_COLUMNS_LASSO);
-    if (!glm_point_start(call, &job.descent.point, problem) || !ready_design(call, &job) ||
+    if (!glm_point_start(call, &job.descent.point, problem) ||
+        (job.by_gram && !glm_gram(call, problem->design)) ||
         (!ladder->n_rungs && !set_top(call, &job, settings->alpha)))
         return GLM_FAILED;
     bool in_one_step = job.by_gram && job.smooth;

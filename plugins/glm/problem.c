@@ -116,10 +116,9 @@ bool glm_pose(gridtune_call *call, glm_problem *problem, glm_design *design, con
     problem->means = glm_numbers(call, GRIDTUNE_GROUP, problem->n_scores * design->stride);
     problem->residuals = glm_numbers(call, GRIDTUNE_GROUP, problem->n_scores * design->stride);
     problem->row_room = glm_numbers(call, GRIDTUNE_GROUP, design->stride);
-    problem->panel_room = glm_numbers(call, GRIDTUNE_GROUP, GLM_PANEL_ROOM);
     problem->coefficient_room = glm_numbers(call, GRIDTUNE_GROUP, 2 * problem->n_coefficients);
     if (!problem->l1 || !problem->l2 || !problem->means || !problem->residuals ||
-        !problem->row_room || !problem->panel_room || !problem->coefficient_room)
+        !problem->row_room || !problem->coefficient_room)
         return false;
     pose_penalty(problem, settings);
     return true;

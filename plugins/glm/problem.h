@@ -39,7 +39,6 @@ typedef struct glm_problem {
     double *residuals;
     /* Room for any one function. */
     double *row_room;
-    double *panel_room;
     double *coefficient_room;
 } glm_problem;
 

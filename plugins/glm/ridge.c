@@ -55,14 +55,10 @@ static bool build_hessians(gridtune_call *call, ridge *solver, glm_descent *desc
     if (!solver->own_hessians)
         solver->own_hessians =
             call->allocate(call, descent->scope, problem->n_scores, sizeof(glm_matrix));
-    for (size_t k = 0; solver->own_hessians && k < problem->n_scores; k++) {
-        glm_matrix *hessian = &solver->own_hessians[k];
-        if (!glm_reset(call, descent->scope, hessian, point->columns.count))
+    for (size_t k = 0; solver->own_hessians && k < problem->n_scores; k++)
+        if (!glm_square(call, descent->scope, problem->design, point->columns,
+                        glm_row_curvature(problem, k, k), &solver->own_hessians[k]))
             return false;
-        glm_add_products(glm_block(hessian, 0, 0), point->columns, point->columns,
-                         glm_row_curvature(problem, k, k), problem->design->length,
-                         problem->panel_room);
-    }
     descent->legacy = (glm_legacy){.hessians = solver->own_hessians, .built_at = point->objective};
     return solver->own_hessians != NULL;
 }
@@ -142,8 +138,9 @@ static double price_of_hessians(const glm_problem *problem) {
     if (problem->n_coefficients * design->n_columns > MOST_HESSIAN_ENTRIES)
         return INFINITY;
     double n_columns = (double)design->n_columns;
+    double load = design->storage->load(design, glm_all_columns(design));
     return n_columns / COLUMNS_PER_PASS * (double)smaller(problem->n_scores, SCORES_PER_READ) *
-           (1 + n_columns / (2 * (double)design->n_rows));
+           (load + n_columns / (2 * load * (double)design->n_rows));
 }
 
 static bool renew(gridtune_call *call, ridge *solver, glm_descent *descent) {

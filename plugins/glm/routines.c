@@ -62,18 +62,27 @@ static void multiply(double *to, const double *a, const double *b, size_t count)
         to[i] = a[i] * b[i];
 }
 
-/* A tile's vectors, from `first` on. Past the end, the last stands in. */
-ALWAYS_INLINE void pick(glm_vectors vectors, bool narrow, size_t first, size_t count,
-                        const void **picked) {
-    UNROLLED for (size_t i = 0; i < count; i++) {
-        size_t offset = glm_offset(vectors, smaller(first + i, vectors.count - 1));
-        picked[i] = narrow ? (const void *)(vectors.narrow + offset)
-                           : (const void *)(vectors.base + offset);
+static void add_moments(double *restrict sums, double *restrict squares, double weight,
+                        const double *row, const double *origin, size_t count) {
+    for (size_t j = 0; j < count; j++) {
+        double value = row[j] - origin[j];
+        sums[j] += weight * value;
+        squares[j] += weight * value * value;
     }
 }
 
 ALWAYS_INLINE const void *entry_at(const void *vector, bool narrow, size_t r) {
     return (const char *)vector + r * (narrow ? sizeof(float) : sizeof(double));
+}
+
+/* A tile's vectors, from `first` on. Past the end, the last stands in. */
+ALWAYS_INLINE void pick(glm_vectors vectors, bool narrow, size_t first, size_t count,
+                        const void **picked) {
+    UNROLLED for (size_t i = 0; i < count; i++) {
+        size_t place = smaller(first + i, vectors.count - 1);
+        picked[i] = entry_at(vectors.base, narrow,
+                             (vectors.picks ? vectors.picks[place] : place) * vectors.stride);
+    }
 }
 
 ALWAYS_INLINE vec load_at(const void *vector, bool narrow, size_t r) {
@@ -85,6 +94,13 @@ ALWAYS_INLINE vec load_at(const void *vector, bool narrow, size_t r) {
 #else
     return __builtin_convertvector(*(const narrow_vec *)entry, vec);
 #endif
+}
+
+static void weigh(double *to, glm_vectors from, size_t i, const double *weights, size_t length) {
+    const void *vector;
+    pick(from, from.narrow, i, 1, &vector);
+    for (size_t r = 0; r < length; r += LANES)
+        store(to + r, load(weights + r) * load_at(vector, from.narrow, r));
 }
 
 ALWAYS_INLINE void cross_tile(size_t height, bool narrow, const void *const *a,
@@ -268,6 +284,8 @@ const glm_routines ISA_NAME(glm_routines) = {
     .dot = dot,
     .add = add,
     .multiply = multiply,
+    .weigh = weigh,
+    .add_moments = add_moments,
     .cross = cross,
     .combine = combine,
     .respond = {[GLM_GAUSSIAN] = gaussian,

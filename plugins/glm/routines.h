@@ -23,13 +23,11 @@ typedef enum glm_family {
 
 /* Some of the equally spaced vectors of a matrix. */
 typedef struct glm_vectors {
-    const double *base;
+    const void *base;
+    bool narrow; /* in single precision, as only the last vectors of a routine may be */
     size_t stride;
     size_t count;
     const uint32_t *picks; /* which; NULL for the first `count` */
-    /* A single-precision copy of `base`, for the last vectors of `cross` and `combine` to be read
-     * from; or NULL. */
-    const float *narrow;
 } glm_vectors;
 
 /* Entries (i, j) of a matrix, for j up to i + diagonal. */
@@ -55,6 +53,11 @@ typedef struct glm_routines {
     /* to += factor * from */
     void (*add)(double *to, double factor, const double *from, size_t count);
     void (*multiply)(double *to, const double *a, const double *b, size_t count);
+    /* to = weights * from_i */
+    void (*weigh)(double *to, glm_vectors from, size_t i, const double *weights, size_t length);
+    /* With d = row - origin: sums += weight * d, and squares += weight * d * d */
+    void (*add_moments)(double *sums, double *squares, double weight, const double *row,
+                        const double *origin, size_t count);
     /* to(i, j) += factor * (a_i . b_j) */
     void (*cross)(glm_target to, double factor, glm_vectors a, glm_vectors b, size_t length);
     /* Vector k of `to` += the sum over j of factors[k * from.count + j] * from_j */
@@ -77,19 +80,25 @@ static inline size_t glm_stride(size_t count) {
     return glm_packed(count) | GLM_PACK;
 }
 
+static inline double glm_sum(const double *numbers, size_t length) {
+    double sums[GLM_PACK] = {0}, sum = 0;
+    for (size_t i = 0; i < length; i += GLM_PACK)
+        for (size_t lane = 0; lane < GLM_PACK; lane++)
+            sums[lane] += numbers[i + lane];
+    for (size_t lane = 0; lane < GLM_PACK; lane++)
+        sum += sums[lane];
+    return sum;
+}
+
 /* The first `count` vectors. */
 static inline glm_vectors glm_leading(const double *base, size_t stride, size_t count) {
     return (glm_vectors){.base = base, .stride = stride, .count = count};
 }
 
-static inline size_t glm_offset(glm_vectors vectors, size_t i) {
-    return (vectors.picks ? vectors.picks[i] : i) * vectors.stride;
-}
-
 /* The same vectors, from their entry `first` on. */
 static inline glm_vectors glm_from(glm_vectors vectors, size_t first) {
-    vectors.base += first;
-    vectors.narrow = vectors.narrow ? vectors.narrow + first : NULL;
+    vectors.base =
+        (const char *)vectors.base + first * (vectors.narrow ? sizeof(float) : sizeof(double));
     return vectors;
 }
 

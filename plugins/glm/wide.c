@@ -20,7 +20,7 @@ static bool standardise_rows(gridtune_call *call, glm_span *span, const glm_desi
     if (!rows || !factors)
         return false;
     for (size_t j = 1; j < whole->n_columns; j++)
-        factors[j] = whole->spread[j] > 0 ? 1 / whole->spread[j] : 0;
+        factors[j] = glm_scale_of(whole, j);
     for (size_t i = 0; i < source->n_rows; i++)
         for (size_t j = 1; j < whole->n_columns; j++)
             rows[i * stride + j] =
@@ -31,7 +31,7 @@ static bool standardise_rows(gridtune_call *call, glm_span *span, const glm_desi
 
 bool glm_span_find(gridtune_call *call, glm_span *span, const glm_design *whole,
                    const glm_source *source) {
-    if (span->design.x)
+    if (span->design.storage)
         return true;
     glm_matrix *coordinates = &span->coordinates;
     if (!standardise_rows(call, span, whole, source) ||
@@ -49,7 +49,7 @@ bool glm_span_find(gridtune_call *call, glm_span *span, const glm_design *whole,
                           .width = source->n_rows,
                           .stride = coordinates->stride,
                           .weights = source->weights};
-    return glm_fill(call, &span->design, &reduced);
+    return glm_fill_dense(call, &span->design, &reduced, true);
 }
 
 bool glm_span_leave(gridtune_call *call, const glm_span *span, double *in_span,

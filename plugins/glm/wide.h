@@ -3,6 +3,7 @@
 #ifndef PLUGINS_GLM_WIDE_H
 #define PLUGINS_GLM_WIDE_H
 
+#include "glm/dense.h"
 #include "glm/problem.h"
 
 /* It starts zeroed, and is allocated for the split. */

@@ -1,0 +1,101 @@
+#include "glm/krylov.h"
+
+#include <math.h>
+
+/* A direct solution costs one pass over the rows for this many columns, before its factors. */
+#define COLUMNS_PER_PASS 16.0
+#define FEWEST_STEPS 30
+#define MOST_BASIS_ENTRIES ((size_t)1 << 26)
+
+static size_t most_steps(const glm_design *design) {
+    double n = (double)design->n_rows, p = (double)design->n_columns, rank = fmin(n, p);
+    double load = design->storage ? design->storage->load(design, glm_all_columns(design)) : 1;
+    double price = rank / COLUMNS_PER_PASS * (load + 2 * rank * rank / (load * n * p));
+    return smaller((size_t)fmin(price, GLM_MOST_VECTORS), MOST_BASIS_ENTRIES / design->n_columns);
+}
+
+bool glm_krylov_serves(const glm_design *design, const glm_settings *settings) {
+    return settings->family == GLM_GAUSSIAN && settings->lambda > 0 && settings->alpha == 0 &&
+           settings->scale && most_steps(design) >= FEWEST_STEPS;
+}
+
+/* Gives a vector length 1, unless it is zero, and returns the length that it had. The intercept has
+ * no part in it, since the response and the columns are centred. */
+static double normalise(double *vector, size_t count) {
+    vector[0] = 0;
+    double length = sqrt(GLM_ROUTINES->dot(vector, vector, count));
+    double scale = length > 0 ? 1 / length : 0;
+    for (size_t j = 0; j < count; j++)
+        vector[j] *= scale;
+    return length;
+}
+
+/* to += G from, or c if `from` is NULL */
+static void add_image(const glm_problem *problem, const double *from, double *to) {
+    const glm_design *design = problem->design;
+    glm_columns columns = glm_all_columns(design);
+    const double *scores = from ? problem->means : problem->y;
+    for (glm_band band = {.n_scores = 1}; glm_next_band(design, &band);) {
+        if (from)
+            design->storage->combine(design, columns, band, from, problem->means);
+        GLM_ROUTINES->multiply(problem->residuals + band.first, scores + band.first,
+                               design->weights + band.first, band.length);
+        design->storage->correlate(design, columns, band, problem->residuals, to);
+    }
+}
+
+static bool start(gridtune_call *call, const glm_problem *problem, glm_krylov *basis) {
+    double *first = basis->vectors[0] = glm_numbers(call, GRIDTUNE_GROUP, problem->n_coefficients);
+    if (!first)
+        return false;
+    add_image(problem, NULL, first);
+    basis->lengths[0] = normalise(first, problem->n_coefficients);
+    return true;
+}
+
+static bool extend(gridtune_call *call, const glm_problem *problem, glm_krylov *basis) {
+    const glm_routines *routines = GLM_ROUTINES;
+    size_t count = problem->n_coefficients, k = basis->n_steps++;
+    double *next = basis->vectors[k + 1] = glm_numbers(call, GRIDTUNE_GROUP, count);
+    if (!next || call->cancelled(call))
+        return false;
+    add_image(problem, basis->vectors[k], next);
+    if (k)
+        routines->add(next, -basis->lengths[k], basis->vectors[k - 1], count);
+    basis->diagonal[k] = routines->dot(next, basis->vectors[k], count);
+    routines->add(next, -basis->diagonal[k], basis->vectors[k], count);
+    basis->lengths[k + 1] = normalise(next, count);
+    return true;
+}
+
+/* Eliminates down the tridiagonal system. After each row, `rest` is the length of the gradient at
+ * the best point in the vectors so far, and twice the gain that is left is at most rest^2 / shift.
+ */
+glm_outcome glm_fit_krylov(gridtune_call *call, const glm_problem *problem, glm_krylov *basis,
+                           const glm_settings *settings, double *coefficients) {
+    if (!basis->vectors[0] && !start(call, problem, basis))
+        return GLM_FAILED;
+    double shift = settings->lambda * problem->l2[1];
+    double negligible = glm_negligible(problem, settings->tolerance, problem->n_coefficients);
+    double shares[GLM_MOST_VECTORS], ratios[GLM_MOST_VECTORS];
+    double rest = basis->lengths[0];
+    size_t k = 0;
+    for (size_t most = most_steps(problem->design); k ? rest * rest > negligible * shift : rest > 0;
+         k++) {
+        if (k == most)
+            return GLM_STALLED;
+        if (k == basis->n_steps && !extend(call, problem, basis))
+            return GLM_FAILED;
+        double pivot = basis->diagonal[k] + shift - (k ? ratios[k - 1] * basis->lengths[k] : 0);
+        if (!(pivot > 0))
+            return GLM_STALLED;
+        shares[k] = rest / pivot;
+        ratios[k] = basis->lengths[k + 1] / pivot;
+        rest *= -ratios[k];
+    }
+    for (double share = 0; k-- > 0;) {
+        share = shares[k] - ratios[k] * share;
+        GLM_ROUTINES->add(coefficients, share, basis->vectors[k], problem->n_coefficients);
+    }
+    return GLM_CONVERGED;
+}

@@ -1,0 +1,256 @@
+/* Centring would fill a column, so it is its stored entries less a shift that applies to every row.
+ * The intercept's has no entries, and a shift of -1. A column that is mostly nonzero is stored
+ * whole and centred, since a large shift would cost digits. */
+#include "glm/sparse.h"
+
+#include "common/row.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MOST_NONZERO_SHARE 0.1
+/* An entry and a column take as long as so many dense entries. */
+#define ENTRY_LOAD 8.0
+#define COLUMN_LOAD 64.0
+
+/* Line i has entries starts[i] to starts[i + 1] - 1, whose places along it rise. */
+typedef struct compressed {
+    size_t *starts;
+    uint32_t *places;
+    double *values;
+} compressed;
+
+typedef struct sparse_columns {
+    compressed lines;
+    double *shifts;
+} sparse_columns;
+
+/* Takes each line's length from starts[i + 2], and leaves its start in starts[i + 1], which
+ * `append` then brings to its end. */
+static bool place_lines(gridtune_call *call, gridtune_scope scope, compressed *lines,
+                        size_t n_lines) {
+    for (size_t i = 0; i < n_lines; i++)
+        lines->starts[i + 2] += lines->starts[i + 1];
+    size_t n_entries = lines->starts[n_lines + 1];
+    lines->places = call->allocate(call, scope, n_entries, sizeof *lines->places);
+    lines->values = glm_numbers(call, scope, n_entries);
+    return lines->places && lines->values;
+}
+
+static void append(const compressed *lines, size_t line, size_t place, double value) {
+    size_t e = lines->starts[line + 1]++;
+    lines->places[e] = (uint32_t)place;
+    lines->values[e] = value;
+}
+
+/* ---- Using the columns ---- */
+
+ALWAYS_INLINE double dot_line(compressed lines, size_t line, const double *vector) {
+    double even = 0, odd = 0;
+    size_t e = lines.starts[line], end = lines.starts[line + 1];
+    for (; e + 1 < end; e += 2) {
+        even += lines.values[e] * vector[lines.places[e]];
+        odd += lines.values[e + 1] * vector[lines.places[e + 1]];
+    }
+    return even + odd + (e < end ? lines.values[e] * vector[lines.places[e]] : 0);
+}
+
+static void combine(const glm_design *design, glm_columns columns, glm_band band,
+                    const double *coefficients, double *scores) {
+    const sparse_columns *stored = design->stored;
+    const compressed lines = stored->lines;
+    for (size_t k = 0; k < band.n_scores; k++, scores += design->stride) {
+        double shift = 0;
+        memset(scores, 0, band.length * sizeof *scores);
+        for (size_t i = 0; i < columns.count; i++) {
+            size_t j = glm_column_at(columns, i);
+            double b = *coefficients++;
+            shift += b * stored->shifts[j];
+            for (size_t e = lines.starts[j], end = b == 0 ? e : lines.starts[j + 1]; e < end; e++)
+                scores[lines.places[e]] += b * lines.values[e];
+        }
+        for (size_t i = 0; i < band.length; i++)
+            scores[i] -= shift;
+    }
+}
+
+static void correlate(const glm_design *design, glm_columns columns, glm_band band,
+                      const double *vectors, double *products) {
+    const sparse_columns *stored = design->stored;
+    for (size_t k = 0; k < band.n_scores; k++, vectors += design->stride) {
+        double sum = glm_sum(vectors, band.length);
+        for (size_t i = 0; i < columns.count; i++) {
+            size_t j = glm_column_at(columns, i);
+            *products++ += dot_line(stored->lines, j, vectors) - stored->shifts[j] * sum;
+        }
+    }
+}
+
+/* Lists those columns' entries by row, for the call. */
+static bool transpose(gridtune_call *call, const glm_design *design, glm_columns columns,
+                      compressed *rows) {
+    const compressed lines = ((const sparse_columns *)design->stored)->lines;
+    rows->starts = call->allocate(call, GRIDTUNE_CALL, design->n_rows + 2, sizeof *rows->starts);
+    if (!rows->starts)
+        return false;
+    for (size_t i = 0; i < columns.count; i++) {
+        size_t j = glm_column_at(columns, i);
+        for (size_t e = lines.starts[j]; e < lines.starts[j + 1]; e++)
+            rows->starts[lines.places[e] + 2]++;
+    }
+    if (!place_lines(call, GRIDTUNE_CALL, rows, design->n_rows))
+        return false;
+    for (size_t i = 0; i < columns.count; i++) {
+        size_t j = glm_column_at(columns, i);
+        for (size_t e = lines.starts[j]; e < lines.starts[j + 1]; e++)
+            append(rows, lines.places[e], i, lines.values[e]);
+    }
+    return true;
+}
+
+/* Adds the products of column j's entries with those of `rows` before `width`. */
+static void add_entry_products(double *to, size_t width, compressed lines, size_t j,
+                               compressed rows, const double *weights) {
+    for (size_t e = lines.starts[j]; e < lines.starts[j + 1]; e++) {
+        size_t row = lines.places[e], end = rows.starts[row + 1];
+        double weighted = weights[row] * lines.values[e];
+        for (size_t other = rows.starts[row]; other < end && rows.places[other] < width; other++)
+            to[rows.places[other]] += weighted * rows.values[other];
+    }
+}
+
+/* With entries u and v and shifts s and t, (u - s) . (v - t) = u . v - t (u . 1) - s (b . 1). */
+static bool add_products(gridtune_call *call, const glm_design *design, glm_target to,
+                         glm_columns a, glm_columns b, const double *weights) {
+    const sparse_columns *stored = design->stored;
+    compressed rows;
+    double *b_sums = glm_numbers(call, GRIDTUNE_CALL, 2 * b.count);
+    if (!b_sums || !transpose(call, design, b, &rows))
+        return false;
+    double *b_shifts = b_sums + b.count;
+    correlate(design, b, glm_all_rows(design, 1), weights, b_sums);
+    for (size_t i = 0; i < b.count; i++)
+        b_shifts[i] = stored->shifts[glm_column_at(b, i)];
+    for (size_t i = 0; i < a.count; i++) {
+        size_t j = glm_column_at(a, i), width = smaller(b.count, i + to.diagonal + 1);
+        double *products = to.entries + i * to.stride;
+        add_entry_products(products, width, stored->lines, j, rows, weights);
+        GLM_ROUTINES->add(products, -dot_line(stored->lines, j, weights), b_shifts, width);
+        GLM_ROUTINES->add(products, -stored->shifts[j], b_sums, width);
+    }
+    call->release(call, b_sums);
+    call->release(call, rows.starts);
+    call->release(call, rows.places);
+    call->release(call, rows.values);
+    return true;
+}
+
+static double load(const glm_design *design, glm_columns columns) {
+    const size_t *starts = ((const sparse_columns *)design->stored)->lines.starts;
+    size_t n_entries = design->n_rows; /* for the shifts */
+    for (size_t i = 0; i < columns.count; i++)
+        n_entries += starts[glm_column_at(columns, i) + 1] - starts[glm_column_at(columns, i)];
+    return (ENTRY_LOAD * (double)n_entries / (double)columns.count + COLUMN_LOAD) /
+           (double)design->n_rows;
+}
+
+static const glm_storage sparse = {.band_rows = GLM_WHOLE,
+                                   .combine = combine,
+                                   .correlate = correlate,
+                                   .add_products = add_products,
+                                   .load = load};
+
+/* ---- Making them ---- */
+
+bool glm_sparse_suits(double n_nonzero, double n_entries) {
+    return n_entries > GLM_SMALL_DESIGN && n_nonzero <= MOST_NONZERO_SHARE * n_entries;
+}
+
+bool glm_is_mostly_zero(const gridtune_rows *rows, size_t width) {
+    double n_entries = (double)rows->n_rows * (double)width;
+    size_t n_nonzero = 0;
+    for (size_t i = 0; i < rows->n_rows && glm_sparse_suits((double)n_nonzero, n_entries); i++) {
+        row_view row = row_at(rows, width, i);
+        for (size_t e = 0; e < row.count; e++)
+            n_nonzero += row.entries[e] != 0;
+    }
+    return glm_sparse_suits((double)n_nonzero, n_entries);
+}
+
+static void count_entries(const gridtune_rows *rows, size_t width, size_t *counts, bool *is_whole) {
+    for (size_t i = 0; i < rows->n_rows; i++) {
+        row_view row = row_at(rows, width, i);
+        for (size_t e = 0; e < row.count; e++)
+            counts[row_column(row, e)] += row.entries[e] != 0;
+    }
+    for (size_t j = 0; j < width; j++) {
+        is_whole[j] = counts[j] > rows->n_rows / 2;
+        counts[j] = is_whole[j] ? rows->n_rows : counts[j];
+    }
+}
+
+static bool gather_columns(gridtune_call *call, const gridtune_rows *rows, compressed *lines) {
+    size_t width = call->layout->n_columns, n_rows = rows->n_rows;
+    bool *is_whole = call->allocate(call, GRIDTUNE_CALL, width, sizeof *is_whole);
+    lines->starts = call->allocate(call, GRIDTUNE_SPLIT, width + 3, sizeof *lines->starts);
+    if (!is_whole || !lines->starts)
+        return false;
+    count_entries(rows, width, lines->starts + 3, is_whole);
+    if (!place_lines(call, GRIDTUNE_SPLIT, lines, width + 1))
+        return false;
+    for (size_t j = 0; j < width; j++)
+        for (size_t i = 0; is_whole[j] && i < n_rows; i++)
+            append(lines, j + 1, i, 0);
+    for (size_t i = 0; i < n_rows; i++) {
+        row_view row = row_at(rows, width, i);
+        for (size_t e = 0; e < row.count; e++) {
+            size_t j = row_column(row, e);
+            if (is_whole[j])
+                lines->values[lines->starts[j + 2] - n_rows + i] = row.entries[e];
+            else if (row.entries[e] != 0)
+                append(lines, j + 1, i, row.entries[e]);
+        }
+    }
+    return true;
+}
+
+/* A whole column is measured from its first value, so that a constant one has no variance. */
+static bool standardise(gridtune_call *call, glm_design *design, const sparse_columns *stored,
+                        size_t j) {
+    size_t first = stored->lines.starts[j], count = stored->lines.starts[j + 1] - first;
+    const uint32_t *rows = stored->lines.places + first;
+    double *values = stored->lines.values + first;
+    bool whole = count == design->n_rows;
+    double origin = whole ? values[0] : 0, sum = 0, squares = 0;
+    for (size_t e = 0; e < count; e++) {
+        double weighted = design->weights[rows[e]] * (values[e] - origin);
+        sum += weighted;
+        squares += weighted * (values[e] - origin);
+    }
+    if (!glm_set_moments(call, design, j, origin + sum, squares - sum * sum))
+        return false;
+    double scale = glm_scale_of(design, j), center = whole ? design->center[j] : 0;
+    for (size_t e = 0; e < count; e++)
+        values[e] = (values[e] - center) * scale;
+    stored->shifts[j] = (design->center[j] - center) * scale;
+    return true;
+}
+
+bool glm_fill_sparse(gridtune_call *call, glm_design *design, const gridtune_rows *rows) {
+    if (design->storage)
+        return true;
+    sparse_columns *stored = call->allocate(call, GRIDTUNE_SPLIT, 1, sizeof *stored);
+    if (!stored || !gather_columns(call, rows, &stored->lines) ||
+        !glm_design_start(call, design, rows->n_rows, call->layout->n_columns, rows->weights))
+        return false;
+    stored->shifts = glm_numbers(call, GRIDTUNE_SPLIT, design->n_columns);
+    if (!stored->shifts)
+        return false;
+    stored->shifts[0] = -1;
+    for (size_t j = 1; j < design->n_columns; j++)
+        if (!standardise(call, design, stored, j))
+            return false;
+    design->stored = stored;
+    design->storage = &sparse;
+    return true;
+}
