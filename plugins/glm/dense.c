@@ -5,7 +5,7 @@
 /* Rows that are turned into columns together. */
 #define TURNED_ROWS 32
 /* Rows that are scored together, and are still in the cache for their gradient. */
-#define BAND_ROWS 256
+#define BAND_ROWS 1024
 /* Columns that are weighted together, for their products with the others. */
 #define PANEL_COLUMNS 32
 /* What repays starting threads. */
@@ -85,17 +85,17 @@ static bool add_products(gridtune_call *call, const glm_design *design, glm_targ
     return true;
 }
 
-static double load(const glm_design *design, glm_columns columns) {
+static glm_effort effort(const glm_design *design, glm_columns columns) {
     (void)design;
     (void)columns;
-    return 1;
+    return (glm_effort){1, 1};
 }
 
 static const glm_storage dense = {.band_rows = BAND_ROWS,
                                   .combine = combine,
                                   .correlate = correlate,
                                   .add_products = add_products,
-                                  .load = load};
+                                  .effort = effort};
 
 /* ---- Making them ---- */
 

@@ -21,6 +21,12 @@ typedef struct glm_band {
     size_t n_scores;
 } glm_band;
 
+/* The time that some columns take, as a share of that for dense ones. */
+typedef struct glm_effort {
+    double reading;
+    double products; /* of all their pairs */
+} glm_effort;
+
 typedef struct glm_design glm_design;
 
 /* `coefficients` and `products` have, for each score in turn, an entry for each of the columns. */
@@ -36,8 +42,7 @@ typedef struct glm_storage {
     /* to(i, j) += the sum over rows of weight * a_i * b_j */
     bool (*add_products)(gridtune_call *call, const glm_design *design, glm_target to,
                          glm_columns a, glm_columns b, const double *weights);
-    /* The time that reading those columns takes, as a share of that for dense ones. */
-    double (*load)(const glm_design *design, glm_columns columns);
+    glm_effort (*effort)(const glm_design *design, glm_columns columns);
 } glm_storage;
 
 /* Column 0 is the intercept's, and column j + 1 is the rows' column j. It starts zeroed, and all of

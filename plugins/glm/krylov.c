@@ -9,8 +9,10 @@
 
 static size_t most_steps(const glm_design *design) {
     double n = (double)design->n_rows, p = (double)design->n_columns, rank = fmin(n, p);
-    double load = design->storage ? design->storage->load(design, glm_all_columns(design)) : 1;
-    double price = rank / COLUMNS_PER_PASS * (load + 2 * rank * rank / (load * n * p));
+    glm_effort effort = design->storage ? design->storage->effort(design, glm_all_columns(design))
+                                        : (glm_effort){1, 1};
+    double price =
+        rank / COLUMNS_PER_PASS * (effort.products + 2 * rank * rank / (n * p)) / effort.reading;
     return smaller((size_t)fmin(price, GLM_MOST_VECTORS), MOST_BASIS_ENTRIES / design->n_columns);
 }
 

@@ -23,6 +23,8 @@
 #define TRIFLING_PRODUCTS 3e7
 #define HESSIANS_PER_SOLVE 4
 #define MOST_HESSIAN_TERMS 3000
+/* The products of all columns are worth having for a set that has one in so many. */
+#define GRAM_PER_TERM 3
 /* A Hessian still serves after a step that promised less than these shares of the objective and of
  * the step before. */
 #define STALE_PROMISE 1e-2
@@ -40,7 +42,7 @@ typedef struct lasso {
     bool *is_member; /* for each coefficient */
     glm_terms terms;
     uint32_t *columns; /* those of the terms, each once */
-    double load;       /* of those columns */
+    glm_effort effort; /* of those columns */
     double *pulls;     /* room */
     glm_quadratic quadratic;
     glm_matrix hessian;
@@ -100,7 +102,7 @@ static void choose_terms(lasso *solver, double bar) {
             solver->columns[count++] = (uint32_t)j;
     }
     point->columns = (glm_columns){solver->columns, count};
-    solver->load = problem->design->storage->load(problem->design, point->columns);
+    solver->effort = problem->design->storage->effort(problem->design, point->columns);
     memset(point->step, 0, problem->n_coefficients * sizeof *point->step);
     solver->hessian_serves = solver->history_serves = false;
 }
@@ -145,17 +147,34 @@ static void survey(lasso *solver) {
         choose_terms(solver, n_near > limit ? bar_for(solver->pulls, n_near, limit) : NEAR_PULL);
 }
 
+/* A gaussian Hessian is part of the columns' products, which every later set can share. */
+static bool build_hessian(gridtune_call *call, lasso *solver) {
+    const glm_terms *terms = &solver->terms;
+    glm_design *design = solver->problem->design;
+    if (solver->problem->family != GLM_GAUSSIAN ||
+        design->n_columns > GRAM_PER_TERM * terms->count) {
+        if (!glm_hessian(call, solver->problem, terms, &solver->hessian))
+            return false;
+        glm_mirror(&solver->hessian);
+        return true;
+    }
+    if (!glm_gram(call, design) || !glm_reset(call, GRIDTUNE_CALL, &solver->hessian, terms->count))
+        return false;
+    for (size_t i = 0; i < terms->count; i++)
+        for (size_t j = 0; j < terms->count; j++)
+            glm_row(&solver->hessian, i)[j] =
+                glm_row(&design->gram, terms->columns[i])[terms->columns[j]];
+    return true;
+}
+
 static glm_outcome aim_by_hessian(gridtune_call *call, lasso *solver, double negligible,
                                   double *promise) {
     const glm_problem *problem = solver->problem;
     const glm_terms *terms = &solver->terms;
     glm_point *point = &solver->descent->point;
     glm_quadratic *quadratic = &solver->quadratic;
-    if (!solver->hessian_serves) {
-        if (!glm_hessian(call, problem, terms, &solver->hessian))
-            return GLM_FAILED;
-        glm_mirror(&solver->hessian);
-    }
+    if (!solver->hessian_serves && !build_hessian(call, solver))
+        return GLM_FAILED;
     for (size_t i = 0; i < terms->count; i++) {
         quadratic->values[i] = point->coefficients[terms->places[i]];
         quadratic->slopes[i] = point->gradient[terms->places[i]];
@@ -197,8 +216,9 @@ static bool wants_hessian(const lasso *solver) {
     const glm_problem *problem = solver->problem;
     const glm_point *point = &solver->descent->point;
     double n_terms = (double)solver->terms.count;
-    double n_rows = solver->load * (double)problem->design->n_rows; /* in effect */
-    double squared = n_terms * n_terms * (solver->load + n_terms / n_rows);
+    double n_rows = solver->effort.reading * (double)problem->design->n_rows; /* in effect */
+    double squared =
+        n_terms * n_terms * (solver->effort.products / solver->effort.reading + n_terms / n_rows);
     double price = squared / (double)(point->columns.count * problem->n_scores) / TERMS_PER_PASS;
     glm_legacy *legacy = &solver->descent->legacy;
     if (solver->terms.count > MOST_HESSIAN_TERMS)

@@ -10,13 +10,19 @@
 #define LEAST_ALPHA 0.1
 /* A lambda this near to a rung, in powers of ten, is on it. */
 #define ON_RUNG 1e-9
+/* A rung is only a start, so its tolerance is no less than this. */
+#define RUNG_TOLERANCE 1e-8
 /* Up to these widths, a gaussian fit works from the products of all pairs of columns. */
-#define MOST_GRAM_COLUMNS_LASSO 1200
 #define MOST_GRAM_COLUMNS_RIDGE 4000
+#define MOST_GRAM_COLUMNS_LASSO 400
+/* A lasso does so up to a greater width if it has this many rows for each column. */
+#define MOST_GRAM_COLUMNS_TALL 1200
+#define TALL_ROWS 6
 
 typedef struct climb {
     glm_ladder *ladder;
     glm_descent descent;
+    double tolerance;
     bool smooth;
     bool by_gram;
 } climb;
@@ -49,6 +55,7 @@ static glm_outcome solve_by_gram(gridtune_call *call, climb *job) {
 static glm_outcome solve(gridtune_call *call, climb *job, double lambda, gridtune_scope scope) {
     job->descent.point.lambda = lambda;
     job->descent.scope = scope;
+    job->descent.tolerance = fmax(job->tolerance, scope == GRIDTUNE_GROUP ? RUNG_TOLERANCE : 0);
     if (job->by_gram)
         return solve_by_gram(call, job);
     return job->smooth ? glm_solve_ridge(call, &job->descent)
@@ -76,8 +83,9 @@ static bool set_top(gridtune_call *call, climb *job, double alpha) {
     }
     *job->ladder = (glm_ladder){
         .top = (int)ceil(log10(fmin(highest / fmax(alpha, LEAST_ALPHA), DBL_MAX / 10))),
+        .null_from = alpha > 0 ? highest / alpha : INFINITY,
         .n_rungs = 1,
-        .rungs = {{.coefficients = problem->null, .outcome = GLM_CONVERGED}},
+        .rungs = {{.coefficients = problem->null}},
         .null_gradient =
             memcpy(gradient, point->gradient, problem->n_coefficients * sizeof(double))};
     return true;
@@ -138,34 +146,34 @@ static bool extend(gridtune_call *call, climb *job, size_t rung) {
         if (outcome == GLM_FAILED)
             return false;
         memcpy(coefficients, point->coefficients, count * sizeof(double));
-        ladder->rungs[ladder->n_rungs] = (glm_rung){coefficients, outcome, job->descent.legacy};
+        ladder->rungs[ladder->n_rungs] = (glm_rung){coefficients, job->descent.legacy};
     }
     return true;
 }
 
 static glm_outcome solve_from_ladder(gridtune_call *call, climb *job, double lambda) {
+    if (lambda >= job->ladder->null_from)
+        return GLM_CONVERGED;
     double depth = job->ladder->top - log10(lambda);
     size_t below = (size_t)fmin(fmax(ceil(depth - ON_RUNG), 0), GLM_MOST_RUNGS - 1);
     if (!extend(call, job, below))
         return GLM_FAILED;
-    if (below && fabs(depth - (double)below) < ON_RUNG) {
-        const glm_point *point = &job->descent.point;
-        const glm_rung *rung = &job->ladder->rungs[below];
-        memcpy(point->coefficients, rung->coefficients,
-               point->problem->n_coefficients * sizeof(double));
-        return rung->outcome;
-    }
     start_near(job, below, lambda);
     return solve(call, job, lambda, GRIDTUNE_CALL);
+}
+
+static bool suits_gram(const glm_design *design, bool smooth) {
+    bool tall = design->n_rows >= TALL_ROWS * design->n_columns;
+    return design->n_columns <= (smooth ? MOST_GRAM_COLUMNS_RIDGE
+                                 : tall ? MOST_GRAM_COLUMNS_TALL
+                                        : MOST_GRAM_COLUMNS_LASSO);
 }
 
 glm_outcome glm_fit_penalised(gridtune_call *call, const glm_problem *problem, glm_ladder *ladder,
                               const glm_settings *settings, double *coefficients) {
     climb job = {
-        .ladder = ladder, .descent.tolerance = settings->tolerance, .smooth = settings->alpha == 0};
-    job.by_gram = problem->family == GLM_GAUSSIAN &&
-                  problem->design->n_columns <=
-                      (job.smooth ? MOST_GRAM_COLUMNS_RIDGE : MOST_GRAM_COLUMNS_LASSO);
+        .ladder = ladder, .tolerance = settings->tolerance, .smooth = settings->alpha == 0};
+    job.by_gram = problem->family == GLM_GAUSSIAN && suits_gram(problem->design, job.smooth);
     if (!glm_point_start(call, &job.descent.point, problem) ||
         (job.by_gram && !glm_gram(call, problem->design)) ||
         (!ladder->n_rungs && !set_top(call, &job, settings->alpha)))

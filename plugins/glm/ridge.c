@@ -138,9 +138,9 @@ static double price_of_hessians(const glm_problem *problem) {
     if (problem->n_coefficients * design->n_columns > MOST_HESSIAN_ENTRIES)
         return INFINITY;
     double n_columns = (double)design->n_columns;
-    double load = design->storage->load(design, glm_all_columns(design));
+    glm_effort effort = design->storage->effort(design, glm_all_columns(design));
     return n_columns / COLUMNS_PER_PASS * (double)smaller(problem->n_scores, SCORES_PER_READ) *
-           (load + n_columns / (2 * load * (double)design->n_rows));
+           (effort.products + n_columns / (2 * (double)design->n_rows)) / effort.reading;
 }
 
 static bool renew(gridtune_call *call, ridge *solver, glm_descent *descent) {

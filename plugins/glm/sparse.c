@@ -5,13 +5,14 @@
 
 #include "common/row.h"
 
-#include <math.h>
 #include <string.h>
 
 #define MOST_NONZERO_SHARE 0.1
 /* An entry and a column take as long as so many dense entries. */
 #define ENTRY_LOAD 8.0
 #define COLUMN_LOAD 64.0
+/* Listing the entries by row takes as long as their products with so many dense columns. */
+#define TRANSPOSING_COLUMNS 120.0
 
 /* Line i has entries starts[i] to starts[i + 1] - 1, whose places along it rise. */
 typedef struct compressed {
@@ -108,24 +109,40 @@ static bool transpose(gridtune_call *call, const glm_design *design, glm_columns
     return true;
 }
 
-/* Adds the products of column j's entries with those of `rows` before `width`. */
-static void add_entry_products(double *to, size_t width, compressed lines, size_t j,
-                               compressed rows, const double *weights) {
-    for (size_t e = lines.starts[j]; e < lines.starts[j + 1]; e++) {
-        size_t row = lines.places[e], end = rows.starts[row + 1];
-        double weighted = weights[row] * lines.values[e];
-        for (size_t other = rows.starts[row]; other < end && rows.places[other] < width; other++)
-            to[rows.places[other]] += weighted * rows.values[other];
+static void release_lines(gridtune_call *call, compressed lines) {
+    call->release(call, lines.starts);
+    call->release(call, lines.places);
+    call->release(call, lines.values);
+}
+
+static void add_row_products(glm_target to, compressed a, compressed b, size_t row, double weight) {
+    for (size_t e = a.starts[row]; e < a.starts[row + 1]; e++) {
+        double weighted = weight * a.values[e], *products = to.entries + a.places[e] * to.stride;
+        size_t last = a.places[e] + to.diagonal;
+        for (size_t f = b.starts[row]; f < b.starts[row + 1] && b.places[f] <= last; f++)
+            products[b.places[f]] += weighted * b.values[f];
     }
+}
+
+static bool add_entry_products(gridtune_call *call, const glm_design *design, glm_target to,
+                               glm_columns a, glm_columns b, const double *weights) {
+    bool same = a.picks == b.picks && a.count == b.count;
+    compressed a_rows = {0}, b_rows = {0};
+    if (!transpose(call, design, a, &a_rows) || (!same && !transpose(call, design, b, &b_rows)))
+        return false;
+    for (size_t row = 0; row < design->n_rows; row++)
+        add_row_products(to, a_rows, same ? a_rows : b_rows, row, weights[row]);
+    release_lines(call, a_rows);
+    release_lines(call, b_rows);
+    return true;
 }
 
 /* With entries u and v and shifts s and t, (u - s) . (v - t) = u . v - t (u . 1) - s (b . 1). */
 static bool add_products(gridtune_call *call, const glm_design *design, glm_target to,
                          glm_columns a, glm_columns b, const double *weights) {
     const sparse_columns *stored = design->stored;
-    compressed rows;
     double *b_sums = glm_numbers(call, GRIDTUNE_CALL, 2 * b.count);
-    if (!b_sums || !transpose(call, design, b, &rows))
+    if (!b_sums || !add_entry_products(call, design, to, a, b, weights))
         return false;
     double *b_shifts = b_sums + b.count;
     correlate(design, b, glm_all_rows(design, 1), weights, b_sums);
@@ -134,31 +151,29 @@ static bool add_products(gridtune_call *call, const glm_design *design, glm_targ
     for (size_t i = 0; i < a.count; i++) {
         size_t j = glm_column_at(a, i), width = smaller(b.count, i + to.diagonal + 1);
         double *products = to.entries + i * to.stride;
-        add_entry_products(products, width, stored->lines, j, rows, weights);
         GLM_ROUTINES->add(products, -dot_line(stored->lines, j, weights), b_shifts, width);
         GLM_ROUTINES->add(products, -stored->shifts[j], b_sums, width);
     }
     call->release(call, b_sums);
-    call->release(call, rows.starts);
-    call->release(call, rows.places);
-    call->release(call, rows.values);
     return true;
 }
 
-static double load(const glm_design *design, glm_columns columns) {
+static glm_effort effort(const glm_design *design, glm_columns columns) {
     const size_t *starts = ((const sparse_columns *)design->stored)->lines.starts;
     size_t n_entries = design->n_rows; /* for the shifts */
     for (size_t i = 0; i < columns.count; i++)
         n_entries += starts[glm_column_at(columns, i) + 1] - starts[glm_column_at(columns, i)];
-    return (ENTRY_LOAD * (double)n_entries / (double)columns.count + COLUMN_LOAD) /
-           (double)design->n_rows;
+    double count = (double)columns.count;
+    double reading =
+        (ENTRY_LOAD * (double)n_entries / count + COLUMN_LOAD) / (double)design->n_rows;
+    return (glm_effort){reading, reading * (reading + TRANSPOSING_COLUMNS / count)};
 }
 
 static const glm_storage sparse = {.band_rows = GLM_WHOLE,
                                    .combine = combine,
                                    .correlate = correlate,
                                    .add_products = add_products,
-                                   .load = load};
+                                   .effort = effort};
 
 /* ---- Making them ---- */
 

@@ -4,12 +4,13 @@ options(contrasts = c("contr.treatment", "contr.treatment"))
 invisible(Sys.setlocale("LC_COLLATE", "C"))
 
 # The same table as write_synthetic in test_fits.c.
-synthetic <- function(n_rows, n_columns, n_classes) {
+synthetic <- function(n_rows, n_columns, n_classes, thinning = 1) {
   state <- 1
   draw <- function() (state <<- (state * 16807) %% 2147483647) %% 1000
   rows <- t(replicate(n_rows, {
     common <- draw()
     x <- replicate(n_columns, draw() + common %/% 4)
+    x[-1] <- x[-1] * (x[-1] %% thinning == 0)
     signal <- 2 * x[1] - x[2] + x[3] + draw() + 1250
     c(x, if (n_classes) signal %/% 600 %% n_classes else signal)
   }))
@@ -18,7 +19,7 @@ synthetic <- function(n_rows, n_columns, n_classes) {
 }
 
 load_data <- function(data) {
-  if (is.numeric(data)) return(synthetic(data[1], data[2], data[3]))
+  if (is.numeric(data)) return(do.call(synthetic, as.list(data)))
   read.csv(file.path("../../../examples/data", data), stringsAsFactors = TRUE)
 }
 
@@ -90,6 +91,7 @@ unpenalised <- c(
   plain("concrete.csv", strength, "gaussian"),
   plain("concrete.csv", "compressive_strength ~ cement + water", "gaussian", "age"),
   plain("heart.csv", "vessels ~ age + sex + thal + oldpeak", "poisson"),
+  plain(c(2600, 100, 2, 20), "y ~ .", "binomial"),
   multinomial("glass.csv", "Type", c("Na", "Al", "Si")))
 elastic <- c(
   sapply(c(0, 0.5, 1), function(alpha) c(
@@ -108,6 +110,14 @@ elastic <- c(
   penalised("concrete.csv", strength, "gaussian", 2, 0.5, scale = FALSE),
   penalised("concrete.csv", strength, "gaussian", 0.1, 0, weights = "age"),
   penalised("glass.csv", "Type ~ .", "multinomial", 0.001, 0),
+  penalised(c(400, 500, 0), "y ~ .", "gaussian", 3000, 0),
+  penalised(c(400, 500, 0), "y ~ .", "gaussian", 2, 0),
+  penalised(c(300, 500, 0), "y ~ .", "gaussian", 3, 1),
+  sapply(c(0, 0.5), function(alpha) c(
+    penalised(c(500, 600, 0, 20), "y ~ .", "gaussian", 30, alpha, weights = "x1"),
+    penalised(c(2600, 100, 0, 20), "y ~ .", "gaussian", 3, alpha, scale = FALSE),
+    penalised(c(500, 600, 2, 20), "y ~ .", "binomial", 0.02, alpha),
+    penalised(c(2600, 100, 3, 20), "y ~ .", "multinomial", 0.002, alpha))),
   penalised(c(45, 200, 3), "y ~ .", "multinomial", 0.2, 0))
 writeLines(c('{"unpenalised": [', paste(unpenalised, collapse = ",\n"), '],\n"penalised": [',
              paste(elastic, collapse = ",\n"), "]}"), "expected.json")

@@ -93,6 +93,27 @@ TEST(a_response_that_the_family_cannot_have_is_refused) {
     assert_contains(run.err, "two classes, not 6");
 }
 
+TEST(sparse_rows_that_are_mostly_filled_give_the_same_fit) {
+    /* y = 1 + 2 a - b */
+    write_file("d.svm", "7 1:3\n-3 2:4\n2 1:5 2:9\n1\n8 1:5 2:3\n");
+    const char *summary = text_at(cli_json("fit lm d.svm"), "summary");
+    ck_assert_double_eq_tol(figure_of(summary, 0, "(Intercept)", ESTIMATE), 1, 1e-8);
+    ck_assert_double_eq_tol(figure_of(summary, 0, "column 2", ESTIMATE), -1, 1e-8);
+}
+
+/* In full these rows would take 48 GB. Column 1 has a large mean, and column 2 is constant. */
+TEST(sparse_rows_stay_sparse) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < 20000; i++)
+        g_string_append_printf(text, "%d 1:%d 2:7 %d:1\n", 3 * (i % 5) + 10 * (i % 2),
+                               100000000 + i % 5, i % 2 ? 300000 : 3);
+    write_file("d.svm", text->str);
+    cli_json("fit lm d.svm lambda=1e-9 alpha=0 --save d.gtm");
+    write_file("new.svm", "0 1:100000007 2:9 300000:1\n");
+    ck_assert_double_eq_tol(
+        number_at(cli_json("predict d.gtm new.svm"), "predictions.0.prediction"), 3 * 7 + 10, 1e-5);
+}
+
 TEST(a_saved_model_predicts_by_its_coefficients) {
     /* Each group's fitted mean is its own: 2 and 6 for the counts, 1/3 and 2/3 for the classes. */
     write_file("d.csv", "g,n,c\nu,1,no\nu,2,no\nu,3,yes\nv,4,no\nv,6,yes\nv,8,yes\n");

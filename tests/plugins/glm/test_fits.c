@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#define N_UNPENALISED 7
-#define N_PENALISED 32
+#define N_UNPENALISED 8
+#define N_PENALISED 43
 #define LARGE_RIDGE 6 /* a case that is read in single precision */
 
 static json_t *expected(const char *kind, int index, size_t count) {
@@ -19,8 +19,9 @@ static int draw(uint64_t *state) {
     return (int)(*state % 1000);
 }
 
-/* Correlated columns, of which the first three bear on the response. */
-static const char *write_synthetic(int n_rows, int n_columns, int n_classes) {
+/* Correlated columns, of which the first three bear on the response. With `thinning`, all but the
+ * first keep only their multiples of it. */
+static const char *write_synthetic(int n_rows, int n_columns, int n_classes, int thinning) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (int j = 0; j < n_columns; j++)
         g_string_append_printf(text, "x%d,", j + 1);
@@ -31,6 +32,7 @@ static const char *write_synthetic(int n_rows, int n_columns, int n_classes) {
         int common = draw(&state), signal = 1250;
         for (int j = 0; j < n_columns; j++) {
             int x = draw(&state) + common / 4;
+            x = j && thinning && x % thinning ? 0 : x;
             signal += j < 3 ? slopes[j] * x : 0;
             g_string_append_printf(text, "%d,", x);
         }
@@ -43,7 +45,8 @@ static const char *write_synthetic(int n_rows, int n_columns, int n_classes) {
 static const char *summary_of(const json_t *one) {
     const char *data = json_is_array(at(one, "data"))
                            ? write_synthetic(number_at(one, "data.0"), number_at(one, "data.1"),
-                                             number_at(one, "data.2"))
+                                             number_at(one, "data.2"),
+                                             json_integer_value(json_array_get(at(one, "data"), 3)))
                            : format("%s%s", EXAMPLE(""), text_at(one, "data"));
     json_t *fit = cli_json("fit %s %s %s", text_at(one, "model"), data, text_at(one, "arguments"));
     return text_at(fit, "summary");
@@ -95,18 +98,22 @@ TEST_EACH(with_a_penalty_it_gives_glmnets_coefficients, N_PENALISED) {
 static const struct {
     int n_rows, n_columns, n_classes;
     const char *values;
+    int thinning;
 } searches[] = {
-    {200, 12, 2, "lambda=0,1e-4,0.003,0.01,50 alpha=0,0.5,1 scale=true,false"},
-    {200, 12, 0, "lambda=0,0.03,1,70 alpha=0,1 family=gaussian,poisson"},
-    {30, 90, 3, "lambda=0,1e-3,0.02 alpha=0,0.3"},
-    {30, 1300, 0, "lambda=0,3,10 alpha=0,1"},
-    {1800, 290, 2, "lambda=0,0.004,0.01 alpha=0,1"},
-    {900, 110, 3, "lambda=1e-3,0.004,0.02 alpha=0,1"},
+    {200, 12, 2, "lambda=0,1e-4,0.003,0.01,50 alpha=0,0.5,1 scale=true,false", 0},
+    {200, 12, 0, "lambda=0,0.03,1,70 alpha=0,1 family=gaussian,poisson", 0},
+    {30, 90, 3, "lambda=0,1e-3,0.02 alpha=0,0.3", 0},
+    {30, 1300, 0, "lambda=0,3,10 alpha=0,1", 0},
+    {1800, 290, 2, "lambda=0,0.004,0.01 alpha=0,1", 0},
+    {900, 110, 3, "lambda=1e-3,0.004,0.02 alpha=0,1", 0},
+    {800, 420, 0, "lambda=1e-6,3,3000,1e5 alpha=0,1", 0},
+    {1000, 600, 0, "lambda=0,3,3000 alpha=0,1", 20},
+    {5200, 100, 3, "lambda=0,1e-3,0.02 alpha=0,1", 20},
 };
 
 TEST_EACH(a_score_depends_on_neither_sharing_nor_the_grid, G_N_ELEMENTS(searches)) {
-    const char *data =
-        write_synthetic(searches[_i].n_rows, searches[_i].n_columns, searches[_i].n_classes);
+    const char *data = write_synthetic(searches[_i].n_rows, searches[_i].n_columns,
+                                       searches[_i].n_classes, searches[_i].thinning);
     const char *search =
         format("search glm %s 'y ~ .' --cv 2 --metric %s %s", data,
                searches[_i].n_classes ? "cross_entropy" : "rmse", searches[_i].values);
