@@ -20,8 +20,8 @@
 #define ROW_WISE_COLUMNS 128
 #define ROW_WISE_FRACTION 0.7
 
-/* LightGBM is told of one thread for each so many entries. */
-#define THREAD_ENTRIES 100000
+/* LightGBM is told of enough threads that each has fewer entries than this. */
+#define THREAD_ENTRIES 125000
 #define MOST_THREADS 16
 
 /* Upper bounds, in bytes. */
@@ -90,7 +90,10 @@ static void append_factors(settings *to, const gridtune_layout *layout) {
 static unsigned count_threads(const gridtune_call *call, const gridtune_rows *rows) {
     size_t n_entries =
         rows->x ? rows->n_rows * call->layout->n_columns : rows->starts[rows->n_rows];
-    return (unsigned)smaller(1 + n_entries / THREAD_ENTRIES, MOST_THREADS);
+    unsigned count = 1; /* a power of two divides evenly among most teams */
+    while (count < MOST_THREADS && n_entries >= (size_t)count * THREAD_ENTRIES)
+        count *= 2;
+    return count;
 }
 
 /* The data set is told only of the keys, so it cannot depend on the fit that happens to build it.

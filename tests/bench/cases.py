@@ -115,6 +115,16 @@ def matrix() -> list[Case]:
                          {"cost": [0.1, 1]} | unscaled, ("scikit-learn",), slack=0.01)]
 
 
+def wrapped() -> list[Case]:
+    """Cases that the matrix sets against another solver, or against less work, beside their own
+    library doing the same job."""
+    cases = [replace(everywhere("lightgbm", f"{task}-100000x20", "large", False), peers=("LightGBM, refit",))
+             for task in ("two", "many", "numbers")]
+    cases += [replace(everywhere("svm", f"{task}-10000x20", "large", False), peers=("scikit-learn",))
+              for task in ("two", "numbers")]
+    return [replace(case, name=f"{case.name}, same job") for case in cases]
+
+
 def fresh() -> list[Case]:
     """The headline's SVM grid on data that the solver was not tuned on."""
     return [Case(f"ksvm {data}, 30 candidates", "ksvm", data, SVM_GRID, SVM_PEERS)
@@ -183,6 +193,6 @@ def growth() -> list[Case]:
     return cases
 
 
-GROUPS = {"headline": headline, "fresh": fresh, "matrix": matrix,
+GROUPS = {"headline": headline, "fresh": fresh, "matrix": matrix, "wrapped": wrapped,
           "ksvm-against-svm": against_svm,
           "features": features, "handling": handling, "growth": growth}

@@ -214,13 +214,22 @@ def boost_once(case: dict, data: Data, split: Split, settings: dict, rounds: lis
     return losses
 
 
-def boosting_loop(case: dict, _peer: str, data: Data) -> Job:
+def boosting_loop(case: dict, peer: str, data: Data) -> Job:
     """One fit for each size of tree and rate, scored at every number of rounds."""
     fits, rounds = boosting_settings(case, data)
     folds = splits(case, data)
-    return lambda: np.reshape(
-        Parallel(CORES)(delayed(boost_once)(case, data, split, settings, rounds)
-                        for split in folds for settings in fits), (len(folds), -1)).mean(axis=0).min()
+
+    def best() -> float:
+        losses = np.reshape(Parallel(CORES)(delayed(boost_once)(case, data, split, settings, rounds)
+                                            for split in folds for settings in fits),
+                            (len(folds), -1)).mean(axis=0)
+        if peer.endswith("refit"):
+            fit, stage = divmod(losses.argmin(), len(rounds))
+            lightgbm.train(fits[fit] | {"num_threads": CORES}, lightgbm.Dataset(data.x, data.y),
+                           rounds[stage])
+        return losses.min()
+
+    return best
 
 
 def handling(case: dict, peer: str, data: Data) -> Job:
@@ -260,7 +269,7 @@ def reading(case: dict) -> Job:
 def prepare(case: dict, peer: str) -> Job:
     if case["job"] == "read":
         return reading(case)
-    ways = {"LightGBM": boosting_loop, "shared": neighbours_once, "path": logistic_path}
+    ways = {"LightGBM": boosting_loop, "refit": boosting_loop, "shared": neighbours_once, "path": logistic_path}
     way = handling if case["job"] != "search" else ways.get(peer.split()[-1], grid_search)
     return way(case, peer, load(case["data"]))
 

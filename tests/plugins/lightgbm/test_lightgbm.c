@@ -86,10 +86,10 @@ TEST_EACH(sharing_changes_no_bit, G_N_ELEMENTS(searches)) {
         ck_assert_str_eq(text_at(shared, format("%zu.status", i)), "ok");
 }
 
-/* Enough rows that LightGBM cuts its work in three. */
+/* Enough rows that LightGBM cuts its work in four. */
 TEST_EACH(idle_cores_change_no_bit, 3) {
     const char *values[] = {"", "boosting=goss", "feature_fraction=0.5 bagging_fraction=0.5"};
-    shell("awk 'BEGIN { srand(1); for (i = 0; i < 12000; i++) { y = 0; for (j = 0; j < 20; j++) { "
+    shell("awk 'BEGIN { srand(1); for (i = 0; i < 13000; i++) { y = 0; for (j = 0; j < 20; j++) { "
           "x = j %% 2 && rand() < 0.9 ? 0 : rand(); y += x * x; printf \"%%.3f,\", x } "
           "print y } }' > rows.csv");
     const char *trees[2];
@@ -99,7 +99,7 @@ TEST_EACH(idle_cores_change_no_bit, 3) {
                  values[_i], 1 + i);
         trees[i] = shell("gridtune export model.gtm").out;
     }
-    assert_contains(trees[0], "[num_threads: 3]");
+    assert_contains(trees[0], "[num_threads: 4]");
     ck_assert_str_eq(digest_of_trees(trees[0]), digest_of_trees(trees[1]));
 }
 
