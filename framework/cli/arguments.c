@@ -147,6 +147,11 @@ static int check_order(const cli_call *call, const cli_job *job) {
                       call->command->name, call->command->operands);
 }
 
+/* A class's name can bring a "~" into values, but only after their "=". */
+static bool is_formula(const char *word) {
+    return strchr(word, '~') && word[strcspn(word, "=~(`")] != '=';
+}
+
 int cli_job_parse(cli_job *job, const cli_call *call, bool with_data) {
     g_autoptr(GString) values = g_string_new(NULL);
     const char *stray = NULL;
@@ -154,7 +159,7 @@ int cli_job_parse(cli_job *job, const cli_call *call, bool with_data) {
         const char *word = cli_operand(call, i);
         if (with_data && !job->path && (is_file(word) || !strpbrk(word, "~=")))
             job->path = word;
-        else if (with_data && !job->formula && strchr(word, '~'))
+        else if (with_data && !job->formula && is_formula(word))
             job->formula = word;
         else if (!strchr(word, '='))
             stray = stray ? stray : word;

@@ -91,6 +91,12 @@ TEST(a_comparison_in_a_formula_is_no_value) {
     ck_assert_str_eq(text_at(json, "task"), "classification");
 }
 
+TEST(a_tilde_in_values_makes_no_formula) {
+    write_file("ages.csv", "x,y\n1,20~30\n2,20~30\n3,old\n4,old\n");
+    json_t *json = cli_json("fit rpart ages.csv 'class.weights=20~30:2' 'y ~ x'");
+    ck_assert_str_eq(text_at(json, "formula"), "y ~ x");
+}
+
 TEST(nothing_is_written_unless_asked_for) {
     OUTPUT("gridtune search dial %s 'y ~ x'", line_file());
     ck_assert_str_eq(OUTPUT("ls -A"), "line.csv\n");
