@@ -2,24 +2,28 @@
 
 #include "base/memory.h"
 
+bool gt_writer_reserve(gt_writer *writer, size_t size) {
+    if (writer->failed || size <= writer->capacity - writer->size)
+        return !writer->failed;
+    size_t capacity = MAX(writer->size + size, 2 * writer->capacity) + 256;
+    unsigned char *grown = gt_reallocate(writer->bytes, capacity, 1, NULL);
+    writer->failed = !grown;
+    if (!grown)
+        return false;
+    writer->bytes = grown;
+    writer->capacity = capacity;
+    return true;
+}
+
 void gt_write_bytes(gt_writer *writer, const void *bytes, size_t size) {
     if (writer->failed || size == 0)
         return;
     if (writer->stream) {
         fwrite(bytes, 1, size, writer->stream);
-        return;
+    } else if (gt_writer_reserve(writer, size)) {
+        memcpy(writer->bytes + writer->size, bytes, size);
+        writer->size += size;
     }
-    if (size > writer->capacity - writer->size) {
-        size_t capacity = MAX(writer->size + size, 2 * writer->capacity) + 256;
-        unsigned char *grown = gt_reallocate(writer->bytes, capacity, 1, NULL);
-        writer->failed = !grown;
-        if (!grown)
-            return;
-        writer->bytes = grown;
-        writer->capacity = capacity;
-    }
-    memcpy(writer->bytes + writer->size, bytes, size);
-    writer->size += size;
 }
 
 void gt_write_array(gt_writer *writer, const void *items, size_t count, size_t size) {

@@ -16,6 +16,9 @@ typedef struct gt_writer {
     FILE *stream; /* if set, the bytes go there and are not kept; its owner checks for errors */
 } gt_writer;
 
+/* Makes room for `size` more bytes; false if the writer has failed. */
+bool gt_writer_reserve(gt_writer *writer, size_t size);
+
 /* Bytes as they are, with no padding. */
 void gt_write_bytes(gt_writer *writer, const void *bytes, size_t size);
 void gt_write_array(gt_writer *writer, const void *items, size_t count, size_t size);
