@@ -31,22 +31,22 @@ gt_number_text gt_number_format(double number) {
     return result;
 }
 
-static const char *convert(const char *text, size_t size, double *number) {
-    *number = 0;
-    bool plus = text[0] == '+' && text[1] != '-';
-    conversion done = from_chars(text + plus, text + size, number, FIXED_OR_SCIENTIFIC);
+const char *gt_number_scan(const char *text, const char *limit, double *number) {
+    /* Signs come at random, so a branch on them would cost nearly as much as all the rest. */
+    static const double signs[] = {1, -1};
+    bool negative = *text == '-';
+    const char *digits = text + (negative | (*text == '+'));
+    double size = 0;
+    conversion done = from_chars(digits, limit, &size, FIXED_OR_SCIENTIFIC);
     /* It gives no value out of range, where a number too small to hold is to be zero. */
     if (done.error == ERANGE)
-        *number = strtod(text, NULL);
-    return done.error != EINVAL && isfinite(*number) ? done.end : NULL;
-}
-
-const char *gt_number_scan(const char *text, double *number) {
-    return convert(text, strspn(text, "0123456789+-.eE"), number);
+        size = strtod(digits, NULL);
+    *number = signs[negative] * size;
+    return done.error != EINVAL && *digits != '-' && isfinite(size) ? done.end : NULL;
 }
 
 bool gt_number_parse(const char *text, double *number) {
-    const char *end = convert(text, strlen(text), number);
+    const char *end = gt_number_scan(text, text + strlen(text), number);
     return end && *end == '\0';
 }
 

@@ -14,8 +14,9 @@ typedef struct gt_number_text {
 gt_number_text gt_number_format(double number);
 
 /* Reads the finite decimal number that `text` starts with, and returns its end; or NULL if there is
- * none. Unlike strtod it takes no hex, infinity, NaN or blanks. */
-const char *gt_number_scan(const char *text, double *number);
+ * none. Unlike strtod it takes no hex, infinity, NaN or blanks. `limit` is at or past the end of
+ * the text, and the bytes up to it can be read. */
+const char *gt_number_scan(const char *text, const char *limit, double *number);
 
 /* The whole of `text` as a finite decimal number: no hex, infinity, NaN or blanks. */
 bool gt_number_parse(const char *text, double *number);

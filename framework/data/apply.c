@@ -1,12 +1,7 @@
 /* Reads a table under a design that was made from another. */
 #include "data/gather.h"
 
-#include "base/memory.h"
 #include "base/number.h"
-
-static const gt_full_design *design_of(const gt_gathering *work) {
-    return gt_design_inside(work->frame->shown.design);
-}
 
 static void add_columns(GHashTable *names, const gt_measure *measure) {
     for (size_t s = 0; s < measure->expression->n_steps; s++)
@@ -105,34 +100,33 @@ static bool check_points(const gt_gathering *work, const gt_measure *measure) {
 
 typedef struct coding {
     size_t n_unseen;
-    size_t first_unseen; /* among the frame's rows */
+    size_t first_unseen; /* a row of the table */
     size_t n_recased;
 } coding;
 
-static gt_match find_level(const gt_gathering *work, const gt_measure *measure, size_t column,
-                           size_t row, double value, size_t *code) {
+static gt_match find_level(const gt_measure *measure, const gt_word *word, size_t *code) {
     const gt_levels *levels = &measure->levels;
     if (measure->expression->logical)
-        return gt_levels_find(levels, value != 0 ? "TRUE" : "FALSE", GT_WORD, code);
-    if (column == GT_COMPUTED || gt_table_column(work->table, column)->numbers)
-        return gt_levels_find(levels, gt_number_format(value).text, value, code);
-    return gt_levels_find(levels, gt_table_text(work->table, row, column), value, code);
+        return gt_levels_find(levels, word->number != 0 ? "TRUE" : "FALSE", GT_WORD, code);
+    return gt_levels_find(levels, word->text ? word->text : gt_number_format(word->number).text,
+                          word->number, code);
 }
 
-static coding code_levels(const gt_gathering *work, const gt_measure *measure, size_t column,
-                          double *values) {
-    const gt_frame *frame = &work->frame->shown;
+/* `values` go from places of words to codes. */
+static coding code_levels(const gt_gathering *work, const gt_measure *measure,
+                          const gt_words *words, double *values) {
     coding result = {0};
-    for (size_t i = 0; i < frame->n_rows; i++) {
-        if (isnan(values[i]))
+    for (size_t w = 0; w < gt_words_count(words); w++) {
+        gt_word *word = gt_words_at(words, w);
+        gt_match match = find_level(measure, word, &word->code);
+        result.n_recased += match == GT_MATCH_OTHER_CASE ? word->count : 0;
+        if (match)
             continue;
-        size_t code = 0;
-        gt_match match = find_level(work, measure, column, frame->source_rows[i], values[i], &code);
-        values[i] = (double)(match ? code : measure->levels.count);
-        result.n_recased += match == GT_MATCH_OTHER_CASE;
-        if (!match && result.n_unseen++ == 0)
-            result.first_unseen = i;
+        word->code = measure->levels.count;
+        result.first_unseen = result.n_unseen ? result.first_unseen : word->first_row;
+        result.n_unseen += word->count;
     }
+    gt_words_recode(words, values, work->frame->shown.n_rows);
     const char *name = gt_expression_name(measure->expression);
     size_t n_recased = gt_gather_tally(work, "level_case", name, result.n_recased);
     if (n_recased > 0)
@@ -145,15 +139,18 @@ static coding code_levels(const gt_gathering *work, const gt_measure *measure, s
 static bool read_response(gt_gathering *work) {
     const gt_measure *response = &design_of(work)->response;
     gt_frame *frame = &work->frame->shown;
-    size_t column = 0;
-    double *y = check_points(work, response) ? gt_gather_values(work, response, 1, &column) : NULL;
-    frame->y = y;
-    if (!y || response->levels.count == 0)
-        return y && check_numbers(work, column, y);
-    coding result = code_levels(work, response, column, y);
+    size_t column = work->response_column;
+    if (!check_points(work, response))
+        return false;
+    if (response->levels.count == 0)
+        return check_numbers(work, column, frame->y);
+    g_auto(gt_words) words = {0};
+    if (!gt_words_collect(gt_gathered(work), column, (double *)frame->y, &words, work->error))
+        return false;
+    coding result = code_levels(work, response, &words, (double *)frame->y);
     if (result.n_unseen == 0)
         return true;
-    size_t row = frame->source_rows[result.first_unseen];
+    size_t row = result.first_unseen;
     return GT_FAIL_AT(work->table, row, work->error,
                       "column %s: %s is not among the training data's classes; correct it or "
                       "remove the row",
@@ -174,7 +171,7 @@ static bool read_labels(gt_gathering *work) {
     if (work->frame->shown.n_rows == 0 && !work->table->tally)
         return GT_FAIL(work->error, GRIDTUNE_BAD_INPUT, "%s has no rows that can be scored",
                        gt_table_source(work->table));
-    return gt_gather_weights(work, weights) && read_response(work);
+    return read_response(work);
 }
 
 static void note_census(const gt_gathering *work) {
@@ -205,20 +202,24 @@ static void note_census(const gt_gathering *work) {
 static bool read_predictors(gt_gathering *work) {
     const gt_full_design *design = design_of(work);
     size_t n_rows = work->frame->shown.n_rows;
-    g_autofree size_t *columns = gt_gather_predictors(work, design);
-    if (!columns)
+    g_auto(gt_read_columns) read = {0};
+    if (!gt_gather_predictors(work, &read))
         return false;
-    gt_census *census = (gt_census *)work->frame->census;
     double *values = (double *)work->frame->values;
-    for (size_t v = 0; v < design->n_dense; v++, values += n_rows) {
-        if (!check_points(work, &design->dense[v]))
-            return false;
-        census[v].n_missing = gt_count_missing(values, n_rows);
-        if (design->dense[v].levels.count > 0)
-            census[v].n_unseen = code_levels(work, &design->dense[v], columns[v], values).n_unseen;
-        else if (!check_numbers(work, columns[v], values))
+    for (size_t v = 0; v < design->n_dense; v++) {
+        read.worded[v] = design->dense[v].levels.count > 0;
+        if (!check_points(work, &design->dense[v]) ||
+            (!read.worded[v] && read.odd[v] &&
+             !check_numbers(work, read.columns[v], values + v * n_rows)))
             return false;
     }
+    if (!gt_gather_words(work, &read))
+        return false;
+    gt_census *census = (gt_census *)work->frame->census;
+    for (size_t v = 0; v < design->n_dense; v++)
+        if (read.worded[v])
+            census[v].n_unseen =
+                code_levels(work, &design->dense[v], &read.words[v], values + v * n_rows).n_unseen;
     note_census(work);
     return gt_gather_check_missing(work);
 }

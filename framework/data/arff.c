@@ -106,8 +106,8 @@ bool gt_read_arff(gt_reading *reading, GError **error) {
     const char *source = reading->table->source;
     g_auto(gt_splitter) by_commas;
     g_auto(gt_splitter) by_spaces;
-    gt_splitter_init(&by_commas, source, ',', '"');
-    gt_splitter_init(&by_spaces, source, GT_SPACES, '"');
+    gt_splitter_init(&by_commas, source, ',');
+    gt_splitter_init(&by_spaces, source, GT_SPACES);
     g_autoptr(GString) csv = g_string_new(NULL);
     if (!read_header(reading, error))
         return false;

@@ -238,8 +238,7 @@ static bool choose_rows(gt_building *build) {
            check_rows_remain(build,
                              weights ? " with a response and a weight" : " with a response") &&
            gt_build_task(build) && gt_gather_complete_rows(work) &&
-           check_rows_remain(build, " without a missing value; use --missing impute") &&
-           gt_gather_weights(work, weights);
+           check_rows_remain(build, " without a missing value; use --missing impute");
 }
 
 static bool check_predictors_remain(const gt_building *build) {
@@ -272,6 +271,8 @@ gt_frame *gt_frame_build(const gt_table *table, const char *formula,
                  check_predictors_remain(&build) && gt_gather_check_missing(&build.work) &&
                  gt_gather_sparse(&build.work) && gt_build_roles(&build) &&
                  gt_design_complete(design, error);
+    gt_words_clear(&build.answers);
+    g_free(build.places);
     if (built && design->shown.task == GT_REGRESSION && !design->shown.response_scale &&
         !gt_expression_column(design->response.expression))
         gt_remark(notes, "response_scale", "predictions are of %s, not of its columns",

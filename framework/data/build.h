@@ -9,11 +9,14 @@ typedef struct gt_building {
     gt_full_design *design;
     const gt_frame_settings *settings;
     bool *as_factor; /* for each column: named by the option "factors" */
+    /* The response's distinct values and each row's place among them, once they are needed. */
+    gt_words answers;
+    double *places;
 } gt_building;
 
 /* Chooses the task, and says why. */
 bool gt_build_task(gt_building *build);
-/* Reads the response, and finds its classes and the positive one. */
+/* Checks the response, and finds its classes and the positive one. */
 bool gt_build_response(gt_building *build);
 /* Reads the dense variables, finds their types and levels, and leaves out the useless ones. */
 bool gt_build_predictors(gt_building *build);

@@ -1,12 +1,13 @@
 #include "data/cells.h"
 
 #include "base/parallel.h"
+#include "data/vectors.h"
 
 enum {
     /* The text lies row by row and the numbers column by column, so both go a tile at a time. */
-    TILE_ROWS = 128,
+    TILE_ROWS = GT_TEXTS_AT_ONCE,
     TILE_COLUMNS = 128,
-    CELLS_PER_LANE = 50000
+    CELLS_PER_LANE = 20000
 };
 
 typedef struct tiling {
@@ -15,37 +16,79 @@ typedef struct tiling {
     size_t n_columns;
     size_t n_across;
     double *values;
+    atomic_bool *odd;
 } tiling;
 
-static void read_tile(void *data, size_t tile, G_GNUC_UNUSED size_t lane) {
-    const tiling *work = data;
-    gt_subset rows = work->cells.rows;
-    size_t top = tile / work->n_across * TILE_ROWS;
-    size_t left = tile % work->n_across * TILE_COLUMNS;
-    size_t bottom = MIN(top + TILE_ROWS, rows.n_rows);
-    size_t right = MIN(left + TILE_COLUMNS, work->n_columns);
-    for (size_t i = top; i < bottom; i++) {
-        size_t row = gt_subset_row(rows, i);
-        for (size_t j = left; j < right; j++)
-            if (work->columns[j] != GT_COMPUTED)
-                work->values[j * rows.n_rows + i] =
-                    gt_table_number(work->cells.table, row, work->columns[j]);
+size_t gt_lanes_for_cells(size_t n_cells) {
+    size_t lanes = n_cells / CELLS_PER_LANE;
+    return lanes > 1 ? MIN(lanes, gt_n_cores()) : 1;
+}
+
+void gt_cells_find(gt_cells cells, size_t column, const char **restrict texts) {
+    for (size_t i = 0; i < cells.rows.n_rows; i++) {
+        texts[i] = gt_table_text(cells.table, cells.rows.rows[i], column);
+        /* A text is read by the word or the vector, which may reach into the next line. */
+        __builtin_prefetch(texts[i]);
+        __builtin_prefetch((const void *)((uintptr_t)texts[i] + 32));
     }
 }
 
-void gt_cells_read(gt_cells cells, const size_t *columns, size_t n_columns, double *values) {
+GT_VECTORISED static bool are_finite(const double *values, size_t count) {
+    size_t n_finite = 0;
+    for (size_t i = 0; i < count; i++)
+        n_finite += fabs(values[i]) < INFINITY;
+    return n_finite == count;
+}
+
+/* This and the next return whether all are finite. */
+static bool copy_numbers(const double *numbers, gt_subset rows, double *values) {
+    for (size_t i = 0; i < rows.n_rows; i++)
+        values[i] = numbers[rows.rows[i]];
+    if (are_finite(values, rows.n_rows))
+        return true;
+    for (size_t i = 0; i < rows.n_rows; i++)
+        values[i] = isinf(values[i]) ? GT_WORD : values[i];
+    return false;
+}
+
+static bool convert_text(const gt_table *table, size_t column, gt_subset rows, double *values) {
+    const char *texts[TILE_ROWS];
+    gt_cells_find((gt_cells){table, rows}, column, texts);
+    const char *limit = table->source ? (const char *)table->text.bytes + table->text.size : NULL;
+    gt_notation_read_all(&table->notation, texts, rows.n_rows, limit, values);
+    return are_finite(values, rows.n_rows);
+}
+
+static void read_tile(void *data, size_t tile, G_GNUC_UNUSED size_t lane) {
+    const tiling *work = data;
+    const gt_table *table = work->cells.table;
+    size_t n_rows = work->cells.rows.n_rows;
+    size_t top = tile / work->n_across * TILE_ROWS;
+    size_t left = tile % work->n_across * TILE_COLUMNS;
+    gt_subset rows = {MIN(n_rows - top, TILE_ROWS), work->cells.rows.rows + top};
+    for (size_t j = left; j < MIN(left + TILE_COLUMNS, work->n_columns); j++) {
+        if (work->columns[j] == GT_COMPUTED)
+            continue;
+        const double *numbers = gt_table_column(table, work->columns[j])->numbers;
+        double *values = work->values + j * n_rows + top;
+        bool finite = numbers ? copy_numbers(numbers, rows, values)
+                              : convert_text(table, work->columns[j], rows, values);
+        if (!finite && work->odd)
+            work->odd[j] = true;
+    }
+}
+
+void gt_cells_read(gt_cells cells, const size_t *columns, size_t n_columns, double *values,
+                   atomic_bool *odd) {
     tiling work = {.cells = cells,
                    .columns = columns,
                    .n_columns = n_columns,
                    .n_across = (n_columns + TILE_COLUMNS - 1) / TILE_COLUMNS,
-                   .values = values};
+                   .values = values,
+                   .odd = odd};
     size_t n_tiles = (cells.rows.n_rows + TILE_ROWS - 1) / TILE_ROWS * work.n_across;
-    size_t lanes = cells.table->source ? cells.rows.n_rows * n_columns / CELLS_PER_LANE : 0;
-    if (lanes > 1)
-        gt_parallel(MIN(lanes, gt_n_cores()), n_tiles, read_tile, &work);
-    else
-        for (size_t tile = 0; tile < n_tiles; tile++)
-            read_tile(&work, tile, 0);
+    size_t n_converted = cells.table->source ? cells.rows.n_rows * n_columns : 0;
+    gt_parallel(gt_lanes_for_cells(n_converted), n_tiles, read_tile, &work);
 }
 
 size_t gt_first_word(const double *values, size_t count) {

@@ -1,6 +1,6 @@
 /* Tables with a separator between their fields. */
+#include "data/bulk.h"
 #include "data/layout.h"
-#include "data/presplit.h"
 #include "data/reading.h"
 #include "data/sample.h"
 
@@ -69,16 +69,24 @@ static bool add_columns(gt_table *table, const gt_layout *layout, GError **error
 }
 
 static bool repeats_header(const gt_layout *layout, const gt_record *record) {
-    for (size_t j = 0; j < layout->names->len; j++)
-        if (strcmp(gt_record_field(record, j), layout->names->pdata[j]) != 0)
+    for (size_t j = 0; j < layout->names->len; j++) {
+        const char *field = gt_record_field(record, j);
+        const char *name = layout->names->pdata[j];
+        if (*field != *name || strcmp(field, name) != 0)
             return false;
+    }
     return layout->names->len > 1;
+}
+
+static bool has_right_width(const gt_layout *layout, const gt_record *record) {
+    size_t width = layout->names->len;
+    return record->n_fields >= width &&
+           (layout->trailing ? record->extent : record->n_fields) <= width;
 }
 
 static bool add_row(gt_reading *reading, const gt_layout *layout, const gt_record *record,
                     GError **error) {
-    size_t width = layout->names->len;
-    if (record->n_fields < width || (layout->trailing ? record->extent : record->n_fields) > width)
+    if (!has_right_width(layout, record))
         return gt_reading_refuse_width(reading, record, error);
     if (repeats_header(layout, record))
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
@@ -107,25 +115,70 @@ static bool is_labelled_total(const gt_record *record) {
     return false;
 }
 
-/* Watches for a last row of totals: a label such as "Total" that no earlier row has. */
-typedef struct totals {
+typedef struct progress {
+    gt_reading *reading;
+    const gt_layout *layout;
+    gt_splitter *splitter;
+    size_t next_line; /* after the latest row */
     size_t n_rows;
-    size_t n_labelled;
-    size_t line; /* of the latest row, if it is labelled */
-} totals;
+    size_t n_totals;   /* rows with a label such as "Total", counted up to 2 */
+    size_t total_line; /* of the latest row, if it is one of those */
+} progress;
 
-static void watch_totals(totals *watch, const gt_record *record) {
-    bool labelled = watch->n_labelled < 2 && is_labelled_total(record);
-    watch->n_rows++;
-    watch->n_labelled += labelled;
-    watch->line = labelled ? record->line : 0;
+static bool is_new_total(const progress *so_far, const gt_record *record) {
+    return so_far->n_totals < 2 && is_labelled_total(record);
 }
 
-static bool check_totals(const totals *watch, const char *source, GError **error) {
-    return watch->line == 0 || watch->n_labelled > 1 || watch->n_rows <= 2 ||
+static bool is_ordinary(const gt_record *record, const void *user) {
+    const progress *so_far = user;
+    return record->extent > 0 && has_right_width(so_far->layout, record) &&
+           !repeats_header(so_far->layout, record) && !is_new_total(so_far, record);
+}
+
+static bool add_line(progress *so_far, gt_lines line, GError **error) {
+    const gt_record *record = &so_far->splitter->record;
+    if (!gt_splitter_feed(so_far->splitter, line, error))
+        return false;
+    if (!so_far->splitter->complete || record->extent == 0)
+        return true;
+    if ((so_far->layout->names->len == 1 &&
+         !add_gaps(so_far->reading, so_far->next_line, record->line, error)) ||
+        !add_row(so_far->reading, so_far->layout, record, error))
+        return false;
+    bool is_total = is_new_total(so_far, record);
+    so_far->next_line = line.number + 1;
+    so_far->n_rows++;
+    so_far->n_totals += is_total;
+    so_far->total_line = is_total ? record->line : 0;
+    return true;
+}
+
+static bool add_lines(progress *so_far, gt_lines *lines, GError **error) {
+    if (so_far->splitter->complete && so_far->layout->names->len > 1) {
+        gt_reading *reading = so_far->reading;
+        if (!gt_reading_begin_row(reading, error))
+            return false;
+        gt_bulk_rule rule = {.separator = so_far->layout->separator,
+                             .expected_bytes =
+                                 reading->each ? 0 : gt_input_file_size(reading->input),
+                             .is_ordinary = is_ordinary,
+                             .user = so_far};
+        size_t n_added = gt_bulk_add(reading->table, lines, rule);
+        so_far->n_rows += n_added;
+        so_far->total_line = n_added > 0 ? 0 : so_far->total_line;
+    }
+    for (gt_lines line; gt_lines_next(lines, &line);)
+        if (!add_line(so_far, line, error))
+            return false;
+    return true;
+}
+
+/* A last row holds totals if it has a label that no earlier row has. */
+static bool check_totals(const progress *so_far, GError **error) {
+    return so_far->total_line == 0 || so_far->n_totals > 1 || so_far->n_rows <= 2 ||
            GT_FAIL(error, GRIDTUNE_BAD_INPUT,
                    "%s:%zu: the last row holds totals; remove it, or move it up if it is data",
-                   source, watch->line);
+                   so_far->reading->table->source, so_far->total_line);
 }
 
 bool gt_read_delimited(gt_reading *reading, GError **error) {
@@ -134,27 +187,14 @@ bool gt_read_delimited(gt_reading *reading, GError **error) {
         return false;
     reading->semicolons = layout.separator == ';';
     g_auto(gt_splitter) splitter;
-    gt_splitter_init(&splitter, reading->table->source, layout.separator, '"');
-    g_autoptr(gt_presplit) ahead = gt_presplit_new(reading->input, layout.separator);
-    const gt_record *record = NULL;
-    totals watch = {0};
-    size_t expected_line = layout.first_line;
-    for (gt_lines line; gt_presplit_line(ahead, &line, &record, error);) {
-        if (line.size == 0)
-            return gt_splitter_finish(&splitter, error) &&
-                   check_totals(&watch, reading->table->source, error);
-        if (!record || !splitter.complete) {
-            if (!gt_splitter_feed(&splitter, line, error))
-                return false;
-            record = &splitter.record;
-        }
-        if (!splitter.complete || record->extent == 0)
-            continue;
-        if ((layout.names->len == 1 && !add_gaps(reading, expected_line, record->line, error)) ||
-            !add_row(reading, &layout, record, error))
+    gt_splitter_init(&splitter, reading->table->source, layout.separator);
+    progress so_far = {reading, &layout, &splitter, .next_line = layout.first_line};
+    for (gt_lines lines; gt_input_peek(reading->input, GT_BULK_BYTES, &lines, error);) {
+        if (lines.size == 0)
+            return gt_splitter_finish(&splitter, error) && check_totals(&so_far, error);
+        if (!add_lines(&so_far, &lines, error))
             return false;
-        watch_totals(&watch, record);
-        expected_line = line.number + 1;
+        gt_input_advance(reading->input, lines);
     }
     return false;
 }

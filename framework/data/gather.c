@@ -1,11 +1,7 @@
 #include "data/gather.h"
 
 #include "base/memory.h"
-#include "data/words.h"
-
-static const gt_full_design *design_of(const gt_gathering *work) {
-    return gt_design_inside(work->frame->shown.design);
-}
+#include "base/parallel.h"
 
 size_t gt_gather_tally(const gt_gathering *work, const char *kind, const char *name, size_t count) {
     gt_tally *tally = work->table->tally;
@@ -34,39 +30,122 @@ bool gt_gather_start(gt_gathering *work) {
     return true;
 }
 
-bool gt_gather_column(const gt_gathering *work, const gt_measure *measure, size_t *column) {
+static bool find_column(const gt_gathering *work, const gt_measure *measure, size_t *column) {
     const char *name = gt_expression_column(measure->expression);
     *column = GT_COMPUTED;
     return !name || gt_table_lookup(work->table, name, column) ||
            gt_table_find(work->table, name, column, work->error);
 }
 
-double *gt_gather_values(const gt_gathering *work, const gt_measure *measures, size_t count,
-                         size_t *columns) {
+/* The rows' values as they read, one measure after another, and each measure's column. */
+static double *read_measures(const gt_gathering *work, const gt_measure *measures, size_t count,
+                             gt_read_columns read) {
     gt_cells cells = gt_gathered(work);
     size_t n_rows = cells.rows.n_rows;
-    g_autofree double *values = gt_allocate(count, n_rows * sizeof(double), work->error);
+    g_autofree double *values = gt_reallocate(NULL, count, n_rows * sizeof(double), work->error);
     if (!values)
         return NULL;
-    for (size_t v = 0; v < count; v++)
-        if (!gt_gather_column(work, &measures[v], &columns[v]) ||
-            (columns[v] == GT_COMPUTED &&
-             !gt_cells_compute(cells, measures[v].expression, values + v * n_rows, work->error)))
+    for (size_t v = 0; v < count; v++) {
+        if (!find_column(work, &measures[v], &read.columns[v]))
             return NULL;
-    gt_cells_read(cells, columns, count, values);
+        read.odd[v] = read.columns[v] == GT_COMPUTED;
+        if (read.odd[v] &&
+            !gt_cells_compute(cells, measures[v].expression, values + v * n_rows, work->error))
+            return NULL;
+    }
+    gt_cells_read(cells, read.columns, count, values, read.odd);
     return g_steal_pointer(&values);
+}
+
+static double *read_predictors(const gt_gathering *work, gt_read_columns *read) {
+    const gt_full_design *design = design_of(work);
+    read->count = design->n_dense;
+    read->columns = GT_NEW(size_t, design->n_dense, work->error);
+    read->odd = read->columns ? GT_NEW(atomic_bool, design->n_dense, work->error) : NULL;
+    return read->odd ? read_measures(work, design->dense, design->n_dense, *read) : NULL;
+}
+
+void gt_read_columns_clear(gt_read_columns *read) {
+    g_free(read->columns);
+    g_free(read->odd);
+    g_free(read->worded);
+    for (size_t v = 0; read->words && v < read->count; v++)
+        gt_words_clear(&read->words[v]);
+    g_free(read->words);
+}
+
+bool gt_gather_predictors(const gt_gathering *work, gt_read_columns *read) {
+    gt_full_frame *frame = work->frame;
+    size_t n_dense = design_of(work)->n_dense;
+    gt_census *census = GT_NEW(gt_census, n_dense, work->error);
+    frame->census = census;
+    if (!census || !(frame->values = read_predictors(work, read)) ||
+        !(read->worded = GT_NEW(bool, n_dense, work->error)) ||
+        !(read->words = GT_NEW(gt_words, n_dense, work->error)))
+        return false;
+    for (size_t v = 0; v < n_dense; v++)
+        if (read->odd[v])
+            census[v].n_missing =
+                gt_count_missing(gt_frame_values(&frame->shown, v), frame->shown.n_rows);
+    return true;
+}
+
+typedef struct wording {
+    const gt_gathering *work;
+    const gt_read_columns *read;
+    GError **errors; /* of each variable */
+} wording;
+
+static void collect_words(void *data, size_t variable, G_GNUC_UNUSED size_t lane) {
+    const wording *job = data;
+    if (!job->read->worded[variable])
+        return;
+    gt_words words = {.logical = design_of(job->work)->dense[variable].expression->logical};
+    gt_words_collect(gt_gathered(job->work), job->read->columns[variable],
+                     (double *)gt_frame_values(&job->work->frame->shown, variable), &words,
+                     &job->errors[variable]);
+    job->read->words[variable] = words;
+}
+
+bool gt_gather_words(const gt_gathering *work, const gt_read_columns *read) {
+    size_t n_worded = 0;
+    for (size_t v = 0; v < read->count; v++)
+        n_worded += read->worded[v];
+    if (n_worded == 0)
+        return true;
+    g_autofree GError **errors = GT_NEW(GError *, read->count, work->error);
+    if (!errors)
+        return false;
+    gt_parallel(gt_lanes_for_cells(n_worded * work->frame->shown.n_rows), read->count,
+                collect_words, &(wording){work, read, errors});
+    bool done = true;
+    for (size_t v = 0; v < read->count; v++) {
+        if (!errors[v])
+            continue;
+        g_propagate_error(done ? work->error : NULL, errors[v]);
+        done = false;
+    }
+    return done;
 }
 
 /* Leaves out the rows whose mark is NaN, and returns how many there were. */
 static size_t keep_marked(gt_gathering *work, const double *marks) {
     gt_frame *frame = &work->frame->shown;
     uint32_t *rows = (uint32_t *)frame->source_rows;
-    size_t before = frame->n_rows;
-    frame->n_rows = 0;
-    for (size_t i = 0; i < before; i++)
-        if (!isnan(marks[i]))
-            rows[frame->n_rows++] = rows[i];
-    return before - frame->n_rows;
+    double *y = (double *)frame->y;
+    double *weights = (double *)frame->weights;
+    size_t kept = 0;
+    for (size_t i = 0; i < frame->n_rows; i++) {
+        if (isnan(marks[i]))
+            continue;
+        if (weights)
+            weights[kept] = weights[i];
+        y[kept] = y[i];
+        rows[kept++] = rows[i];
+    }
+    size_t n_left_out = frame->n_rows - kept;
+    frame->n_rows = kept;
+    return n_left_out;
 }
 
 static void remark_left_out(const gt_gathering *work, const char *code, size_t count,
@@ -77,12 +156,10 @@ static void remark_left_out(const gt_gathering *work, const char *code, size_t c
                   count, gt_plural(count), reason);
 }
 
-static double *read_response(const gt_gathering *work, size_t *column) {
-    return gt_gather_values(work, &design_of(work)->response, 1, column);
-}
-
 static bool keep_answered(gt_gathering *work) {
-    g_autofree double *y = read_response(work, &(size_t){0});
+    gt_read_columns read = {.columns = &work->response_column, .odd = &(atomic_bool){false}};
+    const double *y = work->frame->shown.y =
+        read_measures(work, &design_of(work)->response, 1, read);
     if (y)
         remark_left_out(work, "no_response", keep_marked(work, y), "no response");
     return y != NULL;
@@ -94,7 +171,7 @@ static double *read_weights(const gt_gathering *work, size_t column) {
     g_autofree double *weights = GT_NEW(double, cells.rows.n_rows, work->error);
     if (!weights)
         return NULL;
-    gt_cells_read(cells, &column, 1, weights);
+    gt_cells_read(cells, &column, 1, weights, NULL);
     for (size_t i = 0; i < cells.rows.n_rows; i++) {
         size_t row = cells.rows.rows[i];
         if (weights[i] == GT_WORD) {
@@ -114,7 +191,7 @@ static double *read_weights(const gt_gathering *work, size_t column) {
 }
 
 static bool keep_weighted(gt_gathering *work, size_t column) {
-    g_autofree double *weights = read_weights(work, column);
+    const double *weights = work->frame->shown.weights = read_weights(work, column);
     if (weights)
         remark_left_out(work, "no_weight", keep_marked(work, weights), "a weight of 0 or none");
     return weights != NULL;
@@ -124,11 +201,13 @@ static bool keep_weighted(gt_gathering *work, size_t column) {
 static bool warn_of_lost_classes(const gt_gathering *work, const double *marks) {
     const gt_full_design *design = design_of(work);
     gt_cells cells = gt_gathered(work);
-    size_t column = 0;
     g_auto(gt_levels) classes = {0};
-    g_autofree double *y = read_response(work, &column);
-    if (!y || !gt_cells_to_levels(cells, column, design->response.expression->logical, y, &classes,
-                                  work->error))
+    g_autofree double *y = GT_NEW(double, cells.rows.n_rows, work->error);
+    if (!y)
+        return false;
+    memcpy(y, work->frame->shown.y, cells.rows.n_rows * sizeof *y);
+    if (!gt_cells_to_levels(cells, work->response_column, design->response.expression->logical, y,
+                            &classes, work->error))
         return false;
     g_autofree bool *kept = GT_NEW(bool, classes.count, work->error);
     if (!kept)
@@ -153,10 +232,9 @@ bool gt_gather_complete_rows(gt_gathering *work) {
     size_t n_rows = work->frame->shown.n_rows;
     if (design->missing != GT_MISSING_DROP)
         return true;
-    g_autofree size_t *columns = GT_NEW(size_t, design->n_dense, work->error);
-    g_autofree double *marks = columns ? GT_NEW(double, n_rows, work->error) : NULL;
-    g_autofree double *values =
-        marks ? gt_gather_values(work, design->dense, design->n_dense, columns) : NULL;
+    g_auto(gt_read_columns) read = {0};
+    g_autofree double *marks = GT_NEW(double, n_rows, work->error);
+    g_autofree double *values = marks ? read_predictors(work, &read) : NULL;
     if (!values)
         return false;
     /* While the design is being made, a column with no values is about to be left out. */
@@ -180,13 +258,6 @@ bool gt_gather_labelled_rows(gt_gathering *work, const char *weight_column) {
     return keep_answered(work) &&
            (!weight_column || (gt_table_find(work->table, weight_column, &column, work->error) &&
                                keep_weighted(work, column)));
-}
-
-bool gt_gather_weights(gt_gathering *work, const char *weight_column) {
-    size_t column = 0;
-    if (weight_column && gt_table_find(work->table, weight_column, &column, work->error))
-        work->frame->shown.weights = read_weights(work, column);
-    return !weight_column || work->frame->shown.weights;
 }
 
 bool gt_gather_check_missing(const gt_gathering *work) {
@@ -250,12 +321,4 @@ bool gt_gather_sparse(gt_gathering *work) {
                 "%s: ignored %zu value%s past the training data's last feature",
                 gt_table_source(work->table), n_beyond, gt_plural(n_beyond));
     return true;
-}
-
-size_t *gt_gather_predictors(const gt_gathering *work, const gt_full_design *design) {
-    gt_full_frame *frame = work->frame;
-    g_autofree size_t *columns = GT_NEW(size_t, design->n_dense, work->error);
-    bool done = columns && (frame->census = GT_NEW(gt_census, design->n_dense, work->error)) &&
-                (frame->values = gt_gather_values(work, design->dense, design->n_dense, columns));
-    return done ? g_steal_pointer(&columns) : NULL;
 }

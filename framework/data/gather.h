@@ -2,7 +2,7 @@
 #ifndef GT_DATA_GATHER_H
 #define GT_DATA_GATHER_H
 
-#include "data/cells.h"
+#include "data/words.h"
 
 /* A frame in the making. Its `source_rows` are the rows still in. */
 typedef struct gt_gathering {
@@ -10,7 +10,12 @@ typedef struct gt_gathering {
     const gt_table *table;
     gt_notes *notes;
     GError **error;
+    size_t response_column; /* or GT_COMPUTED; set with the frame's `y` */
 } gt_gathering;
+
+static inline const gt_full_design *design_of(const gt_gathering *work) {
+    return gt_design_inside(work->frame->shown.design);
+}
 
 static inline gt_cells gt_gathered(const gt_gathering *work) {
     const gt_frame *frame = &work->frame->shown;
@@ -20,24 +25,28 @@ static inline gt_cells gt_gathered(const gt_gathering *work) {
 /* Starts with all of the table's rows. */
 bool gt_gather_start(gt_gathering *work);
 
-/* Sets `*column` to the one that `measure` is, or to GT_COMPUTED. */
-bool gt_gather_column(const gt_gathering *work, const gt_measure *measure, size_t *column);
-
-/* The rows' values as they read, one measure after another, and each measure's column. The caller
- * frees them. */
-double *gt_gather_values(const gt_gathering *work, const gt_measure *measures, size_t count,
-                         size_t *columns);
-
-/* Gives the frame the values of the design's dense predictors, as they read, and an empty census.
- * Returns each one's column, which the caller frees. */
-size_t *gt_gather_predictors(const gt_gathering *work, const gt_full_design *design);
-
-/* Leaves out rows with no response or no weight. `weight_column` may be NULL. */
+/* Gives the frame its response, as it reads, and its weights, and leaves out the rows that lack
+ * either. `weight_column` may be NULL. */
 bool gt_gather_labelled_rows(gt_gathering *work, const char *weight_column);
-/* Under "drop", leaves out rows with a missing predictor. */
+/* After that: under "drop", leaves out rows with a missing predictor. */
 bool gt_gather_complete_rows(gt_gathering *work);
-/* Call once the rows are settled. */
-bool gt_gather_weights(gt_gathering *work, const char *weight_column);
+
+/* What is known of each dense variable once it is read. Start with `{0}`. */
+typedef struct gt_read_columns {
+    size_t count;
+    size_t *columns;  /* its column, or GT_COMPUTED */
+    atomic_bool *odd; /* false if it has only finite numbers */
+    bool *worded;     /* whether it is to be taken as words */
+    gt_words *words;
+} gt_read_columns;
+
+void gt_read_columns_clear(gt_read_columns *read);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_read_columns, gt_read_columns_clear)
+
+/* Gives the frame the values of the dense predictors, as they read, and counts their gaps. */
+bool gt_gather_predictors(const gt_gathering *work, gt_read_columns *read);
+/* After that: collects the words of each variable that the caller has marked as `worded`. */
+bool gt_gather_words(const gt_gathering *work, const gt_read_columns *read);
 
 /* Under "fail", refuses the first missing value. */
 bool gt_gather_check_missing(const gt_gathering *work);

@@ -2,10 +2,12 @@
 
 #include "base/memory.h"
 #include "data/bounds.h"
+#include "data/vectors.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -21,6 +23,7 @@ enum {
 struct gt_input {
     char *name;
     gzFile file;
+    size_t file_size;
     bool ended;
     bool after_return; /* the last chunk ended in "\r" */
 
@@ -80,6 +83,9 @@ gt_input *gt_input_open(const char *path, const char *encoding, GError **error) 
             close(descriptor);
         return NULL;
     }
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+        input->file_size = (size_t)status.st_size;
     return !encoding || set_encoding(input, encoding, error) ? g_steal_pointer(&input) : NULL;
 }
 
@@ -99,6 +105,10 @@ void gt_input_close(gt_input *input) {
 
 const char *gt_input_name(const gt_input *input) {
     return input->name;
+}
+
+size_t gt_input_file_size(const gt_input *input) {
+    return input->file_size;
 }
 
 static size_t line_at(const gt_input *input, size_t place) {
@@ -172,8 +182,8 @@ static void unify_line_ends(gt_input *input, size_t first) {
     input->size = (size_t)(to - input->text);
 }
 
-/* Vectorised. Validating plain ASCII would hold up the threads that split it. */
-static bool is_ascii(const char *text, size_t size) {
+/* Validating plain ASCII would hold up the threads that split it. */
+GT_VECTORISED static bool is_ascii(const char *text, size_t size) {
     signed char least = 1;
     for (size_t i = 0; i < size; i++)
         least = MIN(least, (signed char)text[i]);
@@ -260,13 +270,18 @@ bool gt_input_peek(gt_input *input, size_t size, gt_lines *lines, GError **error
     return true;
 }
 
+void gt_input_advance(gt_input *input, gt_lines rest) {
+    input->next = input->checked - rest.size;
+    input->line = rest.number;
+}
+
 bool gt_input_line(gt_input *input, gt_lines *line, GError **error) {
     while (input->next == input->checked && !input->ended)
         if (!read_chunk(input, error))
             return false;
     gt_lines lines = unread(input);
-    input->line += gt_lines_next(&lines, line);
-    input->next += line->size;
+    gt_lines_next(&lines, line);
+    gt_input_advance(input, lines);
     return true;
 }
 

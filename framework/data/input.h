@@ -21,14 +21,18 @@ typedef struct gt_input gt_input;
 /* `encoding` may be NULL. */
 gt_input *gt_input_open(const char *path, const char *encoding, GError **error);
 const char *gt_input_name(const gt_input *input);
+/* The bytes of a regular file as it is stored; otherwise 0. */
+size_t gt_input_file_size(const gt_input *input);
 
 enum {
     GT_HEAD_BYTES = 64 << 10 /* enough to tell a layout by */
 };
 
 /* The lines to come, without taking them: at least `size` bytes and a few lines, unless the input
- * ends first. Taking them does not move them. */
+ * ends first. */
 bool gt_input_peek(gt_input *input, size_t size, gt_lines *lines, GError **error);
+/* Takes what was peeked at, up to `rest`. */
+void gt_input_advance(gt_input *input, gt_lines rest);
 /* Takes one line, which has a size of 0 at the end. */
 bool gt_input_line(gt_input *input, gt_lines *line, GError **error);
 bool gt_input_skip(gt_input *input, size_t n_lines, GError **error);

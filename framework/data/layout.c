@@ -174,8 +174,8 @@ static void name_from_header(const gt_sample *sample, size_t top, gt_lines head,
         g_ptr_array_add(layout->names, g_strdup(""));
     size_t width = MAX(header->extent, MIN(extent, header->n_fields));
     /* NumPy writes its header as a comment. */
-    bool commented =
-        header->extent > 1 && header->extent == extent + 1 && strcmp(header->text, "#") == 0;
+    bool commented = header->extent > 1 && header->extent == extent + 1 &&
+                     strcmp(gt_record_field(header, 0), "#") == 0;
     for (size_t j = commented; j < width; j++) {
         const char *name = gt_record_field(header, j);
         g_ptr_array_add(layout->names,

@@ -50,20 +50,21 @@ static bool refuse_token(const gt_table *table, size_t line, char *token, const 
 }
 
 /* Moves `*at` past the pair. */
-static bool read_pair(gt_table *table, size_t line, char **at, GError **error) {
+static bool read_pair(gt_table *table, gt_lines line, char **at, GError **error) {
     char *colon = *at;
     uint64_t index = 0;
     for (; *colon >= '0' && *colon <= '9' && index <= GT_MOST_SPARSE_COLUMNS; colon++)
         index = 10 * index + (uint64_t)(*colon - '0');
     if (index >= GT_MOST_SPARSE_COLUMNS)
-        return refuse_token(table, line, *at, "has too high an index; the limit is 99999999",
+        return refuse_token(table, line.number, *at, "has too high an index; the limit is 99999999",
                             error);
     if (colon == *at || *colon != ':')
-        return refuse_token(table, line, *at, "is not INDEX:VALUE; correct it or remove it", error);
+        return refuse_token(table, line.number, *at, "is not INDEX:VALUE; correct it or remove it",
+                            error);
     double value = 0;
-    const char *end = gt_number_scan(colon + 1, &value);
+    const char *end = gt_number_scan(colon + 1, line.text + line.size, &value);
     if (!end || !(*end == ' ' || *end == '\t' || ends_row(*end)))
-        return refuse_token(table, line, *at,
+        return refuse_token(table, line.number, *at,
                             "does not hold a finite number; correct it, or remove it to mean 0",
                             error);
     gt_write_bytes(&table->indices, &(uint32_t){(uint32_t)index}, sizeof(uint32_t));
@@ -74,7 +75,7 @@ static bool read_pair(gt_table *table, size_t line, char **at, GError **error) {
     return true;
 }
 
-static bool read_pairs(gt_table *table, size_t line, char *at, GError **error) {
+static bool read_pairs(gt_table *table, gt_lines line, char *at, GError **error) {
     size_t first = table->entries.size / sizeof(double);
     while (!ends_row(*at))
         if (!read_pair(table, line, &at, error))
@@ -88,7 +89,7 @@ static bool read_pairs(gt_table *table, size_t line, char *at, GError **error) {
     return gt_table_sort_entries(table, first, end, &twice) ||
            (gt_writer_check(&table->entries, error) &&
             GT_FAIL(error, GRIDTUNE_BAD_INPUT, "%s:%zu: index %u is there twice; keep one",
-                    table->source, line, twice));
+                    table->source, line.number, twice));
 }
 
 static bool read_row(gt_reading *reading, gt_lines line, GError **error) {
@@ -100,7 +101,7 @@ static bool read_row(gt_reading *reading, gt_lines line, GError **error) {
         return refuse_token(reading->table, line.number, label,
                             "is several labels; a row can have only one", error);
     if (!gt_reading_begin_row(reading, error) ||
-        !read_pairs(reading->table, line.number, skip_spaces(label + size), error))
+        !read_pairs(reading->table, line, skip_spaces(label + size), error))
         return false;
     label[size] = '\0';
     gt_record record = {.line = line.number,

@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum {
-    GROUP = 3
+    GROUP = 3,
+    SHORT_TEXT = 32
 };
 
 #define MINUS_SIGN "\u2212"
@@ -45,8 +46,15 @@ static double read_with_point(const char *text) {
 static double read_plain(const char *text, bool decimal_comma) {
     if (!decimal_comma || !strpbrk(text, ".,"))
         return read_with_point(text);
-    g_autofree char *pointed = g_strdup(text);
-    return strchr(text, '.') ? GT_WORD : read_with_point(g_strdelimit(pointed, ",", '.'));
+    char room[SHORT_TEXT];
+    bool fits = g_strlcpy(room, text, sizeof room) < sizeof room;
+    g_autofree char *copy = fits ? NULL : g_strdup(text);
+    char *pointed = fits ? room : copy;
+    char *comma = strchr(pointed, ',');
+    if (!comma)
+        return GT_WORD;
+    *comma = '.';
+    return read_with_point(pointed);
 }
 
 /* A number as it is set for the eye: with grouped digits, wide digits or a true minus sign. */
@@ -98,12 +106,27 @@ static bool is_plain_word(const gt_notation *notation, char first) {
 
 double gt_notation_read(const gt_notation *notation, const char *text) {
     double number = read_plain(text, notation->decimal_comma);
-    if (number == GT_WORD && !is_plain_word(notation, *text))
+    if (number == GT_WORD)
         number = read_unusual(notation, text);
     for (size_t i = 0; notation->missing_words && notation->missing_words[i]; i++)
         if (number == notation->missing_numbers[i])
             return NAN;
     return notation->point_in_doubt && gt_has_doubtful_point(text) ? GT_WORD : number;
+}
+
+void gt_notation_read_all(const gt_notation *notation, const char *const *texts, size_t count,
+                          const char *limit, double *numbers) {
+    bool usual = !notation->decimal_comma && !notation->point_in_doubt && !notation->missing_words;
+    for (size_t i = 0; i < count; i++) {
+        const char *text = texts[i];
+        if (is_plain_word(notation, *text)) {
+            numbers[i] = GT_WORD;
+            continue;
+        }
+        const char *end = usual && limit ? gt_number_scan(text, limit, &numbers[i]) : NULL;
+        if (!end || *end)
+            numbers[i] = gt_notation_read(notation, text);
+    }
 }
 
 void gt_notation_set_missing(gt_notation *notation, const char *words) {

@@ -26,6 +26,10 @@ void gt_notation_clear(gt_notation *notation);
 /* A finite number, NaN or GT_WORD. `text` has no plain spaces at its ends. */
 double gt_notation_read(const gt_notation *notation, const char *text);
 
+/* The same for many texts. `limit` is the end of a block that holds them all, or NULL. */
+void gt_notation_read_all(const gt_notation *notation, const char *const *texts, size_t count,
+                          const char *limit, double *numbers);
+
 /* Whether `text` is a number with this decimal mark, and the other one for thousands. */
 bool gt_is_number(const char *text, bool decimal_comma);
 

@@ -4,27 +4,27 @@
 #include "base/memory.h"
 #include "data/screen.h"
 
-/* Makes a factor of the variable if it is one, or adds it to `findings`. */
-static bool find_type(gt_building *build, gt_measure *measure, size_t column, double *values,
-                      gt_findings *findings) {
+static bool is_asked_factor(const gt_building *build, size_t variable, size_t column) {
+    return build->design->dense[variable].expression->factor ||
+           (column != GT_COMPUTED &&
+            (build->as_factor[column] || gt_table_column(build->work.table, column)->factor));
+}
+
+/* Makes a factor of a variable that has words, or adds it to `findings`. */
+static bool make_factor(gt_building *build, size_t variable, size_t column, const gt_words *words,
+                        gt_findings *findings) {
     const gt_gathering *work = &build->work;
-    gt_cells cells = gt_gathered(work);
-    size_t n_rows = cells.rows.n_rows;
-    bool asked = measure->expression->factor ||
-                 (column != GT_COMPUTED &&
-                  (build->as_factor[column] || gt_table_column(work->table, column)->factor));
-    if (!asked && gt_first_word(values, n_rows) == n_rows)
+    const gt_frame *frame = &work->frame->shown;
+    gt_measure *measure = &build->design->dense[variable];
+    if (!is_asked_factor(build, variable, column) &&
+        !gt_screen_predictor(work->table, column, words, findings, work->notes))
         return true;
-    g_auto(gt_words) words = {.logical = measure->expression->logical};
-    if (!gt_words_collect(cells, column, values, &words, work->error))
-        return false;
-    if (!asked && !gt_screen_predictor(work->table, column, &words, findings, work->notes))
-        return true;
-    if (gt_words_count(&words) > GT_MOST_COLUMNS)
+    if (gt_words_count(words) > GT_MOST_COLUMNS)
         return GT_FAIL(work->error, GRIDTUNE_BAD_INPUT,
                        "the factor %s has %zu levels, and the limit is %d; leave it out",
-                       measure->expression->text, gt_words_count(&words), GT_MOST_COLUMNS);
-    return gt_words_to_levels(&words, values, n_rows, &measure->levels, work->error);
+                       measure->expression->text, gt_words_count(words), GT_MOST_COLUMNS);
+    return gt_words_to_levels(words, (double *)gt_frame_values(frame, variable), frame->n_rows,
+                              &measure->levels, work->error);
 }
 
 static void warn_of_counters(const gt_building *build, const size_t *columns) {
@@ -76,20 +76,23 @@ bool gt_build_predictors(gt_building *build) {
     const gt_gathering *work = &build->work;
     gt_full_design *design = build->design;
     size_t n_rows = work->frame->shown.n_rows;
-    g_autofree size_t *columns = gt_gather_predictors(work, design);
-    if (!columns)
+    g_auto(gt_read_columns) read = {0};
+    if (!gt_gather_predictors(work, &read))
         return false;
-    gt_census *census = (gt_census *)work->frame->census;
-    double *values = (double *)work->frame->values;
-    g_auto(gt_findings) findings = {0};
     for (size_t v = 0; v < design->n_dense; v++) {
-        census[v].n_missing = gt_count_missing(values + v * n_rows, n_rows);
-        design->dense[v].has_missing = census[v].n_missing > 0;
-        if (!find_type(build, &design->dense[v], columns[v], values + v * n_rows, &findings))
-            return false;
+        const double *values = gt_frame_values(&work->frame->shown, v);
+        design->dense[v].has_missing = work->frame->census[v].n_missing > 0;
+        read.worded[v] = is_asked_factor(build, v, read.columns[v]) ||
+                         (read.odd[v] && gt_first_word(values, n_rows) < n_rows);
     }
+    if (!gt_gather_words(work, &read))
+        return false;
+    g_auto(gt_findings) findings = {0};
+    for (size_t v = 0; v < design->n_dense; v++)
+        if (read.worded[v] && !make_factor(build, v, read.columns[v], &read.words[v], &findings))
+            return false;
     if (!gt_findings_check(&findings, design->shown.formula, work->error))
         return false;
-    warn_of_counters(build, columns);
-    return leave_out_useless(build, columns);
+    warn_of_counters(build, read.columns);
+    return leave_out_useless(build, read.columns);
 }

@@ -11,7 +11,7 @@ enum {
 static void settle_decimal(gt_reading *reading) {
     gt_table *table = reading->table;
     const char *text = (const char *)table->text.bytes;
-    size_t size = table->text.size;
+    size_t size = MIN(table->text.size, DECIDING_BYTES);
     bool known = reading->decimal_known;
     reading->decimal_known = true;
     if (known || size == 0)
@@ -48,7 +48,7 @@ bool gt_reading_begin_row(gt_reading *reading, GError **error) {
     if (!reading->each(table, reading->user, error))
         return false;
     table->continues = false;
-    table->n_rows = table->rows.size = table->offsets.size = table->text.size = 0;
+    gt_table_set_size(table, 0, 0);
     table->indices.size = table->entries.size = 0;
     table->starts.size = table->sparse ? sizeof(size_t) : 0;
     return true;
@@ -56,14 +56,11 @@ bool gt_reading_begin_row(gt_reading *reading, GError **error) {
 
 bool gt_reading_end_row(gt_reading *reading, const gt_record *record, GError **error) {
     gt_table *table = reading->table;
-    size_t width = table->columns->len;
-    gt_stored_row row = {.start = table->text.size, .line = record->line};
-    gt_write_bytes(&table->rows, &row, sizeof row);
-    gt_write_bytes(&table->offsets, record->offsets, width * sizeof *record->offsets);
-    gt_write_bytes(&table->text, record->text, record->size);
-    table->n_rows++;
-    return gt_writer_check(&table->rows, error) && gt_writer_check(&table->offsets, error) &&
-           gt_writer_check(&table->text, error);
+    if (!gt_table_reserve(table, 1, record->size))
+        return GT_FAIL(error, GRIDTUNE_NO_MEMORY, "out of memory");
+    gt_table_put_row(table, table->n_rows, table->text.size, record);
+    gt_table_set_size(table, table->n_rows + 1, table->text.size + record->size);
+    return true;
 }
 
 bool gt_reading_refuse_width(const gt_reading *reading, const gt_record *record, GError **error) {

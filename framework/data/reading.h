@@ -2,7 +2,6 @@
 #ifndef GT_DATA_READING_H
 #define GT_DATA_READING_H
 
-#include "data/splitter.h"
 #include "data/store.h"
 
 typedef struct gt_reading {

@@ -14,6 +14,21 @@ static bool choose(gt_building *build, gt_task task, const char *reason) {
     return true;
 }
 
+/* Does nothing if it has been done for the same rows. */
+static bool collect_answers(gt_building *build) {
+    const gt_gathering *work = &build->work;
+    const gt_frame *frame = &work->frame->shown;
+    if (build->answers.n_cells == frame->n_rows)
+        return true;
+    if (!build->places && !(build->places = GT_NEW(double, frame->n_rows, work->error)))
+        return false;
+    memcpy(build->places, frame->y, frame->n_rows * sizeof(double));
+    gt_words_clear(&build->answers);
+    build->answers = (gt_words){.logical = build->design->response.expression->logical};
+    return gt_words_collect(gt_gathered(work), work->response_column, build->places,
+                            &build->answers, work->error);
+}
+
 /* What the formula or the option "factors" says of the response. */
 static gt_task task_of_formula(const gt_building *build, size_t column, const char **reason) {
     const gt_expression *response = build->design->response.expression;
@@ -53,17 +68,13 @@ static bool choose_from_numbers(gt_building *build, const double *y, size_t n_ro
 
 static bool choose_from_values(gt_building *build, size_t column) {
     const gt_gathering *work = &build->work;
-    gt_cells cells = gt_gathered(work);
+    const gt_frame *frame = &work->frame->shown;
     if (column != GT_COMPUTED && gt_table_column(work->table, column)->factor)
         return choose(build, GT_CLASSIFICATION, "the response is a factor");
-    g_autofree double *y = gt_gather_values(work, &build->design->response, 1, &column);
-    if (!y)
-        return false;
-    if (gt_first_word(y, cells.rows.n_rows) == cells.rows.n_rows)
-        return choose_from_numbers(build, y, cells.rows.n_rows);
-    g_auto(gt_words) words = {0};
-    return gt_words_collect(cells, column, y, &words, work->error) &&
-           gt_screen_response(work->table, column, &words, work->error) &&
+    if (gt_first_word(frame->y, frame->n_rows) == frame->n_rows)
+        return choose_from_numbers(build, frame->y, frame->n_rows);
+    return collect_answers(build) &&
+           gt_screen_response(work->table, column, &build->answers, work->error) &&
            choose(build, GT_CLASSIFICATION, "the response is text");
 }
 
@@ -72,30 +83,27 @@ static const char *typed_reason(const gt_frame_settings *settings) {
 }
 
 /* A metric or a parameter for classes may be a slip, where --task is not. */
-static bool check_could_be_classes(const gt_building *build, size_t column) {
+static bool check_could_be_classes(gt_building *build, size_t column) {
     const gt_gathering *work = &build->work;
-    g_auto(gt_words) words = {0};
-    g_autofree double *y = gt_gather_values(work, &build->design->response, 1, &column);
-    if (!y || !gt_words_collect(gt_gathered(work), column, y, &words, work->error))
+    const gt_words *words = &build->answers;
+    if (!collect_answers(build))
         return false;
-    if (words.declared)
+    if (words->declared)
         return true;
-    return gt_screen_response(work->table, column, &words, work->error) &&
-           (!gt_looks_like_amounts(&words) ||
+    return gt_screen_response(work->table, column, words, work->error) &&
+           (!gt_looks_like_amounts(words) ||
             GT_FAIL(work->error, GRIDTUNE_BAD_INPUT,
                     "%s is for classification, but the response %s looks like amounts, with %zu "
                     "different numbers; choose one for regression, such as --metric rmse, or add "
                     "--task classification",
                     build->settings->task_reason,
                     gt_quote(gt_expression_name(build->design->response.expression)).text,
-                    gt_words_count(&words)));
+                    gt_words_count(words)));
 }
 
 bool gt_build_task(gt_building *build) {
     const gt_frame_settings *settings = build->settings;
-    size_t column = 0;
-    if (!gt_gather_column(&build->work, &build->design->response, &column))
-        return false;
+    size_t column = build->work.response_column;
     const char *reason = NULL;
     gt_task implied = task_of_formula(build, column, &reason);
     if (implied && settings->task && implied != settings->task)
@@ -144,13 +152,17 @@ static void find_usual_positive(gt_building *build) {
         *positive = sizes[code] <= sizes[*positive] ? code : *positive;
 }
 
-static bool find_classes(gt_building *build, size_t column, double *y) {
+static bool find_classes(gt_building *build) {
     const gt_gathering *work = &build->work;
+    gt_frame *frame = &work->frame->shown;
     gt_measure *response = &build->design->response;
     const char *name = gt_expression_name(response->expression);
-    if (!gt_cells_to_levels(gt_gathered(work), column, response->expression->logical, y,
-                            &response->levels, work->error))
+    if (!collect_answers(build) ||
+        !gt_words_to_levels(&build->answers, build->places, frame->n_rows, &response->levels,
+                            work->error))
         return false;
+    g_free((double *)frame->y);
+    frame->y = g_steal_pointer(&build->places);
     if (response->levels.count == 1)
         return GT_FAIL(work->error, GRIDTUNE_BAD_INPUT,
                        "%s: the response %s is %s in every row used, so there is only one class "
@@ -172,19 +184,15 @@ static bool find_classes(gt_building *build, size_t column, double *y) {
 
 bool gt_build_response(gt_building *build) {
     const gt_gathering *work = &build->work;
-    gt_frame *frame = &work->frame->shown;
-    size_t column = 0;
-    double *y = gt_gather_values(work, &build->design->response, 1, &column);
-    frame->y = y;
-    if (!y)
-        return false;
+    const gt_frame *frame = &work->frame->shown;
     if (frame->design->task == GT_CLASSIFICATION)
-        return find_classes(build, column, y);
-    size_t word = gt_first_word(y, frame->n_rows);
+        return find_classes(build);
+    size_t word = gt_first_word(frame->y, frame->n_rows);
     if (word < frame->n_rows) {
         g_autofree char *way_out =
             g_strdup_printf("a regression (%s) needs one", frame->design->task_reason);
-        gt_refuse_word(work->table, frame->source_rows[word], column, way_out, work->error);
+        gt_refuse_word(work->table, frame->source_rows[word], work->response_column, way_out,
+                       work->error);
         return false;
     }
     return !build->settings->positive ||

@@ -2,7 +2,6 @@
 #include "data/build.h"
 
 #include "base/memory.h"
-#include "data/words.h"
 
 static double *read_role(const gt_gathering *work, const char *name, const char *role,
                          size_t *column) {
@@ -12,7 +11,7 @@ static double *read_role(const gt_gathering *work, const char *name, const char 
                                     : NULL;
     if (!values)
         return NULL;
-    gt_cells_read(cells, column, 1, values);
+    gt_cells_read(cells, column, 1, values, NULL);
     for (size_t i = 0; i < cells.rows.n_rows; i++) {
         if (isnan(values[i])) {
             gt_table_set_error(work->table, cells.rows.rows[i], work->error,

@@ -56,7 +56,7 @@ static gt_sample *split(gt_lines head, const char *source, char separator) {
     sample->separator = separator;
     sample->width = 1;
     g_auto(gt_splitter) splitter;
-    gt_splitter_init(&splitter, source, separator, '"');
+    gt_splitter_init(&splitter, source, separator);
     size_t bytes = 0;
     for (gt_lines line; sample->n_rows < (bytes < AMPLE_BYTES ? GT_SAMPLE_ROWS : FEW_ROWS) &&
                         gt_lines_next(&head, &line) &&

@@ -18,7 +18,7 @@ static void advance(gt_scanner *scanner, const char *to) {
 }
 
 gt_scanner gt_scanner_start(const char *text, GError **error) {
-    gt_scanner scanner = {.text = text, .error = error};
+    gt_scanner scanner = {.text = text, .end = text + strlen(text), .error = error};
     advance(&scanner, text);
     return scanner;
 }
@@ -58,8 +58,8 @@ bool gt_scan_dot(gt_scanner *scanner) {
 }
 
 bool gt_scan_constant(gt_scanner *scanner, double *number) {
-    bool unsigned_number = *scanner->at != '-' && *scanner->at != '+';
-    const char *end = unsigned_number ? gt_number_scan(scanner->at, number) : NULL;
+    const char *at = scanner->at;
+    const char *end = *at == '-' || *at == '+' ? NULL : gt_number_scan(at, scanner->end, number);
     if (end)
         advance(scanner, end);
     return end != NULL;

@@ -6,6 +6,7 @@
 
 typedef struct gt_scanner {
     const char *text; /* valid UTF-8 */
+    const char *end;
     const char *at;
     size_t depth;
     GError **error;

@@ -2,19 +2,21 @@
 
 #include "base/memory.h"
 #include "data/bounds.h"
+#include "data/vectors.h"
 
+#include <limits.h>
 #include <string.h>
 
 enum {
     OPTIONS = CSV_REPALL_NL | CSV_EMPTY_IS_NULL,
-    BUFFER_STEP = 16 << 10
+    BUFFER_STEP = 16 << 10,
+    BLOCK = 64 /* bytes that are looked at together */
 };
 
-void gt_splitter_init(gt_splitter *splitter, const char *source, char separator, char quote) {
+void gt_splitter_init(gt_splitter *splitter, const char *source, char separator) {
     *splitter = (gt_splitter){.source = source, .complete = true};
     csv_init(&splitter->parser, OPTIONS);
     csv_set_delim(&splitter->parser, (unsigned char)separator);
-    csv_set_quote(&splitter->parser, (unsigned char)quote);
     csv_set_blk_size(&splitter->parser, BUFFER_STEP);
 }
 
@@ -61,7 +63,7 @@ static bool make_room(gt_splitter *splitter, size_t line_size, GError **error) {
     if (needed <= splitter->room)
         return true;
     size_t room = 2 * needed;
-    char *text = gt_reallocate(record->text, room, 1, error);
+    char *text = gt_reallocate(record->text, room + BLOCK, 1, error);
     if (!text)
         return false;
     record->text = text;
@@ -97,16 +99,92 @@ static bool parse_spaced(gt_splitter *splitter, const char *text, size_t size) {
     return parse(splitter, text, size) == size;
 }
 
-bool gt_splitter_feed(gt_splitter *splitter, gt_lines line, GError **error) {
-    gt_record *record = &splitter->record;
+/* Makes zeros of a block's separators, and returns a bit for each. `least` is kept at or below the
+ * other bytes. */
+static inline uint64_t cut_block(unsigned char *restrict block, unsigned char separator,
+                                 unsigned char *restrict least) {
+    unsigned char cuts[BLOCK];
+    for (size_t i = 0; i < BLOCK; i++) {
+        cuts[i] = block[i] == separator ? UCHAR_MAX : 0;
+        least[i] = MIN(least[i], (unsigned char)(block[i] | cuts[i]));
+        block[i] &= (unsigned char)~cuts[i];
+    }
+    uint64_t bits = 0;
+    for (size_t i = 0; i < BLOCK; i += 8) {
+        uint64_t eight = 0;
+        memcpy(&eight, cuts + i, sizeof eight);
+        /* Each byte keeps a different bit, and the product adds them up in the top one. */
+        bits |= ((GUINT64_FROM_LE(eight) & 0x8040201008040201U) * 0x0101010101010101U >> 56) << i;
+    }
+    return bits;
+}
+
+/* Makes a field of each piece between separators. True if none can have a space or a quote. */
+GT_VECTORISED static bool cut_at_separators(gt_lines line, char separator, gt_record *record) {
+    unsigned char *text = (unsigned char *)record->text;
+    uint32_t *offset = record->offsets;
+    uint32_t size = (uint32_t)line.size - 1;
+    unsigned char least[BLOCK];
+    memset(least, UCHAR_MAX, BLOCK);
+    memcpy(text, line.text, size);
+    memset(text + size, UCHAR_MAX, BLOCK);
+    *offset++ = 0;
+    for (uint32_t start = 0; start < size; start += BLOCK)
+        for (uint64_t bits = cut_block(text + start, (unsigned char)separator, least); bits;
+             bits &= bits - 1)
+            *offset++ = start + (uint32_t)__builtin_ctzll(bits) + 1;
+    text[size] = '\0';
+    record->n_fields = (size_t)(offset - record->offsets);
+    record->size = line.size;
+    unsigned char lowest = UCHAR_MAX;
+    for (size_t i = 0; i < BLOCK; i++)
+        lowest = MIN(lowest, least[i]);
+    return lowest > '"';
+}
+
+static void trim(char **first, char **end) {
+    while (*first < *end && g_ascii_isspace(**first))
+        *(*first)++ = '\0';
+    while (*first < *end && g_ascii_isspace((*end)[-1]))
+        *--*end = '\0';
+}
+
+/* Takes spaces and quotes off the ends of the fields. False if there are other quotes. */
+static bool strip_fields(gt_record *record) {
+    for (size_t j = 0; j < record->n_fields; j++) {
+        char *first = record->text + record->offsets[j];
+        char *end =
+            record->text + (j + 1 < record->n_fields ? record->offsets[j + 1] : record->size) - 1;
+        trim(&first, &end);
+        if (end - first >= 2 && *first == '"' && end[-1] == '"') {
+            *first++ = *--end = '\0';
+            trim(&first, &end);
+        }
+        record->offsets[j] = (uint32_t)(first - record->text);
+    }
+    return !memchr(record->text, '"', record->size);
+}
+
+/* Most lines have no quotes but round whole fields, and libcsv would spend longer on one than all
+ * the rest of reading does. A line this short is within every limit. */
+static bool split_simple(gt_lines line, char separator, gt_record *record) {
+    if (separator == GT_SPACES || line.size > MIN(GT_MOST_COLUMNS, GT_LONGEST_FIELD))
+        return false;
+    gt_record simple = *record;
+    if (!cut_at_separators(line, separator, &simple) && !strip_fields(&simple))
+        return false;
+    simple.extent = simple.n_fields;
+    while (simple.extent > 0 && !*gt_record_field(&simple, simple.extent - 1))
+        simple.extent--;
+    *record = simple;
+    return true;
+}
+
+static bool split_any(gt_splitter *splitter, gt_lines line, GError **error) {
+    const gt_record *record = &splitter->record;
     /* A bare quote, as in 5'10", is harmless within a line. Across lines it could swallow rows. */
     csv_set_opts(&splitter->parser, splitter->complete ? OPTIONS : OPTIONS | CSV_STRICT);
-    if (splitter->complete)
-        *record =
-            (gt_record){.line = line.number, .offsets = record->offsets, .text = record->text};
     splitter->complete = false;
-    if (!make_room(splitter, line.size, error))
-        return false;
     bool parsed = splitter->parser.delim_char == GT_SPACES
                       ? parse_spaced(splitter, line.text, line.size)
                       : parse(splitter, line.text, line.size) == line.size;
@@ -122,6 +200,17 @@ bool gt_splitter_feed(gt_splitter *splitter, gt_lines line, GError **error) {
            GT_FAIL(error, GRIDTUNE_BAD_INPUT,
                    "%s:%zu: the row has more than %d fields, which is the limit", splitter->source,
                    record->line, GT_MOST_COLUMNS);
+}
+
+bool gt_splitter_feed(gt_splitter *splitter, gt_lines line, GError **error) {
+    gt_record *record = &splitter->record;
+    if (splitter->complete)
+        *record =
+            (gt_record){.line = line.number, .offsets = record->offsets, .text = record->text};
+    if (!make_room(splitter, line.size, error))
+        return false;
+    return (splitter->complete && split_simple(line, (char)splitter->parser.delim_char, record)) ||
+           split_any(splitter, line, error);
 }
 
 bool gt_splitter_finish(const gt_splitter *splitter, GError **error) {

@@ -1,4 +1,4 @@
-/* Splits lines into records of fields, with libcsv. */
+/* Splits lines into records of fields. */
 #ifndef GT_DATA_SPLITTER_H
 #define GT_DATA_SPLITTER_H
 
@@ -15,7 +15,7 @@ typedef struct gt_record {
     size_t n_fields;
     size_t extent;     /* up to the last field that is not empty; 0 for a blank row */
     uint32_t *offsets; /* of each field in `text` */
-    char *text;        /* the fields, each with a closing zero */
+    char *text;        /* the fields, with one or more zeros after each */
     size_t size;
 } gt_record;
 
@@ -34,7 +34,7 @@ typedef struct gt_splitter {
 } gt_splitter;
 
 /* `source` is borrowed, for messages. */
-void gt_splitter_init(gt_splitter *splitter, const char *source, char separator, char quote);
+void gt_splitter_init(gt_splitter *splitter, const char *source, char separator);
 /* Afterwards, `record` is whole if `complete` is set. */
 bool gt_splitter_feed(gt_splitter *splitter, gt_lines line, GError **error);
 /* Refuses a quote that is still open. */

@@ -5,6 +5,7 @@
 
 #include "base/writer.h"
 #include "data/notation.h"
+#include "data/splitter.h"
 #include "data/table.h"
 #include "data/text.h"
 
@@ -43,7 +44,7 @@ struct gridtune_data {
 
     gt_writer rows;    /* of gt_stored_row */
     gt_writer offsets; /* of uint32_t, row after row: where each cell starts in its row */
-    gt_writer text;    /* cells, each with a closing zero */
+    gt_writer text;    /* cells, with one or more zeros after each */
 
     bool sparse;
     bool has_index_zero;
@@ -60,6 +61,12 @@ gt_table *gt_table_new(const char *source, size_t n_rows);
 
 /* Takes what `column` holds, even on failure. */
 bool gt_table_add_column(gt_table *table, gt_column column, GError **error);
+
+/* A file's rows are added in three steps: make room, fill it, and say how much is now in use.
+ * Several threads can put rows at once. A row has the record's first fields as its cells. */
+bool gt_table_reserve(gt_table *table, size_t n_rows, size_t text_size);
+void gt_table_put_row(gt_table *table, size_t row, size_t start, const gt_record *record);
+void gt_table_set_size(gt_table *table, size_t n_rows, size_t text_size);
 
 /* Like gt_table_find, with no message. `name` is clean. */
 bool gt_table_lookup(const gt_table *table, const char *name, size_t *column);

@@ -63,6 +63,26 @@ bool gt_table_add_column(gt_table *table, gt_column column, GError **error) {
     return true;
 }
 
+bool gt_table_reserve(gt_table *table, size_t n_rows, size_t text_size) {
+    return gt_writer_reserve(&table->rows, n_rows * sizeof(gt_stored_row)) &&
+           gt_writer_reserve(&table->offsets, n_rows * table->columns->len * sizeof(uint32_t)) &&
+           gt_writer_reserve(&table->text, text_size);
+}
+
+void gt_table_put_row(gt_table *table, size_t row, size_t start, const gt_record *record) {
+    size_t size = table->columns->len * sizeof(uint32_t);
+    ((gt_stored_row *)table->rows.bytes)[row] = (gt_stored_row){start, record->line};
+    memcpy(table->offsets.bytes + row * size, record->offsets, size);
+    memcpy(table->text.bytes + start, record->text, record->size);
+}
+
+void gt_table_set_size(gt_table *table, size_t n_rows, size_t text_size) {
+    table->n_rows = n_rows;
+    table->rows.size = n_rows * sizeof(gt_stored_row);
+    table->offsets.size = n_rows * table->columns->len * sizeof(uint32_t);
+    table->text.size = text_size;
+}
+
 size_t gt_table_n_rows(const gt_table *table) {
     return table->n_rows;
 }

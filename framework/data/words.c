@@ -24,35 +24,46 @@ static guint hash_number(const void *key) {
     return (guint)((bits ^ bits >> 32) * 0x9e3779b97f4a7c15U >> 32);
 }
 
+/* Makes `*value` the place of its word. `places` counts from 1. */
+static bool count_word(gt_words *words, GHashTable *places, const char *text, size_t row,
+                       double *value) {
+    void *key = text ? (void *)text : number_key(*value);
+    size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(places, key));
+    if (place == 0) {
+        gt_word word = {.text = text, .number = *value + 0.0, .first_row = row};
+        gt_write_bytes(&words->list, &word, sizeof word);
+        if (words->list.failed)
+            return false;
+        place = gt_words_count(words);
+        g_hash_table_insert(places, key, GSIZE_TO_POINTER(place));
+    }
+    gt_words_at(words, place - 1)->count++;
+    words->n_cells++;
+    *value = (uint32_t)(place - 1);
+    return true;
+}
+
 bool gt_words_collect(gt_cells cells, size_t column, double *values, gt_words *words,
                       GError **error) {
     bool is_text = column != GT_COMPUTED && !gt_table_column(cells.table, column)->numbers;
+    size_t infinite = is_text ? cells.rows.n_rows : gt_first_word(values, cells.rows.n_rows);
+    if (infinite < cells.rows.n_rows) {
+        gt_refuse_word(cells.table, cells.rows.rows[infinite], column,
+                       "give a finite one, or NaN if it is missing", error);
+        return false;
+    }
     g_autoptr(GHashTable) places =
         is_text ? g_hash_table_new(g_str_hash, g_str_equal) : g_hash_table_new(hash_number, NULL);
     words->declared = is_text && gt_table_column(cells.table, column)->factor;
-    for (size_t i = 0; i < cells.rows.n_rows; i++) {
-        if (isnan(values[i]))
-            continue;
-        size_t row = gt_subset_row(cells.rows, i);
-        if (!is_text && values[i] == GT_WORD) {
-            gt_refuse_word(cells.table, row, column, "give a finite one, or NaN if it is missing",
-                           error);
-            return false;
-        }
-        const char *text = is_text ? gt_table_text(cells.table, row, column) : NULL;
-        void *key = text ? (void *)text : number_key(values[i]);
-        size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(places, key));
-        if (place == 0) {
-            gt_word word = {.text = text, .number = values[i] + 0.0, .first_row = row};
-            gt_write_bytes(&words->list, &word, sizeof word);
-            if (!gt_writer_check(&words->list, error))
-                return false;
-            place = gt_words_count(words);
-            g_hash_table_insert(places, key, GSIZE_TO_POINTER(place));
-        }
-        gt_words_at(words, place - 1)->count++;
-        words->n_cells++;
-        values[i] = (double)(place - 1);
+    const char *texts[GT_TEXTS_AT_ONCE] = {0};
+    for (size_t top = 0; top < cells.rows.n_rows; top += GT_TEXTS_AT_ONCE) {
+        gt_subset rows = {MIN(cells.rows.n_rows - top, GT_TEXTS_AT_ONCE), cells.rows.rows + top};
+        if (is_text)
+            gt_cells_find((gt_cells){cells.table, rows}, column, texts);
+        for (size_t i = 0; i < rows.n_rows; i++)
+            if (!isnan(values[top + i]) &&
+                !count_word(words, places, texts[i], rows.rows[i], &values[top + i]))
+                return gt_writer_check(&words->list, error);
     }
     return true;
 }
@@ -95,12 +106,17 @@ static void name_words(const gt_words *words, named_word *named) {
     }
 }
 
+void gt_words_recode(const gt_words *words, double *values, size_t n_values) {
+    for (size_t i = 0; i < n_values; i++)
+        if (!isnan(values[i]))
+            values[i] = (uint32_t)gt_words_at(words, (uint32_t)values[i])->code;
+}
+
 bool gt_words_to_levels(const gt_words *words, double *values, size_t n_values, gt_levels *levels,
                         GError **error) {
     size_t n_words = gt_words_count(words);
     g_autofree named_word *named = GT_NEW(named_word, n_words, error);
-    g_autofree double *codes = named ? GT_NEW(double, n_words, error) : NULL;
-    char **names = codes ? GT_NEW(char *, n_words + 1, error) : NULL;
+    char **names = named ? GT_NEW(char *, n_words + 1, error) : NULL;
     if (!names)
         return false;
     name_words(words, named);
@@ -111,11 +127,9 @@ bool gt_words_to_levels(const gt_words *words, double *values, size_t n_values, 
             g_free(named[w].name);
         else
             names[count++] = named[w].name;
-        codes[named[w].place] = (double)(count - 1);
+        gt_words_at(words, named[w].place)->code = count - 1;
     }
-    for (size_t i = 0; i < n_values; i++)
-        if (!isnan(values[i]))
-            values[i] = codes[(size_t)values[i]];
+    gt_words_recode(words, values, n_values);
     return gt_levels_init(levels, names) ||
            GT_FAIL(error, GRIDTUNE_BAD_INPUT, "two different values are spelled alike");
 }
@@ -146,8 +160,6 @@ void gt_warn_of_case(const gt_levels *levels, const char *name, gt_notes *notes)
     if (pairs.count > 0)
         gt_warn(notes, "level_case",
                 "%s has values that differ only in case, width or a full stop, and are kept apart: "
-                "%s; spell "
-                "them alike "
-                "if they mean the same",
+                "%s; spell them alike if they mean the same",
                 gt_quote(name).text, gt_listing_finish(&pairs));
 }

@@ -9,6 +9,7 @@ typedef struct gt_word {
     double number;    /* or GT_WORD */
     size_t count;
     size_t first_row; /* of the table */
+    size_t code;      /* of its level, once that is known */
 } gt_word;
 
 typedef struct gt_words {
@@ -31,8 +32,10 @@ static inline gt_word *gt_words_at(const gt_words *words, size_t index) {
 bool gt_words_collect(gt_cells cells, size_t column, double *values, gt_words *words,
                       GError **error);
 
-/* Makes levels, in order of value if all are numbers and otherwise of bytes. `values` go from
- * places of words to codes of levels. */
+/* `values` go from places of words to their codes. */
+void gt_words_recode(const gt_words *words, double *values, size_t n_values);
+
+/* Makes levels, in order of value if all are numbers and otherwise of bytes, and recodes. */
 bool gt_words_to_levels(const gt_words *words, double *values, size_t n_values, gt_levels *levels,
                         GError **error);
 
