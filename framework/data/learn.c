@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "data/moments.h"
 
+G_STATIC_ASSERT(GT_SCALED_TOGETHER >= 3); /* a column, and the scratch for its median */
+
 typedef struct lesson {
     gt_recipe *recipe;
     const gt_frame *frame;
@@ -12,12 +14,6 @@ typedef struct lesson {
     double *values;  /* room for GT_SCALED_TOGETHER columns of them */
     GError **error;
 } lesson;
-
-static double *gather(const double *all, gt_subset subset, double *chosen) {
-    for (size_t i = 0; i < subset.n_rows; i++)
-        chosen[i] = all[gt_subset_row(subset, i)];
-    return chosen;
-}
 
 static double weight_of(const lesson *work, size_t index) {
     return work->weights ? work->weights[index] : 1;
@@ -50,17 +46,16 @@ static bool learn_fills(const lesson *work, bool for_new_data) {
     const gt_full_design *design = gt_design_inside(recipe->design);
     size_t n_rows = work->train.n_rows;
     g_autofree double *sizes = GT_NEW(double, recipe->level_starts[design->n_dense], work->error);
-    g_autofree gt_weighted *scratch = sizes ? GT_NEW(gt_weighted, n_rows, work->error) : NULL;
-    if (!scratch)
+    if (!sizes)
         return false;
     for (size_t v = 0; v < design->n_dense; v++) {
         bool may_be_missing = for_new_data || gt_frame_inside(work->frame)->census[v].n_missing > 0;
         if (design->dense[v].levels.count > 0)
             learn_levels(work, v, sizes);
         else if (may_be_missing && !(recipe->flags & GRIDTUNE_MISSING))
-            recipe->fills[v] =
-                gt_median_of(gather(gt_frame_values(work->frame, v), work->train, work->values),
-                             work->weights, n_rows, scratch);
+            recipe->fills[v] = gt_median_of(
+                gt_subset_gather(gt_frame_values(work->frame, v), work->train, work->values),
+                work->weights, n_rows, work->values + n_rows);
     }
     return true;
 }
@@ -78,8 +73,9 @@ static bool set_scaling(const lesson *work, size_t column, gt_scaling scaling) {
 }
 
 static bool keeps_gaps(const lesson *work) {
-    for (size_t v = 0;
-         (work->recipe->flags & GRIDTUNE_MISSING) && v < gt_frame_n_dense(work->frame); v++)
+    if (!(work->recipe->flags & GRIDTUNE_MISSING))
+        return false;
+    for (size_t v = 0; v < gt_frame_n_dense(work->frame); v++)
         if (gt_frame_inside(work->frame)->census[v].n_missing > 0)
             return true;
     return false;
@@ -156,7 +152,7 @@ static bool scale_response(const lesson *work) {
     if (!(work->recipe->flags & GRIDTUNE_SCALE_RESPONSE) || layout->n_classes > 0)
         return true;
     gt_scaling scalings[GT_SCALED_TOGETHER];
-    gt_scalings_of(gather(work->frame->y, work->train, work->values), work->weights,
+    gt_scalings_of(gt_subset_gather(work->frame->y, work->train, work->values), work->weights,
                    work->train.n_rows, false, scalings);
     gt_scaling scaling = scalings[0];
     layout->response_center = scaling.center;
@@ -176,9 +172,10 @@ static gt_recipe *learn(const gt_frame *frame, gt_subset train, uint32_t flags, 
     lesson work = {.recipe = recipe,
                    .frame = frame,
                    .train = train,
-                   .weights = frame->weights ? gather(frame->weights, train,
-                                                      room + GT_SCALED_TOGETHER * train.n_rows)
-                                             : NULL,
+                   .weights = frame->weights
+                                  ? gt_subset_gather(frame->weights, train,
+                                                     room + GT_SCALED_TOGETHER * train.n_rows)
+                                  : NULL,
                    .values = room,
                    .error = error};
     bool learned = learn_fills(&work, for_new_data);

@@ -25,6 +25,9 @@ struct gt_recipe {
 /* A recipe that has learned nothing yet. */
 gt_recipe *gt_recipe_new(gt_design *design, uint32_t flags, bool scale, GError **error);
 
+/* Writes the subset's values to `chosen`, and returns it. */
+double *gt_subset_gather(const double *all, gt_subset subset, double *chosen);
+
 /* One prepared column of a dense design, not yet scaled, for rows `first` to `end` - 1 of `subset`.
  */
 void gt_recipe_column(const gt_recipe *recipe, const gt_frame *frame, size_t column,

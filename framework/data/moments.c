@@ -1,12 +1,16 @@
 #include "data/moments.h"
 
 #include "base/random.h"
+#include "data/vectors.h"
 
+#include <glib.h>
 #include <math.h>
 
 enum {
-    FEWEST_SAMPLED = 500
+    FEWEST_SAMPLED = 1000
 };
+
+#define SAMPLING_ERRORS 2.5 /* standard errors on each side of a sample's median */
 
 double gt_spread_of(double squares, double weight) {
     /* Weights that sum to less than 2 cannot be counts, and have no row to spare. */
@@ -20,7 +24,7 @@ static inline void add_up(const double *values, const double *weights, size_t co
                           bool may_have_gaps, const gt_scaling *centers, long double *sums) {
     long double running[GT_SCALED_TOGETHER] = {0};
     for (size_t i = 0; i < count; i++) {
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (size_t j = 0; j < GT_SCALED_TOGETHER; j++) {
             double term = values[j * count + i];
             if (centers)
@@ -33,10 +37,19 @@ static inline void add_up(const double *values, const double *weights, size_t co
         sums[j] = running[j];
 }
 
-static double weight_present(const double *values, const double *weights, size_t count) {
+GT_VECTORISED static size_t count_up_to(const double *values, size_t count, double high) {
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += values[i] <= high;
+    return found;
+}
+
+static double weight_up_to(const double *values, const double *weights, size_t count, double high) {
+    if (!weights)
+        return (double)count_up_to(values, count, high);
     double total = 0;
     for (size_t i = 0; i < count; i++)
-        total += isnan(values[i]) ? 0 : weights ? weights[i] : 1;
+        total += weights[i] * (values[i] <= high);
     return total;
 }
 
@@ -61,7 +74,8 @@ void gt_scalings_of(const double *values, const double *weights, size_t count, b
     else
         add_up(values, weights, count, true, NULL, sums);
     for (size_t j = 0; j < GT_SCALED_TOGETHER; j++) {
-        totals[j] = plain ? (double)count : weight_present(values + j * count, weights, count);
+        totals[j] =
+            plain ? (double)count : weight_up_to(values + j * count, weights, count, INFINITY);
         scalings[j].center = (double)(sums[j] / totals[j]);
     }
     if (plain)
@@ -76,92 +90,102 @@ void gt_scalings_of(const double *values, const double *weights, size_t count, b
     }
 }
 
-/* Moves to the front the items below `pivot`, or those not above it. Returns how many they are, and
- * adds up their weight. No branch depends on the values. */
-static size_t partition(gt_weighted *items, size_t count, double pivot, bool or_equal,
-                        double *weight) {
-    size_t front = 0;
-    double sum = 0;
+/* A search for the value at which the weight reaches a goal. */
+typedef struct selection {
+    const double *values; /* those still in play */
+    const double *weights;
+    size_t count;
+    double below; /* the weight of the values that were too low */
+    double above; /* the least value that is known to reach the goal */
+    double *room; /* for the values, and `capacity` further on their weights */
+    size_t capacity;
+} selection;
+
+/* No branch depends on the values. */
+static size_t copy_between(const double *items, const double *values, size_t count, double low,
+                           double high, double *copies) {
+    size_t n_copies = 0;
+#pragma GCC unroll 8
     for (size_t i = 0; i < count; i++) {
-        gt_weighted item = items[i];
-        bool moves = or_equal ? item.value <= pivot : item.value < pivot;
-        items[i] = items[front];
-        items[front] = item;
-        front += moves;
-        sum += item.weight * moves;
+        double value = values[i];
+        copies[n_copies] = items[i];
+        n_copies += (value > low) & (value < high);
     }
-    *weight += sum;
-    return front;
+    return n_copies;
 }
 
-/* Quickselect for the value at which the weight reaches `half`, given the weight `below` all items.
- * Where it does so exactly, the value is halfway to the next, and NaN if that is not an item. */
-static double select_middle(gt_weighted *items, size_t count, double below, double half) {
+static void keep_between(selection *left, double low, double high) {
+    if (left->weights) {
+        double *weights = left->room + left->capacity;
+        copy_between(left->weights, left->values, left->count, low, high, weights);
+        left->weights = weights;
+    }
+    left->count = copy_between(left->values, left->values, left->count, low, high, left->room);
+    left->values = left->room;
+}
+
+static double weight_reached(const selection *left, double value) {
+    return left->below + weight_up_to(left->values, left->weights, left->count, value);
+}
+
+static double halfway_to_next(const selection *left, double value) {
+    double next = left->above;
+    for (size_t i = 0; i < left->count; i++)
+        next = MIN(next, left->values[i] > value ? left->values[i] : next);
+    return value / 2 + next / 2;
+}
+
+/* Quickselect. Where the weight reaches `goal` exactly, the result is halfway to the next value. */
+static double select_at(selection left, double goal) {
     gt_random random = {0};
-    double next = NAN; /* the least value to the right of the items in play */
-    double pivot = 0;
-    double slack = fabs(half) * 1e-12; /* for the rounding of fractional weights */
-    while (count > 0 && below < half - slack) {
-        pivot = items[gt_random_below(&random, count)].value;
-        double reached = below;
-        size_t n_less = partition(items, count, pivot, false, &reached);
-        if (reached >= half - slack) {
-            count = n_less;
-            next = pivot;
-            continue;
+    double slack = goal * 1e-12; /* for the rounding of fractional weights */
+    while (left.count > 0) {
+        double pivot = left.values[gt_random_below(&random, left.count)];
+        double reached = weight_reached(&left, pivot);
+        if (isnan(pivot)) {
+            keep_between(&left, -INFINITY, INFINITY);
+        } else if (reached < goal - slack) {
+            left.below = reached;
+            keep_between(&left, pivot, INFINITY);
+        } else if (reached > goal + slack) {
+            left.above = pivot;
+            keep_between(&left, -INFINITY, pivot);
+        } else {
+            return halfway_to_next(&left, pivot);
         }
-        size_t n_done = n_less + partition(items + n_less, count - n_less, pivot, true, &reached);
-        items += n_done;
-        count -= n_done;
-        below = reached;
     }
-    if (fabs(below - half) > slack)
-        return pivot;
-    for (size_t i = 0; i < count; i++)
-        next = next < items[i].value ? next : items[i].value;
-    return pivot / 2 + next / 2;
+    return left.above;
 }
 
-/* NaN unless the values that make the median are between `low` and `high`. With weights, all are.
- */
-static double median_between(const double *values, const double *weights, size_t count, double low,
-                             double high, gt_weighted *scratch) {
-    size_t n_inside = 0;
-    size_t n_below = 0;
-    size_t n_present = 0;
-    for (size_t i = 0; i < count; i++) {
-        scratch[n_inside] = (gt_weighted){values[i], weights ? weights[i] : 1};
-        n_inside += (values[i] >= low) & (values[i] <= high);
-        n_below += values[i] < low;
-        n_present += isnan(values[i]) ? 0 : 1;
+static double sampled_quantile(const selection *all, size_t step, double errors) {
+    selection sample = {.values = all->room, .above = INFINITY, .room = all->room};
+    for (size_t i = 0; i < all->count; i += step) {
+        all->room[sample.count] = all->values[i];
+        sample.count += isnan(all->values[i]) ? 0 : 1;
     }
-    double half = (weights ? weight_present(values, weights, count) : (double)n_present) / 2;
-    if ((double)n_below >= half || (!weights && (double)(n_below + n_inside) < half))
-        return NAN;
-    return select_middle(scratch, n_inside, (double)n_below, half);
+    double size = (double)sample.count;
+    return select_at(sample, floor(size / 2 + errors * sqrt(size) / 2) + 0.5);
 }
 
-/* Without weights, a sample's quantiles nearly always bracket the median, and leave few values to
- * select from (Floyd and Rivest, 1975). */
-static double median_by_sample(const double *values, size_t count, gt_weighted *scratch) {
-    size_t n_sampled = 0;
-    size_t step = (size_t)cbrt((double)count);
-    for (size_t i = 0; i < count; i += step) {
-        scratch[n_sampled] = (gt_weighted){values[i], 1};
-        n_sampled += isnan(values[i]) ? 0 : 1;
-    }
-    double middle = floor((double)n_sampled / 2) + 0.5;
-    double margin = ceil(1.25 * sqrt((double)n_sampled));
-    double low = select_middle(scratch, n_sampled, 0, middle - margin);
-    double high = select_middle(scratch, n_sampled, 0, middle + margin);
-    return median_between(values, NULL, count, low, high, scratch);
+/* A sample's quantiles nearly always bracket the median, and leave few values to select from (Floyd
+ * and Rivest, 1975). */
+static void narrow_by_sample(selection *all, double half) {
+    size_t step = (size_t)cbrt((double)all->count);
+    double low = sampled_quantile(all, step, -SAMPLING_ERRORS);
+    double high = sampled_quantile(all, step, SAMPLING_ERRORS);
+    double below = weight_reached(all, low);
+    if (below >= half || weight_reached(all, high) <= half)
+        return;
+    all->below = below;
+    all->above = high;
+    keep_between(all, low, high);
 }
 
-double gt_median_of(const double *values, const double *weights, size_t count,
-                    gt_weighted *scratch) {
-    double median =
-        !weights && count >= FEWEST_SAMPLED ? median_by_sample(values, count, scratch) : NAN;
-    if (isnan(median))
-        median = median_between(values, weights, count, -INFINITY, INFINITY, scratch);
-    return isnan(median) ? 0 : median;
+double gt_median_of(const double *values, const double *weights, size_t count, double *scratch) {
+    selection all = {values, weights, count, .room = scratch, .capacity = count};
+    double half = weight_reached(&all, INFINITY) / 2;
+    all.above = half > 0 ? INFINITY : 0;
+    if (!weights && 2 * half >= FEWEST_SAMPLED)
+        narrow_by_sample(&all, half);
+    return select_at(all, half);
 }

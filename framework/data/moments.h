@@ -12,7 +12,7 @@ typedef struct gt_scaling {
 } gt_scaling;
 
 enum {
-    GT_SCALED_TOGETHER = 4
+    GT_SCALED_TOGETHER = 6
 };
 
 /* The means and n - 1 standard deviations, rounded as R's scale() rounds them, of
@@ -24,13 +24,7 @@ void gt_scalings_of(const double *values, const double *weights, size_t count, b
 /* The standard deviation, from the weighted sum of squared deviations and the sum of weights. */
 double gt_spread_of(double squares, double weight);
 
-typedef struct gt_weighted {
-    double value;
-    double weight;
-} gt_weighted;
-
-/* The median, or 0 if there are no values. `scratch` has room for `count`. */
-double gt_median_of(const double *values, const double *weights, size_t count,
-                    gt_weighted *scratch);
+/* The median, or 0 if there are no values. `scratch` has room for twice `count`. */
+double gt_median_of(const double *values, const double *weights, size_t count, double *scratch);
 
 #endif

@@ -2,10 +2,11 @@
 #include "data/learned.h"
 
 #include "base/memory.h"
+#include "data/vectors.h"
 
 enum {
     /* A frame lies column by column and a plugin's rows row by row, so both go a tile at a time. */
-    TILE_ROWS = 128,
+    TILE_ROWS = 264,
     TILE_COLUMNS = 8
 };
 
@@ -41,15 +42,22 @@ static void code_factor(const gt_recipe *recipe, gt_part part, double *values, s
     }
 }
 
+double *gt_subset_gather(const double *all, gt_subset subset, double *restrict chosen) {
+    if (!subset.rows)
+        return memcpy(chosen, all, subset.n_rows * sizeof *all);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < subset.n_rows; i++)
+        chosen[i] = all[subset.rows[i]];
+    return chosen;
+}
+
 static void fill_part(const gt_recipe *recipe, const gt_frame *frame, gt_part part,
                       gt_subset subset, size_t first, size_t count, double *values) {
     const double *all = gt_frame_values(frame, part.variable);
     if (subset.rows)
-        for (size_t i = 0; i < count; i++)
-            values[i] = all[subset.rows[first + i]];
+        gt_subset_gather(all, (gt_subset){count, subset.rows + first}, values);
     else
-        for (size_t i = 0; i < count; i++)
-            values[i] = all[first + i];
+        gt_subset_gather(all + first, (gt_subset){.n_rows = count}, values);
     if (part.kind == GT_PART_WAS_MISSING) {
         for (size_t i = 0; i < count; i++)
             values[i] = isnan(values[i]) ? 1 : 0;
@@ -82,7 +90,8 @@ void gt_recipe_column(const gt_recipe *recipe, const gt_frame *frame, size_t col
 }
 
 /* False if a value is infinite. */
-static bool scale_column(const gt_recipe *recipe, size_t column, double *values, size_t count) {
+GT_VECTORISED static bool scale_column(const gt_recipe *recipe, size_t column, double *values,
+                                       size_t count) {
     if (recipe->spread && recipe->constant[column]) {
         for (size_t i = 0; i < count; i++)
             values[i] = isnan(values[i]) ? NAN : 0;
@@ -94,10 +103,10 @@ static bool scale_column(const gt_recipe *recipe, size_t column, double *values,
     } else if (recipe->columns.starts[column + 1] - recipe->columns.starts[column] == 1) {
         return true;
     }
-    double overflow = 0;
+    size_t n_infinite = 0;
     for (size_t i = 0; i < count; i++)
-        overflow = fabs(values[i]) == INFINITY ? 1 : overflow;
-    return overflow == 0;
+        n_infinite += fabs(values[i]) == INFINITY;
+    return n_infinite == 0;
 }
 
 static bool refuse_overflow(const char *column, GError **error) {
@@ -105,6 +114,17 @@ static bool refuse_overflow(const char *column, GError **error) {
                    "a value of %s is too large to compute with; correct it, or divide the column "
                    "by a constant",
                    column);
+}
+
+static void write_rows(double tile[TILE_COLUMNS][TILE_ROWS], size_t count, size_t across,
+                       double *restrict x, size_t width) {
+    for (size_t i = 0; i < count; i++, x += width) {
+        __builtin_prefetch((const void *)((uintptr_t)x + 2 * TILE_COLUMNS * sizeof *x), 1, 2);
+#pragma GCC unroll 8
+        for (size_t j = 0; j < TILE_COLUMNS; j++)
+            if (j < across)
+                x[j] = tile[j][i];
+    }
 }
 
 static bool fill_dense(const gt_recipe *recipe, const gt_frame *frame, gt_subset subset, double *x,
@@ -120,9 +140,7 @@ static bool fill_dense(const gt_recipe *recipe, const gt_frame *frame, gt_subset
                 if (!scale_column(recipe, left + j, tile[j], count))
                     return refuse_overflow(recipe->columns.names[left + j], error);
             }
-            for (size_t i = 0; i < count; i++)
-                for (size_t j = 0; j < across; j++)
-                    x[(top + i) * width + left + j] = tile[j][i];
+            write_rows(tile, count, across, x + top * width + left, width);
         }
     }
     return true;
@@ -180,7 +198,9 @@ static bool make_predictors(const gt_recipe *recipe, const gt_frame *frame, gt_s
     const gt_full_frame *full = gt_frame_inside(frame);
     if (full->starts && (recipe->flags & GRIDTUNE_SPARSE))
         return make_sparse(recipe, full, subset, rows, error);
-    double *x = gt_allocate(subset.n_rows, recipe->layout.n_columns * sizeof(double), error);
+    size_t row_size = recipe->layout.n_columns * sizeof(double);
+    double *x = full->starts ? gt_allocate(subset.n_rows, row_size, error)
+                             : gt_reallocate(NULL, subset.n_rows, row_size, error);
     rows->x = x;
     return x && (full->starts ? spread_out(recipe, full, subset, x, error)
                               : fill_dense(recipe, frame, subset, x, error));

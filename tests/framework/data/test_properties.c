@@ -24,7 +24,7 @@ TEST(a_weighted_median_is_that_of_the_copies) {
         double values[30];
         double weights[30];
         double copies[90];
-        gt_weighted scratch[30];
+        double scratch[60];
         size_t count = 1 + gt_random_below(&random, 30);
         size_t n = 0;
         for (size_t i = 0; i < count; i++) {
@@ -47,7 +47,7 @@ TEST(the_median_of_many_values_is_exact_in_any_order) {
     };
     static double values[MOST];
     static double sorted[MOST];
-    static gt_weighted scratch[MOST];
+    static double scratch[2 * MOST];
     gt_random random = {7};
     for (size_t trial = 0; trial < 600; trial++) {
         size_t count = 400 + gt_random_below(&random, MOST - 400);
