@@ -10,6 +10,9 @@ enum {
     GT_WORKER_SHARED = 4
 };
 
+/* The shared file starts with a byte for the cores that are granted. The frame starts here. */
+#define GT_FRAME_OFFSET 64
+
 typedef struct gt_channel {
     int socket;
     unsigned char *buffer;

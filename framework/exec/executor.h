@@ -30,6 +30,8 @@ struct gt_executor {
     bool (*start)(gt_executor *self, size_t slot, const gt_source *source, GError **error);
     /* For a runner that has answered all that it was asked. If it has died, `next` says so. */
     bool (*submit)(gt_executor *self, size_t slot, const gt_writer *message, GError **error);
+    /* Tells the runners, busy or not, how many cores each may use. May be NULL. */
+    void (*grant)(gt_executor *self, size_t n_cores);
     bool (*next)(gt_executor *self, double seconds, gt_event *event, GError **error);
     /* Ends the slot's runner, if it has one, and drops its unread messages. */
     void (*stop)(gt_executor *self, size_t slot);

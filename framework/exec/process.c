@@ -22,6 +22,7 @@ typedef struct worker {
 typedef struct pool {
     gt_executor executor;
     FILE *shared; /* a file in memory, which every worker maps */
+    unsigned char granted;
     worker *workers;
     struct pollfd *sockets;
     size_t turn; /* the slot to look at first */
@@ -30,8 +31,9 @@ typedef struct pool {
 
 static bool share(gt_executor *executor, const gt_frame *frame, GError **error) {
     gt_writer file = {.stream = ((pool *)executor)->shared};
+    bool placed = fseek(file.stream, GT_FRAME_OFFSET, SEEK_SET) == 0;
     gt_frame_pack(frame, &file);
-    if (fflush(file.stream) != 0 || ferror(file.stream))
+    if (!placed || fflush(file.stream) != 0 || ferror(file.stream))
         return GT_FAIL(error, GRIDTUNE_SYSTEM_ERROR, "cannot pass the data to the workers: %s",
                        g_strerror(errno));
     return gt_writer_check(&file, error);
@@ -48,6 +50,13 @@ static bool submit(gt_executor *executor, size_t slot, const gt_writer *message,
                    G_GNUC_UNUSED GError **error) {
     gt_channel_send(&((pool *)executor)->workers[slot].channel, message);
     return true;
+}
+
+static void grant(gt_executor *executor, size_t n_cores) {
+    pool *self = (pool *)executor;
+    unsigned char granted = (unsigned char)MIN(n_cores, UCHAR_MAX);
+    if (granted != self->granted && pwrite(fileno(self->shared), &granted, 1, 0) == 1)
+        self->granted = granted;
 }
 
 /* Returns the wait status, which a worker that had already ended keeps; or -1 if the program reaps
@@ -166,6 +175,7 @@ gt_executor *gt_process_executor(size_t n_slots, GError **error) {
                                 .share = share,
                                 .start = start,
                                 .submit = submit,
+                                .grant = grant,
                                 .next = next,
                                 .stop = stop,
                                 .close = close_executor},

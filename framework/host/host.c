@@ -8,7 +8,8 @@
 #define PROBABILITY_SLACK 1e-6
 
 static gt_call new_call(const gt_host *host, const gridtune_value *values, gt_memos *memos) {
-    gt_call call = {.call = host->context, .memos = memos, .canceller = host->canceller};
+    gt_call call = {
+        .call = host->context, .memos = memos, .canceller = host->canceller, .cores = host->cores};
     call.call.values = values;
     return call;
 }

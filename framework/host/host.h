@@ -12,6 +12,7 @@ typedef struct gt_host {
     gridtune_call context; /* the data of each call, but for `values` */
     unsigned offers;       /* from gt_offers */
     gt_canceller canceller;
+    const atomic_uchar *cores; /* as in gt_call */
 
     gt_memos memos; /* those of `fit` */
     void *model;

@@ -78,11 +78,16 @@ G_GNUC_PRINTF(2, 3) static void print(gridtune_call *call, const char *format, .
     write_bytes(call, text, strlen(text));
 }
 
+static size_t cores(gridtune_call *call) {
+    const atomic_uchar *granted = host_of(call)->cores;
+    size_t count = granted ? *granted : call->lanes;
+    return MAX(count, 1);
+}
+
 gridtune_call *gt_call_begin(gt_call *call) {
     gridtune_call *services = &call->call;
     services->size = sizeof *services;
     services->lanes = MAX(services->lanes, 1);
-    services->cores = MAX(services->cores, 1);
     services->allocate = allocate;
     services->release = release;
     services->memo = memo;
@@ -94,6 +99,7 @@ gridtune_call *gt_call_begin(gt_call *call) {
     services->cancelled = cancelled;
     services->write = write_bytes;
     services->print = print;
+    services->cores = cores;
     return services;
 }
 

@@ -6,6 +6,8 @@
 #include "base/writer.h"
 #include "host/memos.h"
 
+#include <stdatomic.h>
+
 typedef struct gt_canceller {
     bool (*cancelled)(void *user); /* may be NULL */
     void *user;
@@ -15,8 +17,9 @@ typedef struct gt_call {
     gridtune_call call; /* first, so that a service can get from it to the rest */
     gt_memos *memos;
     gt_canceller canceller;
-    gt_notes *notes;   /* where warnings go; may be NULL */
-    gt_writer *output; /* where `write` and `print` go; may be NULL */
+    const atomic_uchar *cores; /* NULL for as many as the lanes */
+    gt_notes *notes;           /* where warnings go; may be NULL */
+    gt_writer *output;         /* where `write` and `print` go; may be NULL */
     bool not_converged;
     GError *error;
 } gt_call;

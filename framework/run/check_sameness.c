@@ -42,7 +42,7 @@ bool gt_check_repeatability(gt_case *subject, GError **error) {
     context->kept = true;
     if (!fit_as_expected(&fitter, "with `kept` set", error))
         return false;
-    context->lanes = context->cores = 3;
+    context->lanes = 3;
     if (!fit_as_expected(&fitter, "with three `lanes`", error))
         return false;
     gt_fitter_end(&fitter, GRIDTUNE_SPLIT);

@@ -32,7 +32,6 @@ typedef struct gt_order {
     uint64_t seed;
     size_t memory;
     size_t lanes;
-    size_t cores;
     gt_host_values host; /* but for its threshold */
     size_t n_classes;
     gt_subset train;

@@ -94,6 +94,7 @@ static bool fit(gt_runner *runner, const gt_order *order, const gt_fit_order *fi
     if (!prepare(runner, order, error))
         return false;
     uint32_t flags = runner->plugin->table.flags;
+    runner->host.cores = runner->port->cores;
     runner->host.offers = fit_order->offers;
     runner->host.context = (gridtune_call){
         .layout = gt_recipe_layout(runner->split.recipe),
@@ -101,7 +102,6 @@ static bool fit(gt_runner *runner, const gt_order *order, const gt_fit_order *fi
         .seed = order->seed,
         .memory = order->memory,
         .lanes = order->lanes,
-        .cores = order->cores,
         .probabilities = fit_order->offers & GT_WANT_PROBABILITIES &&
                          (fit_order->probabilities || !gt_calibrates(flags)),
         .kept = order->keep};

@@ -12,6 +12,7 @@ struct gt_port {
     void (*send)(gt_port *self, gt_writer *message);
     gt_reader (*shared)(gt_port *self); /* the packed frame */
     gt_canceller canceller;
+    const atomic_uchar *cores; /* what is granted to a fit; `shared` may set it */
 };
 
 typedef struct gt_runner gt_runner;

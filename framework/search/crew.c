@@ -93,6 +93,17 @@ static bool share_frame(gt_crew *crew, GError **error) {
     return crew->executor->share(crew->executor, crew->frame, error);
 }
 
+/* Called when all that can be given work have it. */
+static void share_cores(const gt_crew *crew) {
+    gt_executor *executor = crew->executor;
+    size_t n_busy = 0;
+    for (size_t slot = 0; slot < executor->n_slots; slot++)
+        n_busy +=
+            crew->slots[slot].state == GT_SLOT_BUSY || crew->slots[slot].state == GT_SLOT_STARTING;
+    if (executor->grant && n_busy > 0)
+        executor->grant(executor, MAX(executor->n_cores / n_busy, 1));
+}
+
 bool gt_crew_submit(gt_crew *crew, size_t slot, const gt_writer *message, GError **error) {
     if (!gt_writer_check(message, error) || !share_frame(crew, error))
         return false;
@@ -186,6 +197,7 @@ bool gt_crew_next(gt_crew *crew, gt_news *news, GError **error) {
     double now = gt_now();
     if (crew->monitor)
         gt_monitor_report(crew->monitor, false);
+    share_cores(crew);
     gt_event event;
     if (!crew->executor->next(crew->executor, fmax(fmin(deadline - now, PATIENCE_SECONDS), 0),
                               &event, error))
@@ -200,7 +212,10 @@ bool gt_crew_next(gt_crew *crew, gt_news *news, GError **error) {
 }
 
 bool gt_crew_ask(gt_crew *crew, const gt_writer *message, GError **error) {
-    return await_first_slot(crew, error) && gt_crew_submit(crew, 0, message, error);
+    if (!await_first_slot(crew, error) || !gt_crew_submit(crew, 0, message, error))
+        return false;
+    share_cores(crew);
+    return true;
 }
 
 bool gt_crew_hear(gt_crew *crew, gt_message_kind told, gt_news *news, GError **error) {

@@ -25,7 +25,6 @@ bool gt_final_start(gt_crew *crew, const gt_final *fit, GError **error) {
                       .seed = fit->seed,
                       .memory = gt_allowance(entrant, fit->memory, 1),
                       .lanes = crew->executor->n_cores,
-                      .cores = crew->executor->n_cores,
                       .host = gt_candidate_host_values(entrant->space, fit->values),
                       .n_classes = entrant->space->design->n_classes,
                       .train = fit->train,

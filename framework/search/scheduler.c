@@ -127,17 +127,12 @@ static void write_fit(batch *run, const task *one, size_t begin, size_t end) {
     }
 }
 
-/* A task's even share of the cores, for as long as it runs. */
-static size_t count_cores(const batch *run) {
-    size_t n_tasks = gt_queue_n_cells(run->queue) > 0 ? run->n_slots : run->n_busy + 1;
-    return MAX(run->crew->executor->n_cores / n_tasks, 1);
-}
-
-/* The last tasks may also use the cores that will soon be left with nothing to do. */
+/* The last tasks may use the cores that are, or soon will be, left with nothing to do. */
 static size_t count_lanes(const batch *run, const task *one) {
+    size_t n_cores = run->crew->executor->n_cores;
     size_t n_left = gt_queue_n_cells(run->queue);
     bool is_last = n_left == 0 || n_left < (one->range.end - one->range.begin) * (run->n_slots - 1);
-    return is_last ? run->crew->executor->n_cores : count_cores(run);
+    return is_last ? n_cores : MAX(n_cores / run->n_slots, 1);
 }
 
 static bool send_task(batch *run, size_t slot, GError **error) {
@@ -156,7 +151,6 @@ static bool send_task(batch *run, size_t slot, GError **error) {
                       .seed = gt_split_seed(options->seed, run->ledger->part, split),
                       .memory = run->allowance,
                       .lanes = count_lanes(run, one),
-                      .cores = count_cores(run),
                       .host = gt_candidate_host_values(entrant->space, first->values),
                       .n_classes = entrant->space->design->n_classes};
     if (order.new_split) {

@@ -36,15 +36,17 @@ static void port_send(G_GNUC_UNUSED gt_port *port, gt_writer *message) {
     gt_channel_send(&channel, message);
 }
 
-static gt_reader port_shared(G_GNUC_UNUSED gt_port *port) {
+static gt_reader port_shared(gt_port *port) {
     struct stat file;
-    void *bytes = fstat(GT_WORKER_SHARED, &file) == 0
-                      ? mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_SHARED | MAP_POPULATE,
-                             GT_WORKER_SHARED, 0)
-                      : MAP_FAILED;
-    if (bytes == MAP_FAILED)
+    size_t size = fstat(GT_WORKER_SHARED, &file) == 0 ? (size_t)file.st_size : 0;
+    unsigned char *bytes =
+        mmap(NULL, size, PROT_READ, MAP_SHARED | MAP_POPULATE, GT_WORKER_SHARED, 0);
+    if (bytes == MAP_FAILED) {
         raise(SIGKILL);
-    return (gt_reader){.next = bytes, .left = bytes == MAP_FAILED ? 0 : (size_t)file.st_size};
+        return (gt_reader){0};
+    }
+    port->cores = (const atomic_uchar *)bytes;
+    return (gt_reader){.next = bytes + GT_FRAME_OFFSET, .left = size - GT_FRAME_OFFSET};
 }
 
 /* A child of the plugin's that held the socket open would hide this process's death. */

@@ -180,9 +180,9 @@ struct gridtune_call {
     void (*write)(gridtune_call *call, const void *bytes, size_t size);
     void (*print)(gridtune_call *call, const char *format, ...) GRIDTUNE_PRINTF(2, 3);
 
-    /* The cores that no other fit is using: from 1 to `lanes`. A back end whose threads wait on
-     * each other, as OpenMP's do, may run this many. */
-    size_t cores;
+    /* This fit's share of the cores just now, from 1; it grows as other fits end. A back end whose
+     * threads wait on each other, as OpenMP's do, may run this many. */
+    size_t (*cores)(gridtune_call *call);
 };
 
 /* ---- The table ---- */

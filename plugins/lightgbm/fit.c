@@ -96,6 +96,10 @@ static unsigned count_threads(const gridtune_call *call, const gridtune_rows *ro
     return count;
 }
 
+static unsigned count_running(gridtune_call *call, const gridtune_rows *rows) {
+    return (unsigned)smaller(call->cores(call), count_threads(call, rows));
+}
+
 /* The data set is told only of the keys, so it cannot depend on the fit that happens to build it.
  */
 static const char *settings_text(gridtune_call *call, const gridtune_rows *rows, bool for_dataset) {
@@ -210,15 +214,16 @@ static bool check_request(gridtune_call *call, const gridtune_rows *rows) {
     return true;
 }
 
-static bool boost(gridtune_call *call, void *booster, size_t n_updates, uint32_t *rounds_after) {
+static bool boost(gridtune_call *call, const gridtune_rows *rows, void *booster, size_t n_updates,
+                  uint32_t *rounds_after) {
     const lightgbm_library *library = lightgbm_open();
     bool random = draws_at_random(call->values);
     int found_no_split = 0;
     int n_rounds = 0;
-    pace kept = {.n_threads = library->team->most_threads};
+    pace kept = {0};
     for (size_t i = 0; i < n_updates; i++) {
         if (random || !found_no_split) {
-            library->team->most_threads = pace_threads(&kept, i);
+            library->team->most_threads = pace_round(&kept, count_running(call, rows));
             if (call->cancelled(call) ||
                 !succeeds(call, library->BoosterUpdateOneIter(booster, &found_no_split)) ||
                 !succeeds(call, library->BoosterGetCurrentIteration(booster, &n_rounds)))
@@ -254,7 +259,7 @@ bool lightgbm_fit(gridtune_call *call, const gridtune_rows *rows, void **model) 
     const lightgbm_library *library = lightgbm_open();
     if (!library)
         return call->fail(call, "%s", lightgbm_unavailable());
-    library->team->most_threads = (unsigned)smaller(call->cores, count_threads(call, rows));
+    library->team->most_threads = count_running(call, rows);
     void *dataset = check_request(call, rows) ? dataset_of(call, rows) : NULL;
     const char *choices = dataset ? settings_text(call, rows, false) : NULL;
     void *booster = NULL;
@@ -264,7 +269,7 @@ bool lightgbm_fit(gridtune_call *call, const gridtune_rows *rows, void **model) 
 
     size_t n_updates = (size_t)call->values[NUM_ITERATIONS].number;
     uint32_t *rounds_after = call->allocate(call, GRIDTUNE_MODEL, n_updates, sizeof *rounds_after);
-    if (!rounds_after || !boost(call, booster, n_updates, rounds_after))
+    if (!rounds_after || !boost(call, rows, booster, n_updates, rounds_after))
         return false;
     const char *text = model_text(call, booster, rows->n_rows, rounds_after[n_updates - 1]);
     lightgbm_forest *forest = text ? lightgbm_read_forest(call, text) : NULL;

@@ -1,34 +1,35 @@
-/* Threads that wait on each other are far slower than one if other programs hold the cores. So an
- * early round is timed on one thread, and a team that falls behind that pace is sent home. */
+/* Threads that wait on each other are far slower than one if other programs hold the cores. So
+ * early rounds are timed on one thread, and a team that falls behind that pace is sent home. */
 #ifndef PLUGINS_LIGHTGBM_PACE_H
 #define PLUGINS_LIGHTGBM_PACE_H
 
 #include "base/clock.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
-#define TIMED_ROUND 1 /* round 0 also sets up */
+#define SERIAL_ROUNDS 2 /* the first also sets up */
 #define GRACE_ROUNDS 10
 
-/* Start with `{.n_threads = as many as may run}`. */
+/* Start with `{0}`. */
 typedef struct pace {
-    unsigned n_threads;
+    size_t n_rounds;
+    unsigned n_threads; /* of the last round */
     double started;
-    double seconds; /* of a round on one thread */
+    double serial; /* the seconds of the last round on one thread */
+    double lost;   /* by teams, against that */
 } pace;
 
-/* The threads for the round that is about to start, which counts from 0. */
-static inline unsigned pace_threads(pace *kept, size_t round) {
-    if (round <= TIMED_ROUND) {
-        kept->started = gt_now();
-        return 1;
-    }
-    double elapsed = gt_now() - kept->started;
-    if (round == TIMED_ROUND + 1)
-        kept->seconds = elapsed;
-    if (elapsed > kept->seconds * (double)(round + GRACE_ROUNDS))
-        kept->n_threads = 1;
-    return kept->n_threads;
+/* The threads for the round that is about to start. */
+static inline unsigned pace_round(pace *kept, unsigned available) {
+    double now = gt_now();
+    if (kept->n_threads == 1)
+        kept->serial = now - kept->started;
+    else if (kept->n_threads > 1)
+        kept->lost += now - kept->started - kept->serial;
+    kept->started = now;
+    bool serial = kept->n_rounds++ < SERIAL_ROUNDS || kept->lost > GRACE_ROUNDS * kept->serial;
+    return kept->n_threads = serial ? 1 : available;
 }
 
 #endif
