@@ -6,15 +6,14 @@
 
 #if defined(__x86_64__)
 
-#include <sys/platform/x86.h>
-
 isa_level isa_best;
 
 __attribute__((constructor)) static void choose_isa(void) {
-    /* The C library has asked already; asking again traps in a virtual machine. */
-    bool avx2 = CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(BMI2);
-    bool avx512 = CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512VL) &&
-                  CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512BW);
+    __builtin_cpu_init();
+    bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                __builtin_cpu_supports("bmi2");
+    bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+                  __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
     const char *cap = getenv("GRIDTUNE_ISA");
     if (!avx2 || (cap && strcmp(cap, "baseline") == 0))
         isa_best = ISA_BASELINE;
