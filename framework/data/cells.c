@@ -28,8 +28,8 @@ void gt_cells_find(gt_cells cells, size_t column, const char **restrict texts) {
     for (size_t i = 0; i < cells.rows.n_rows; i++) {
         texts[i] = gt_table_text(cells.table, cells.rows.rows[i], column);
         /* A text is read by the word or the vector, which may reach into the next line. */
-        __builtin_prefetch(texts[i]);
-        __builtin_prefetch((const void *)((uintptr_t)texts[i] + 32));
+        gt_prefetch(texts[i], 0);
+        gt_prefetch(texts[i], 32);
     }
 }
 

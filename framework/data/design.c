@@ -3,6 +3,8 @@
 
 #include "base/memory.h"
 
+#include <stdlib.h>
+
 static const char *const task_names[] = {"", "classification", "regression", NULL};
 static const char *const coding_names[] = {"onehot", "r", NULL};
 static const char *const missing_names[] = {"impute", "indicate", "drop", "fail", NULL};
@@ -95,14 +97,23 @@ static json_t *term_to_json(const gt_term *term) {
     return json;
 }
 
-json_t *gt_design_to_json(const gt_design *design) {
+static json_t *variables_to_json(const gt_full_design *design) {
+    json_t *json = json_array();
+    for (size_t v = 0; v < design->n_dense; v++)
+        json_array_append_new(json, measure_to_json(&design->dense[v]));
+    return json;
+}
+
+static json_t *terms_to_json(const gt_writer *terms) {
+    json_t *json = json_array();
+    for (size_t t = 0; t < gt_terms_count(terms); t++)
+        json_array_append_new(json, term_to_json(gt_terms_at(terms, t)));
+    return json;
+}
+
+/* Takes `variables` and `terms`. */
+static json_t *to_json_with(const gt_design *design, json_t *variables, json_t *terms) {
     const gt_full_design *full = gt_design_inside(design);
-    json_t *variables = json_array();
-    for (size_t v = 0; v < full->n_dense; v++)
-        json_array_append_new(variables, measure_to_json(&full->dense[v]));
-    json_t *terms = json_array();
-    for (size_t t = 0; t < gt_terms_count(&full->terms); t++)
-        json_array_append_new(terms, term_to_json(gt_terms_at(&full->terms, t)));
     json_t *sparse = full->sparse_width
                          ? json_pack("{sI sI}", "base", (json_int_t)full->sparse_base, "width",
                                      (json_int_t)full->sparse_width)
@@ -114,6 +125,11 @@ json_t *gt_design_to_json(const gt_design *design) {
                      "missing", missing_names[full->missing], "variables", variables, "terms",
                      terms, "sparse", sparse, "decimal_comma",
                      full->decimal_comma ? json_true() : NULL);
+}
+
+json_t *gt_design_to_json(const gt_design *design) {
+    const gt_full_design *full = gt_design_inside(design);
+    return to_json_with(design, variables_to_json(full), terms_to_json(&full->terms));
 }
 
 static bool refuse(const char *part, GError **error) {
@@ -251,14 +267,77 @@ static bool read_response(const json_t *json, gt_full_design *design, GError **e
            refuse("classes", error);
 }
 
-gt_design *gt_design_from_json(const json_t *json, GError **error) {
-    gt_full_design *design = gt_design_new();
-    if (read_settings(json, design, error) && read_response(json, design, error) &&
-        read_variables(json_object_get(json, "variables"), design, error) &&
-        read_terms(json_object_get(json, "terms"), design, error) &&
+/* Reads the rest of `design`, whose variables and terms have been `begun`, or else frees it. */
+static gt_design *finish_reading(const json_t *json, gt_full_design *design, bool begun,
+                                 GError **error) {
+    if (begun && read_settings(json, design, error) && read_response(json, design, error) &&
         read_sparse(json_object_get(json, "sparse"), design, error) &&
         gt_design_complete(design, error))
         return &design->shown;
     gt_design_unref(&design->shown);
     return NULL;
+}
+
+gt_design *gt_design_from_json(const json_t *json, GError **error) {
+    gt_full_design *design = gt_design_new();
+    bool begun = read_variables(json_object_get(json, "variables"), design, error) &&
+                 read_terms(json_object_get(json, "terms"), design, error);
+    return finish_reading(json, design, begun, error);
+}
+
+static void pack_json(json_t *json, gt_writer *writer) {
+    char *text = json_dumps(json, JSON_COMPACT);
+    writer->failed |= !text;
+    gt_write_text(writer, text);
+    free(text);
+    json_decref(json);
+}
+
+static json_t *unpack_json(gt_reader *reader) {
+    const char *text = gt_read_text(reader);
+    return text ? json_loads(text, 0, NULL) : NULL;
+}
+
+/* A column of numbers is packed as its name, and any other variable as NULL and then JSON. */
+void gt_design_pack(const gt_design *design, gt_writer *writer) {
+    const gt_full_design *full = gt_design_inside(design);
+    pack_json(to_json_with(design, json_null(), json_null()), writer);
+    gt_write_count(writer, full->n_dense);
+    for (size_t v = 0; v < full->n_dense; v++) {
+        const gt_measure *measure = &full->dense[v];
+        const char *column = gt_expression_column(measure->expression);
+        bool bare = column && measure->levels.count == 0 && !measure->has_missing &&
+                    strcmp(column, gt_expression_name(measure->expression)) == 0;
+        gt_write_text(writer, bare ? column : NULL);
+        if (!bare)
+            pack_json(measure_to_json(measure), writer);
+    }
+    gt_write_count(writer, full->terms.size);
+    gt_write_array(writer, full->terms.bytes, full->terms.size, 1);
+}
+
+static bool unpack_variables(gt_reader *reader, gt_full_design *design, GError **error) {
+    size_t count = gt_read_count(reader);
+    if (!(design->dense = GT_NEW(gt_measure, count, error)))
+        return false;
+    design->n_dense = count;
+    for (size_t v = 0; v < count; v++) {
+        const char *column = gt_read_text(reader);
+        g_autoptr(json_t) json = column ? NULL : unpack_json(reader);
+        if (column)
+            design->dense[v].expression = gt_expression_of_column(column);
+        else if (!read_measure(json, &design->dense[v], error))
+            return false;
+    }
+    return true;
+}
+
+gt_design *gt_design_unpack(gt_reader *reader, GError **error) {
+    gt_full_design *design = gt_design_new();
+    g_autoptr(json_t) json = unpack_json(reader);
+    bool begun = unpack_variables(reader, design, error);
+    size_t size = gt_read_count(reader);
+    const void *terms = gt_read_array(reader, size, 1);
+    gt_write_bytes(&design->terms, terms, terms ? size : 0);
+    return finish_reading(json, design, begun, error);
 }

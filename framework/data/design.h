@@ -43,6 +43,11 @@ gt_full_design *gt_design_new(void);
 /* Works out what follows from the response, the variables and the terms. */
 bool gt_design_complete(gt_full_design *design, GError **error);
 
+/* For workers, which trust what they read. With many variables, JSON would take longer than fits.
+ */
+void gt_design_pack(const gt_design *design, gt_writer *writer);
+gt_design *gt_design_unpack(gt_reader *reader, GError **error);
+
 typedef struct gt_census {
     size_t n_missing;
     size_t n_unseen; /* levels that the design lacks; their code is its number of levels */

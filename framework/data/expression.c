@@ -206,9 +206,7 @@ gt_expression *gt_expression_parse(const char *text, GError **error) {
 
 gt_expression *gt_expression_of_column(const char *name) {
     gt_expression *expression = g_new0(gt_expression, 1);
-    g_autoptr(GString) text = g_string_new(NULL);
-    gt_append_name(text, name);
-    expression->text = g_strdup(text->str);
+    expression->text = gt_spell_name(name);
     append_step(expression, (gt_step){.operation = GT_PUSH_COLUMN, .column = g_strdup(name)});
     return expression;
 }

@@ -3,8 +3,6 @@
 
 #include "base/memory.h"
 
-#include <stdlib.h>
-
 gt_full_frame *gt_frame_new(gt_design *design) {
     gt_full_frame *frame = g_new0(gt_full_frame, 1);
     frame->shown.design = gt_design_ref(design);
@@ -52,11 +50,7 @@ static const void *read_optional(gt_reader *reader, size_t count, size_t size) {
 
 void gt_frame_pack(const gt_frame *frame, gt_writer *writer) {
     const gt_full_frame *full = gt_frame_inside(frame);
-    g_autoptr(json_t) json = gt_design_to_json(frame->design);
-    char *design = json_dumps(json, JSON_COMPACT);
-    writer->failed |= !design;
-    gt_write_text(writer, design);
-    free(design);
+    gt_design_pack(frame->design, writer);
     size_t n = frame->n_rows;
     gt_write_count(writer, n);
     gt_write_count(writer, frame->n_groups);
@@ -94,9 +88,7 @@ static void view_arrays(gt_full_frame *full, gt_reader *reader) {
 }
 
 gt_frame *gt_frame_view(gt_reader *reader, GError **error) {
-    const char *text = gt_read_text(reader);
-    g_autoptr(json_t) json = text ? json_loads(text, 0, NULL) : NULL;
-    gt_design *design = gt_design_from_json(json, error);
+    gt_design *design = gt_design_unpack(reader, error);
     if (!design)
         return NULL;
     gt_full_frame *frame = gt_frame_new(design);

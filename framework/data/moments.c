@@ -7,10 +7,9 @@
 #include <math.h>
 
 enum {
-    FEWEST_SAMPLED = 1000
+    VALUES_PER_DRAW = 16,
+    MOST_DRAWS = 32
 };
-
-#define SAMPLING_ERRORS 2.5 /* standard errors on each side of a sample's median */
 
 double gt_spread_of(double squares, double weight) {
     /* Weights that sum to less than 2 cannot be counts, and have no row to spare. */
@@ -90,102 +89,60 @@ void gt_scalings_of(const double *values, const double *weights, size_t count, b
     }
 }
 
-/* A search for the value at which the weight reaches a goal. */
+/* A search for the median. The values in play have all that lie between `low` and `high`. */
 typedef struct selection {
-    const double *values; /* those still in play */
+    const double *values;
     const double *weights;
     size_t count;
-    double below; /* the weight of the values that were too low */
-    double above; /* the least value that is known to reach the goal */
-    double *room; /* for the values, and `capacity` further on their weights */
-    size_t capacity;
+    double below; /* the weight of the lower values that are out of play */
+    double low;   /* the greatest value known to fall short of half the weight */
+    double high;  /* the least value known to pass it */
 } selection;
 
 /* No branch depends on the values. */
-static size_t copy_between(const double *items, const double *values, size_t count, double low,
-                           double high, double *copies) {
+static size_t copy_between(const double *items, selection left, double *copies) {
     size_t n_copies = 0;
 #pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++) {
-        double value = values[i];
+    for (size_t i = 0; i < left.count; i++) {
+        double value = left.values[i];
         copies[n_copies] = items[i];
-        n_copies += (value > low) & (value < high);
+        n_copies += (value > left.low) & (value < left.high);
     }
     return n_copies;
 }
 
-static void keep_between(selection *left, double low, double high) {
-    if (left->weights) {
-        double *weights = left->room + left->capacity;
-        copy_between(left->weights, left->values, left->count, low, high, weights);
-        left->weights = weights;
-    }
-    left->count = copy_between(left->values, left->values, left->count, low, high, left->room);
-    left->values = left->room;
-}
-
-static double weight_reached(const selection *left, double value) {
-    return left->below + weight_up_to(left->values, left->weights, left->count, value);
-}
-
-static double halfway_to_next(const selection *left, double value) {
-    double next = left->above;
-    for (size_t i = 0; i < left->count; i++)
-        next = MIN(next, left->values[i] > value ? left->values[i] : next);
+static double halfway_to_next(selection left, double value) {
+    double next = left.high;
+    for (size_t i = 0; i < left.count; i++)
+        next = MIN(next, left.values[i] > value ? left.values[i] : next);
     return value / 2 + next / 2;
 }
 
-/* Quickselect. Where the weight reaches `goal` exactly, the result is halfway to the next value. */
-static double select_at(selection left, double goal) {
-    gt_random random = {0};
-    double slack = goal * 1e-12; /* for the rounding of fractional weights */
-    while (left.count > 0) {
-        double pivot = left.values[gt_random_below(&random, left.count)];
-        double reached = weight_reached(&left, pivot);
-        if (isnan(pivot)) {
-            keep_between(&left, -INFINITY, INFINITY);
-        } else if (reached < goal - slack) {
-            left.below = reached;
-            keep_between(&left, pivot, INFINITY);
-        } else if (reached > goal + slack) {
-            left.above = pivot;
-            keep_between(&left, -INFINITY, pivot);
-        } else {
-            return halfway_to_next(&left, pivot);
-        }
-    }
-    return left.above;
-}
-
-static double sampled_quantile(const selection *all, size_t step, double errors) {
-    selection sample = {.values = all->room, .above = INFINITY, .room = all->room};
-    for (size_t i = 0; i < all->count; i += step) {
-        all->room[sample.count] = all->values[i];
-        sample.count += isnan(all->values[i]) ? 0 : 1;
-    }
-    double size = (double)sample.count;
-    return select_at(sample, floor(size / 2 + errors * sqrt(size) / 2) + 0.5);
-}
-
-/* A sample's quantiles nearly always bracket the median, and leave few values to select from (Floyd
- * and Rivest, 1975). */
-static void narrow_by_sample(selection *all, double half) {
-    size_t step = (size_t)cbrt((double)all->count);
-    double low = sampled_quantile(all, step, -SAMPLING_ERRORS);
-    double high = sampled_quantile(all, step, SAMPLING_ERRORS);
-    double below = weight_reached(all, low);
-    if (below >= half || weight_reached(all, high) <= half)
-        return;
-    all->below = below;
-    all->above = high;
-    keep_between(all, low, high);
-}
-
+/* Quickselect, with several pivots a round, since to weigh is much quicker than to copy. */
 double gt_median_of(const double *values, const double *weights, size_t count, double *scratch) {
-    selection all = {values, weights, count, .room = scratch, .capacity = count};
-    double half = weight_reached(&all, INFINITY) / 2;
-    all.above = half > 0 ? INFINITY : 0;
-    if (!weights && 2 * half >= FEWEST_SAMPLED)
-        narrow_by_sample(&all, half);
-    return select_at(all, half);
+    selection left = {values, weights, count, .low = -INFINITY, .high = INFINITY};
+    double half = weight_up_to(values, weights, count, INFINITY) / 2;
+    double slack = half * 1e-12; /* for the rounding of fractional weights */
+    gt_random random = {0};
+    while (left.count > 0) {
+        double up_to_low = left.below;
+        for (size_t draw = 0; draw < MIN(left.count / VALUES_PER_DRAW + 1, MOST_DRAWS); draw++) {
+            double pivot = left.values[gt_random_below(&random, left.count)];
+            if (!(pivot > left.low && pivot < left.high))
+                continue;
+            double reached =
+                left.below + weight_up_to(left.values, left.weights, left.count, pivot);
+            if (fabs(reached - half) <= slack)
+                return halfway_to_next(left, pivot);
+            up_to_low = reached < half ? reached : up_to_low;
+            *(reached < half ? &left.low : &left.high) = pivot;
+        }
+        if (weights)
+            copy_between(left.weights, left, scratch + count);
+        left.count = copy_between(left.values, left, scratch);
+        left.values = scratch;
+        left.weights = weights ? scratch + count : NULL;
+        left.below = up_to_low;
+    }
+    return half > 0 ? left.high : 0;
 }

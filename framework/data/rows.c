@@ -6,8 +6,9 @@
 
 enum {
     /* A frame lies column by column and a plugin's rows row by row, so both go a tile at a time. */
-    TILE_ROWS = 264,
-    TILE_COLUMNS = 8
+    TILE_ROWS = 264, /* no power of two, whose columns would crowd the same sets of the cache */
+    TILE_COLUMNS = 8,
+    READ_AHEAD = 4096 /* bytes: later rows of a long variable, or the next short ones */
 };
 
 void gt_rows_free(gridtune_rows *rows) {
@@ -46,8 +47,10 @@ double *gt_subset_gather(const double *all, gt_subset subset, double *restrict c
     if (!subset.rows)
         return memcpy(chosen, all, subset.n_rows * sizeof *all);
 #pragma GCC unroll 4
-    for (size_t i = 0; i < subset.n_rows; i++)
+    for (size_t i = 0; i < subset.n_rows; i++) {
+        gt_prefetch(all + subset.rows[i], READ_AHEAD);
         chosen[i] = all[subset.rows[i]];
+    }
     return chosen;
 }
 
@@ -119,7 +122,7 @@ static bool refuse_overflow(const char *column, GError **error) {
 static void write_rows(double tile[TILE_COLUMNS][TILE_ROWS], size_t count, size_t across,
                        double *restrict x, size_t width) {
     for (size_t i = 0; i < count; i++, x += width) {
-        __builtin_prefetch((const void *)((uintptr_t)x + 2 * TILE_COLUMNS * sizeof *x), 1, 2);
+        gt_prefetch(x, sizeof *x * 2 * TILE_COLUMNS);
 #pragma GCC unroll 8
         for (size_t j = 0; j < TILE_COLUMNS; j++)
             if (j < across)

@@ -117,9 +117,15 @@ void gt_append_quoted(GString *text, const char *content, char quote) {
     g_string_append_c(text, quote);
 }
 
-void gt_append_name(GString *text, const char *name) {
+char *gt_spell_name(const char *name) {
     if (*name && !*bare_name_end(name) && strcmp(name, ".") != 0)
-        g_string_append(text, name);
-    else
-        gt_append_quoted(text, name, '`');
+        return g_strdup(name);
+    GString *quoted = g_string_new(NULL);
+    gt_append_quoted(quoted, name, '`');
+    return g_string_free(quoted, FALSE);
+}
+
+void gt_append_name(GString *text, const char *name) {
+    g_autofree char *spelled = gt_spell_name(name);
+    g_string_append(text, spelled);
 }

@@ -35,7 +35,8 @@ char *gt_scan_quoted(gt_scanner *scanner);
 bool gt_scan_descend(gt_scanner *scanner);
 bool gt_scan_close(gt_scanner *scanner);
 
-/* Appends `name` as a formula has to spell it. */
+/* `name` as a formula has to spell it. */
+char *gt_spell_name(const char *name);
 void gt_append_name(GString *text, const char *name);
 void gt_append_quoted(GString *text, const char *content, char quote);
 
