@@ -30,6 +30,9 @@ typedef struct gt_letter {
     gt_writer bytes; /* reused from one letter to the next */
 } gt_letter;
 
+/* MPI counts a letter's words in an int. */
+#define GT_LONGEST_LETTER ((size_t)INT32_MAX * sizeof(uint64_t))
+
 /* `size` is a multiple of GT_ITEM_ALIGNMENT. A long letter waits until it is received. */
 void gt_post(int rank, gt_letter_kind kind, int turn, const void *bytes, size_t size);
 void gt_post_text(int rank, gt_letter_kind kind, int turn, const char *text);

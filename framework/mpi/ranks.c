@@ -30,6 +30,11 @@ static void post(size_t slot, gt_letter_kind kind, const gt_writer *bytes) {
 
 static bool share(G_GNUC_UNUSED gt_executor *self, const gt_frame *frame, GError **error) {
     gt_frame_pack(frame, &world.shared);
+    if (world.shared.size > GT_LONGEST_LETTER)
+        return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
+                       "the data take %.1f GB, and MPI sends at most 17 GB; use fewer rows or "
+                       "columns, or run gridtune on one machine",
+                       (double)world.shared.size / 1e9);
     return gt_writer_check(&world.shared, error) && world.own->share(world.own, frame, error);
 }
 

@@ -30,33 +30,30 @@ static const entry entries[] = {
     {.about = {.name = "fitting",
                .claim = "each declared task fits, and predicts legal values",
                .advice = "fit and predict must work with the defaults. Probabilities lie between 0 "
-                         "and 1 and sum to "
-                         "1, and every number is finite.",
+                         "and 1 and sum to 1, and every number is finite.",
                .basic = true},
      .rows = GT_PLAIN_ROWS | GT_SPARSE_ROWS,
      .every_choice = true},
-    {.about = {.name = "repeatability",
-               .claim = "the same rows, values and seed give the same bits",
-               .advice =
-                   "Draw random numbers from call->seed alone, keep nothing in globals, read no "
-                   "memory before "
-                   "writing it, and sum in an order that depends on neither lanes nor memory.",
-               .basic = true},
+    {.about =
+         {.name = "repeatability",
+          .claim = "the same rows, values and seed give the same bits",
+          .advice =
+              "Draw random numbers from call->seed alone, keep nothing in globals, read no memory "
+              "before writing it, and sum in an order that depends on neither lanes nor memory.",
+          .basic = true},
      .try_case = gt_check_repeatability,
      .rows = GT_PLAIN_ROWS | GT_SPARSE_ROWS,
      .every_choice = true},
     {.about = {.name = "missing",
                .claim = "missing values, a new level and a constant column are borne",
                .advice = "Under GRIDTUNE_MISSING any x may be NaN. A column may be constant, and "
-                         "predict may meet a "
-                         "level that fit did not.",
+                         "predict may meet a level that fit did not.",
                .basic = true},
      .rows = GT_AWKWARD_ROWS},
     {.about = {.name = "order",
                .claim = "predictions, margins and probabilities follow the classes' numbers",
                .advice = "Class k is column k, whatever the order in which a back end meets the "
-                         "classes. A higher "
-                         "margin is more like class 1."},
+                         "classes. A higher margin is more like class 1."},
      .try_case = gt_check_order_of_classes,
      .rows = GT_PLAIN_ROWS,
      .full_size = true,
@@ -91,17 +88,15 @@ static const entry entries[] = {
     {.about = {.name = "single-rows",
                .claim = "a row alone is predicted as it is in a batch",
                .advice = "Compute each row's answer from that row and the model alone. BLAS rounds "
-                         "differently for "
-                         "blocks of different shapes."},
+                         "differently for blocks of different shapes."},
      .try_case = gt_check_single_rows,
      .rows = GT_ALL_ROWS,
      .every_choice = true},
     {.about = {.name = "sharing",
                .claim = "shared fits give the same bits as separate ones",
                .advice = "A split's memo may depend on no parameter, and a group's only on those "
-                         "tagged GRIDTUNE_KEY. "
-                         "Under GRIDTUNE_HIGHEST or GRIDTUNE_LOWEST, predict must go by its own "
-                         "call's values."},
+                         "tagged GRIDTUNE_KEY. Under GRIDTUNE_HIGHEST or GRIDTUNE_LOWEST, predict "
+                         "must go by its own call's values."},
      .try_case = gt_check_sharing,
      .rows = GT_ALL_ROWS,
      .every_choice = true},
@@ -206,8 +201,7 @@ static bool try_choices(const entry *check, gt_case subject, GError **error) {
         for (size_t place = 0; place < GT_MOST_CHOICES; place++) {
             gridtune_value word;
             if (!gt_candidate_is_active(space, defaults, j) ||
-                !gt_case_word(&subject, j, place, &word) ||
-                (word.number == defaults[j].number && word.word == defaults[j].word))
+                !gt_case_word(&subject, j, place, &word) || gt_value_equal(word, defaults[j]))
                 continue;
             subject.values = gt_case_change(&subject, defaults, j, word);
             subject.changed = j;

@@ -43,8 +43,7 @@ char *gt_case_describe(const gt_case *subject, const gridtune_value *values) {
     const gt_schema *schema = schema_of(subject);
     GString *text = g_string_new(NULL);
     for (size_t j = 0; j < schema->n_own; j++) {
-        gridtune_value initial = default_of(subject, j);
-        if (values[j].number == initial.number && values[j].word == initial.word)
+        if (gt_value_equal(values[j], default_of(subject, j)))
             continue;
         g_autofree char *value = gt_value_format(schema, j, values[j]);
         g_string_append_printf(text, "%s%s=%s", text->len ? " " : "", schema->parameters[j].name,

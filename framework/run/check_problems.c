@@ -101,8 +101,8 @@ static bool open_space(gt_problem *problem, const gt_schema *schema, gt_notes *n
     gt_space_settings settings = {.design = problem->frame->design,
                                   .p = gt_recipe_layout(problem->split.recipe)->n_columns,
                                   .levels = 3};
-    return (problem->request = gt_request_new(NULL, NULL, &schema, 1, error)) &&
-           (problem->space = gt_space_new(schema, problem->request, &settings, notes, error));
+    problem->space = gt_space_new(schema, NULL, &settings, notes, error);
+    return problem->space != NULL;
 }
 
 static char *name_of(gt_problem_kind kind, size_t n_classes) {
@@ -133,7 +133,6 @@ void gt_problem_free(gt_problem *problem) {
     if (!problem)
         return;
     g_clear_pointer(&problem->space, gt_space_free);
-    g_clear_pointer(&problem->request, gt_request_free);
     gt_split_clear(&problem->split);
     g_clear_pointer(&problem->frame, gt_frame_free);
     gt_table_free(problem->table);

@@ -19,8 +19,7 @@ typedef struct gt_problem {
     char *name;
     gt_table *table;
     gt_frame *frame;
-    gt_split split; /* prepared; the classes first appear out of order */
-    gt_request *request;
+    gt_split split;  /* prepared; the classes first appear out of order */
     gt_space *space; /* the default grid */
 } gt_problem;
 

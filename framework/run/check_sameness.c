@@ -179,7 +179,7 @@ static bool in_one_group(const gt_case *subject, const gridtune_value *a, const 
     for (size_t j = 0; j < subject->problem->space->schema->n_own; j++)
         if ((sharing_of(subject, a, j) == GRIDTUNE_KEY ||
              sharing_of(subject, b, j) == GRIDTUNE_KEY) &&
-            (a[j].number != b[j].number || a[j].word != b[j].word))
+            !gt_value_equal(a[j], b[j]))
             return false;
     return true;
 }

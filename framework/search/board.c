@@ -18,11 +18,11 @@ typedef enum cell_state {
 typedef struct entry {
     gt_trial trial;
     gt_kept kept;
-    uint32_t n_settled;  /* the splits below this have all arrived, and are summed in `settled` */
-    uint32_t n_reached;  /* none from this on has */
-    uint32_t n_pooled;   /* the splits that pooled scores cover */
-    gt_moments *settled; /* for each metric */
+    uint32_t n_settled; /* the splits below this have all arrived, and are summed in `settled` */
+    uint32_t n_reached; /* none from this on has */
+    uint32_t n_pooled;  /* the splits that pooled scores cover */
     uint8_t *cells;
+    gt_moments settled[]; /* for each metric */
 } entry;
 
 typedef struct full_board {
@@ -59,9 +59,8 @@ static entry *entry_new(const gt_board *board, const gt_trial *key, GError **err
                     error);
     if (!self)
         return NULL;
-    gridtune_value *values = (gridtune_value *)(self + 1);
-    self->settled = (gt_moments *)(values + count);
-    double *numbers = (double *)(self->settled + n_metrics);
+    gridtune_value *values = (gridtune_value *)(self->settled + n_metrics);
+    double *numbers = (double *)(values + count);
     self->cells = (uint8_t *)(numbers + n_numbers);
     for (size_t i = 0; i < count; i++)
         values[i] = key->values[i];

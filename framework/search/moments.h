@@ -8,12 +8,12 @@
 typedef struct gt_moments {
     double count;
     double sum;
-    double squares; /* about the mean */
+    long double squares; /* about the mean; a squared error's square can be past a double's range */
 } gt_moments;
 
 static inline void gt_moments_add(gt_moments *moments, double value) {
     if (moments->count > 0) {
-        double deviation = value - moments->sum / moments->count;
+        long double deviation = value - moments->sum / moments->count;
         moments->squares += deviation * deviation * moments->count / (moments->count + 1);
     }
     moments->count++;
@@ -27,7 +27,8 @@ static inline double gt_moments_mean(gt_moments moments) {
 
 /* NaN for fewer than two values. */
 static inline double gt_moments_se(gt_moments moments) {
-    return moments.count > 1 ? sqrt(moments.squares / (moments.count - 1) / moments.count) : NAN;
+    return moments.count > 1 ? (double)sqrtl(moments.squares / (moments.count - 1) / moments.count)
+                             : NAN;
 }
 
 #endif

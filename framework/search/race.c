@@ -70,7 +70,7 @@ static void pair_with_leader(race *self, size_t n_splits) {
         for (size_t split = 0; split < n_splits; split++)
             gt_moments_add(&gaps, gt_course_split_loss(self->course, item->scores, split) -
                                       gt_course_split_loss(self->course, leader, split));
-        item->variance = gaps.squares / (double)(n_splits - 1);
+        item->variance = (double)gaps.squares / (double)(n_splits - 1);
         item->is_twin = gaps.sum == 0 && gaps.squares == 0;
     }
 }

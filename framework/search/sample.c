@@ -155,7 +155,7 @@ bool gt_sample_pool(const gt_sample *sample, const gt_metric *metric, gt_answers
 
 /* ---- The baseline ---- */
 
-/* Writes each class's share to `shares`, which arrives zeroed. */
+/* Writes each class's share to `shares`. */
 static double best_guess(const gt_sample *sample, gt_subset rows, double *shares) {
     const gt_frame *frame = sample->frame;
     size_t n_classes = frame->design->n_classes;

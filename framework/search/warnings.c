@@ -99,10 +99,6 @@ static char *parameter_name(const gt_verdict *verdict, const gt_space *space, si
                                  : g_strdup(name);
 }
 
-static bool is_same_value(gridtune_value a, gridtune_value b) {
-    return a.number == b.number && a.word == b.word;
-}
-
 static bool varies(const gt_trial *trial, const gt_space *space, size_t parameter) {
     return trial->status == GT_OK && trial->space == space &&
            gt_candidate_is_active(space, trial->values, parameter);
@@ -180,7 +176,7 @@ static double lead_on_axis(const gt_verdict *verdict, const gt_board *board, con
     for (size_t i = 0; i < board->trials->len && verdict->ranked[i]->status == GT_OK; i++) {
         const gt_trial *other = verdict->ranked[i];
         if (varies(other, top->space, parameter) &&
-            !is_same_value(other->values[parameter], top->values[parameter]))
+            !gt_value_equal(other->values[parameter], top->values[parameter]))
             return gt_board_ties(board, other->scores[0], top->scores[0])
                        ? 0
                        : fabs(other->scores[0] - top->scores[0]);

@@ -83,7 +83,7 @@ guint gt_values_hash(const gridtune_value *values, size_t width, size_t ignored)
 bool gt_values_equal(const gridtune_value *a, const gridtune_value *b, size_t width,
                      size_t ignored) {
     for (size_t i = 0; i < width; i++)
-        if (i != ignored && (a[i].number != b[i].number || a[i].word != b[i].word))
+        if (i != ignored && !gt_value_equal(a[i], b[i]))
             return false;
     return true;
 }

@@ -16,6 +16,10 @@ double gt_value_position(const gt_schema *schema, size_t parameter, gridtune_val
 int gt_candidate_compare_simplicity(const gt_space *space, const gridtune_value *a,
                                     const gridtune_value *b);
 
+static inline bool gt_value_equal(gridtune_value a, gridtune_value b) {
+    return a.number == b.number && a.word == b.word;
+}
+
 /* For sets of candidates, each of `width` values. The parameter `ignored`, which may be
  * GT_NONE, is left out. */
 guint gt_values_hash(const gridtune_value *values, size_t width, size_t ignored);

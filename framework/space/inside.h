@@ -40,6 +40,9 @@ static inline const gridtune_value *gt_inside_values(const gt_inside *inside, si
                    : &g_array_index(dimension->axis.values, gridtune_value, 0);
 }
 
+/* Sets `used` in each dimension. */
+void gt_inside_mark_used(gt_inside *self);
+
 /* False where the task or the number of classes rules the parameter out. */
 bool gt_space_admits(const gt_space *space, size_t parameter);
 

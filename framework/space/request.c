@@ -1,20 +1,10 @@
 #include "space/request.h"
 
-#include "base/number.h"
-#include "data/store.h"
 #include "space/list.h"
 
 #include <string.h>
 
 #define BAD(error, ...) GT_FAIL(error, GRIDTUNE_BAD_INPUT, __VA_ARGS__)
-
-struct gt_request {
-    size_t n_models;
-    gt_wishes *wishes;
-    GStringChunk *texts;
-    gt_task task;
-    char *task_reason;
-};
 
 const gt_wishes *gt_request_wishes(const gt_request *request, const gt_schema *schema) {
     for (size_t i = 0; request && i < request->n_models; i++)
@@ -38,79 +28,6 @@ bool gt_wishes_read(const gt_wishes *wishes, const gt_assignment *assignment,
     if (assignment->line > 0)
         g_prefix_error(error, "%s:%zu: ", wishes->file, assignment->line);
     return false;
-}
-
-/* ---- Names ---- */
-
-static const char *model_name(const gt_request *request, size_t model) {
-    return request->wishes[model].schema->table->name;
-}
-
-/* Whether `name` is for this model: it has no prefix, or the model's. */
-static bool addresses(const gt_request *request, size_t model, const char *name) {
-    const char *colon = strchr(name, ':');
-    const char *own = model_name(request, model);
-    return !colon || (strlen(own) == (size_t)(colon - name) && g_str_has_prefix(name, own));
-}
-
-static const char *without_prefix(const char *name) {
-    const char *colon = strchr(name, ':');
-    return colon ? colon + 1 : name;
-}
-
-static size_t find_parameter(const gt_request *request, size_t model, const char *name) {
-    return addresses(request, model, name)
-               ? gt_schema_find(request->wishes[model].schema, without_prefix(name))
-               : GT_NONE;
-}
-
-static bool check_model(const gt_request *request, const char *name, size_t length,
-                        GError **error) {
-    g_autofree char *model = g_strndup(name, length);
-    g_autofree const char **known = g_new0(const char *, request->n_models + 1);
-    for (size_t i = 0; i < request->n_models; i++)
-        known[i] = model_name(request, i);
-    if (g_strv_contains(known, model))
-        return true;
-    g_autofree char *hint = gt_suggest(model, known, request->n_models);
-    return BAD(error, "\"%s\" is not one of the models given%s", model, hint);
-}
-
-/* Why a model lacks a parameter that the host adds to others; NULL for any other name. */
-static const char *host_hint(const char *name) {
-    return strcmp(name, "threshold") == 0       ? "; it needs a classifier with probabilities"
-           : strcmp(name, "class.weights") == 0 ? "; it needs a classifier that takes weights"
-                                                : NULL;
-}
-
-static void add_names(GPtrArray *known, const gt_schema *schema) {
-    for (size_t i = 0; i < schema->n_parameters; i++) {
-        const char *name = schema->parameters[i].name;
-        if (!g_ptr_array_find_with_equal_func(known, name, g_str_equal, NULL))
-            g_ptr_array_add(known, (void *)name);
-    }
-}
-
-static bool check_name(const gt_request *request, const char *name, GError **error) {
-    const char *bare = without_prefix(name);
-    if (bare != name && !check_model(request, name, (size_t)(bare - name) - 1, error))
-        return false;
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
-    g_autoptr(GString) models = g_string_new(NULL);
-    size_t n_addressed = 0;
-    for (size_t model = 0; model < request->n_models; model++) {
-        if (find_parameter(request, model, name) != GT_NONE)
-            return true;
-        if (!addresses(request, model, name))
-            continue;
-        add_names(known, request->wishes[model].schema);
-        g_string_append_printf(models, "%s%s", n_addressed++ ? ", " : "",
-                               model_name(request, model));
-    }
-    g_autofree char *near = gt_suggest(bare, (const char *const *)known->pdata, known->len);
-    const char *hint = host_hint(bare) ? host_hint(bare) : near;
-    return BAD(error, "%s %s no parameter \"%s\"%s", models->str, n_addressed > 1 ? "have" : "has",
-               bare, *hint ? hint : "; `gridtune models MODEL` lists them");
 }
 
 /* ---- Typed values ---- */
@@ -141,10 +58,10 @@ static const char *end_of_values(const char *text) {
 }
 
 static bool assign(gt_request *request, const char *name, const char *text, GError **error) {
-    if (!check_name(request, name, error))
+    if (!gt_request_check_name(request, name, error))
         return false;
     for (size_t model = 0; model < request->n_models; model++) {
-        gt_assignment assignment = {.parameter = find_parameter(request, model, name),
+        gt_assignment assignment = {.parameter = gt_request_find(request, model, name),
                                     .text = text};
         if (assignment.parameter != GT_NONE)
             g_array_append_val(request->wishes[model].typed, assignment);
@@ -169,122 +86,6 @@ static bool read_typed(gt_request *request, const char *text, GError **error) {
         text = skip_blanks(end);
     }
     return true;
-}
-
-/* ---- Grid files ---- */
-
-/* NULL for an empty cell. */
-static const char *cell_text(gt_request *request, const gt_table *file, size_t row, size_t column) {
-    double number = gt_table_number(file, row, column);
-    if (isnan(number))
-        return NULL;
-    /* A file may write its numbers with a decimal comma. */
-    gt_number_text plain = gt_number_format(number);
-    return g_string_chunk_insert_const(
-        request->texts, number == GT_WORD ? gt_table_text(file, row, column) : plain.text);
-}
-
-/* A column's name, or the one parameter's that differs from it only in case. */
-static const char *column_name(const gt_request *request, const gt_table *file, size_t column) {
-    const char *name = gt_table_name(file, column);
-    if (check_name(request, name, NULL))
-        return name;
-    g_autoptr(GPtrArray) known = g_ptr_array_new();
-    for (size_t model = 0; model < request->n_models; model++)
-        add_names(known, request->wishes[model].schema);
-    const char *alike = NULL;
-    for (size_t i = 0; i < known->len; i++) {
-        if (g_ascii_strcasecmp(known->pdata[i], name) != 0)
-            continue;
-        if (alike)
-            return name;
-        alike = known->pdata[i];
-    }
-    return alike ? alike : name;
-}
-
-/* In a table of one column, the reader keeps such rows. */
-static bool is_blank_row(const gt_table *file, size_t row) {
-    return gt_table_n_columns(file) == 1 && !*gt_table_text(file, row, 0);
-}
-
-/* The column that says which model a row is for, or GT_NONE. */
-static size_t find_model_column(const gt_request *request, const gt_table *file) {
-    for (size_t column = 0; column < gt_table_n_columns(file); column++)
-        if (g_ascii_strcasecmp(gt_table_name(file, column), "model") == 0 &&
-            !check_name(request, "model", NULL))
-            return column;
-    return GT_NONE;
-}
-
-static bool is_given(const gt_wishes *wishes, size_t parameter) {
-    for (size_t i = 0; i < wishes->typed->len; i++)
-        if (g_array_index(wishes->typed, gt_assignment, i).parameter == parameter)
-            return true;
-    for (size_t i = 0; i < wishes->columns->len; i++)
-        if (g_array_index(wishes->columns, size_t, i) == parameter)
-            return true;
-    return false;
-}
-
-/* Notes the model's columns, and appends their places in the file to `places`. */
-static bool take_columns(gt_request *request, size_t model, const gt_table *file, GArray *places,
-                         GError **error) {
-    gt_wishes *wishes = &request->wishes[model];
-    for (size_t column = 0; column < gt_table_n_columns(file); column++) {
-        const char *name = column_name(request, file, column);
-        size_t parameter = find_parameter(request, model, name);
-        if (parameter == GT_NONE)
-            continue;
-        if (is_given(wishes, parameter))
-            return BAD(error, "the column \"%s\" repeats a parameter; give it in one place", name);
-        g_array_append_val(wishes->columns, parameter);
-        g_array_append_val(places, column);
-    }
-    return true;
-}
-
-static bool take_rows(gt_request *request, size_t model, const gt_table *file, size_t model_column,
-                      GError **error) {
-    gt_wishes *wishes = &request->wishes[model];
-    g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(size_t));
-    if (!take_columns(request, model, file, places, error))
-        return false;
-    for (size_t row = 0; row < gt_table_n_rows(file); row++) {
-        if (is_blank_row(file, row))
-            continue;
-        const char *name =
-            model_column == GT_NONE ? NULL : cell_text(request, file, row, model_column);
-        if (name && strcmp(name, model_name(request, model)) != 0) {
-            if (!check_model(request, name, strlen(name), error))
-                return false;
-            continue;
-        }
-        for (size_t i = 0; i < places->len; i++) {
-            gt_assignment cell = {
-                .parameter = g_array_index(wishes->columns, size_t, i),
-                .text = cell_text(request, file, row, g_array_index(places, size_t, i)),
-                .line = gt_table_row(file, row)->line};
-            g_array_append_val(wishes->cells, cell);
-        }
-    }
-    wishes->file = g_string_chunk_insert_const(request->texts, gt_table_source(file));
-    return places->len == 0 || wishes->cells->len > 0 ||
-           BAD(error, "no row is for %s; add one", model_name(request, model));
-}
-
-static bool read_file(gt_request *request, const gt_table *file, GError **error) {
-    size_t model_column = find_model_column(request, file);
-    bool read = gt_table_n_rows(file) <= GT_MOST_CANDIDATES ||
-                BAD(error, "it has more than the limit of %zu rows", GT_MOST_CANDIDATES);
-    for (size_t column = 0; read && column < gt_table_n_columns(file); column++)
-        read = column == model_column || gt_table_column(file, column)->row_names ||
-               check_name(request, column_name(request, file, column), error);
-    for (size_t model = 0; read && model < request->n_models; model++)
-        read = take_rows(request, model, file, model_column, error);
-    if (!read)
-        g_prefix_error(error, "%s: ", gt_table_source(file));
-    return read;
 }
 
 /* ---- Checking, and the task ---- */
@@ -355,7 +156,7 @@ gt_request *gt_request_new(const char *values, const gt_table *grid_file,
                    gt_schema_serves(schemas[i], GT_REGRESSION), schemas[i]->table->name, NULL);
     }
     if ((values && !read_typed(request, values, error)) ||
-        (grid_file && !read_file(request, grid_file, error)))
+        (grid_file && !gt_request_read_file(request, grid_file, error)))
         return NULL;
     for (size_t i = 0; i < n_schemas; i++) {
         const gt_wishes *wishes = &request->wishes[i];

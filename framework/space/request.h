@@ -1,4 +1,4 @@
-/* What a request holds for one model. For this folder only. */
+/* What a request holds. For this folder only. */
 #ifndef GT_SPACE_REQUEST_H
 #define GT_SPACE_REQUEST_H
 
@@ -12,6 +12,7 @@ typedef struct gt_assignment {
     size_t line; /* of the grid file, from 1; 0 if it was typed */
 } gt_assignment;
 
+/* What is asked of one model. */
 typedef struct gt_wishes {
     const gt_schema *schema;
     GArray *typed;    /* of gt_assignment, in order */
@@ -20,11 +21,34 @@ typedef struct gt_wishes {
     const char *file; /* NULL without a grid file */
 } gt_wishes;
 
+struct gt_request {
+    size_t n_models;
+    gt_wishes *wishes;
+    GStringChunk *texts;
+    gt_task task;
+    char *task_reason;
+};
+
 /* NULL if the request, which may be NULL, was not made for this model. */
 const gt_wishes *gt_request_wishes(const gt_request *request, const gt_schema *schema);
 
 /* Adds an assignment's values to the axis. An error names the place. */
 bool gt_wishes_read(const gt_wishes *wishes, const gt_assignment *assignment,
                     const gt_reading *reading, gt_axis *axis, GError **error);
+
+/* Fills each model's `columns` and `cells`. */
+bool gt_request_read_file(gt_request *request, const gt_table *file, GError **error);
+
+/* ---- Names ---- */
+
+const char *gt_request_model(const gt_request *request, size_t model);
+/* The model's parameter that `name` stands for; GT_NONE if there is none. */
+size_t gt_request_find(const gt_request *request, size_t model, const char *name);
+/* These refuse, with a suggestion, a name that is no model's or no parameter's. */
+bool gt_request_check_model(const gt_request *request, const char *name, size_t length,
+                            GError **error);
+bool gt_request_check_name(const gt_request *request, const char *name, GError **error);
+/* `name`, or the one parameter's that differs from it only in case. */
+const char *gt_request_spell(const gt_request *request, const char *name);
 
 #endif

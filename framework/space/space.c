@@ -1,26 +1,14 @@
 #include "space/space.h"
 
 #include "base/memory.h"
-#include "space/candidate.h"
 #include "space/inside.h"
 #include "space/request.h"
-
-#include <math.h>
 
 #define BAD(error, ...) GT_FAIL(error, GRIDTUNE_BAD_INPUT, __VA_ARGS__)
 
 enum {
-    DEFAULT_LEVELS = 5,
-    MOST_DESCRIBED = 16,
-    MOST_DESCRIBED_IF_REGULAR = 8
+    DEFAULT_LEVELS = 5
 };
-
-bool gt_space_admits(const gt_space *space, size_t parameter) {
-    gt_task task = gt_space_inside(space)->reading.task;
-    if (parameter == space->schema->threshold && space->design && space->design->n_classes != 2)
-        return false;
-    return gt_schema_rule(space->schema, parameter)->active.tasks & gt_choice_bit(task);
-}
 
 /* ---- Reading ---- */
 
@@ -116,48 +104,6 @@ static bool asks_for_search(const gt_inside *self) {
 
 /* ---- Which parameters the candidates use ---- */
 
-/* Whether some, or with `all` every, combination of the reachable choices meets the condition. */
-static bool can_hold(const gt_condition *condition, const gt_choices *reachable, bool all) {
-    for (size_t i = 0; i < condition->n_clauses; i++) {
-        gt_clause clause = condition->clauses[i];
-        gt_choices choices = reachable[clause.parameter];
-        if (all ? choices & ~clause.allowed : !(choices & clause.allowed))
-            return false;
-    }
-    return true;
-}
-
-/* For each choice or boolean, the values that candidates from one row of the grid file have. */
-static void find_reachable(const gt_inside *self, size_t row, gt_choices *reachable) {
-    const gt_schema *schema = self->head.schema;
-    for (size_t i = 0; i < schema->n_parameters; i++) {
-        reachable[i] = 0;
-        if (gt_parameter_is_numeric(&schema->parameters[i]))
-            continue;
-        const gt_condition *active = &gt_schema_rule(schema, i)->active;
-        bool admitted = gt_space_admits(&self->head, i);
-        size_t count = 0;
-        const gridtune_value *values = gt_inside_values(self, row, i, &count);
-        if (admitted && can_hold(active, reachable, false))
-            for (size_t j = 0; j < count; j++)
-                reachable[i] |= gt_choice_bit((size_t)values[j].number);
-        if (!admitted || !can_hold(active, reachable, true))
-            reachable[i] |= gt_choice_bit((size_t)self->dimensions[i].blank.number);
-    }
-}
-
-static void mark_used(gt_inside *self) {
-    const gt_schema *schema = self->head.schema;
-    g_autofree gt_choices *reachable = g_new0(gt_choices, schema->n_parameters + 1);
-    for (size_t row = 0; row < self->n_rows; row++) {
-        find_reachable(self, row, reachable);
-        for (size_t i = 0; i < schema->n_parameters; i++)
-            self->dimensions[i].used |=
-                gt_space_admits(&self->head, i) &&
-                can_hold(&gt_schema_rule(schema, i)->active, reachable, false);
-    }
-}
-
 static bool report_unused(const gt_inside *self, size_t parameter, gt_notes *notes,
                           GError **error) {
     const gt_schema *schema = self->head.schema;
@@ -243,7 +189,7 @@ gt_space *gt_space_new(const gt_schema *schema, const gt_request *request,
     space->default_grid = !settings->as_given && !settings->single && !asks_for_search(self);
     if (!read_rest(self, error))
         return NULL;
-    mark_used(self);
+    gt_inside_mark_used(self);
     return list_parameters(self, settings->single, notes, error) ? g_steal_pointer(&space) : NULL;
 }
 
@@ -276,84 +222,4 @@ size_t gt_space_searched(const gt_space *space, size_t index) {
 
 bool gt_space_is_given(const gt_space *space, size_t parameter) {
     return gt_space_inside(space)->dimensions[parameter].given;
-}
-
-static void append_item(GString *text, const gt_space *space, size_t parameter,
-                        gridtune_value value) {
-    bool is_real = space->schema->parameters[parameter].type == GRIDTUNE_REAL;
-    value.number = is_real ? gt_round_digits(value.number, 7) : value.number;
-    g_autofree char *item = gt_value_format(space->schema, parameter, value);
-    g_string_append(text, item);
-}
-
-/* Whether the first values let a reader supply the rest: all differences or all ratios agree. */
-static bool is_regular(const GArray *listed) {
-    const gridtune_value *values = (const void *)listed->data;
-    bool arithmetic = true;
-    bool geometric = true;
-    for (size_t i = 2; i < listed->len; i++) {
-        double a = values[i - 2].number;
-        double b = values[i - 1].number;
-        double c = values[i].number;
-        arithmetic &= !values[i].word && fabs(a + c - 2 * b) <= 1e-6 * fabs(b - a);
-        geometric &= !values[i].word && fabs(a * c - b * b) <= 1e-6 * b * b;
-    }
-    return arithmetic || geometric;
-}
-
-char *gt_space_describe(const gt_space *space, size_t parameter) {
-    const gt_axis *axis = &gt_space_inside(space)->dimensions[parameter].axis;
-    const GArray *listed = axis->intervals ? axis->listed : axis->values;
-    bool cut = listed->len > (is_regular(listed) ? MOST_DESCRIBED_IF_REGULAR : MOST_DESCRIBED);
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < listed->len; i++) {
-        g_string_append(text, i ? ", " : "");
-        if (cut && i == 3) {
-            g_string_append(text, "..., ");
-            i = listed->len - 1;
-        }
-        append_item(text, space, parameter, g_array_index(listed, gridtune_value, i));
-    }
-    if (cut)
-        g_string_append_printf(text, " (%u values)", listed->len);
-    for (size_t i = 0; axis->intervals && i < axis->intervals->len; i++) {
-        gt_interval interval = g_array_index(axis->intervals, gt_interval, i);
-        g_string_append(text, text->len ? ", " : "");
-        append_item(text, space, parameter, (gridtune_value){.number = interval.low});
-        g_string_append(text, "..");
-        append_item(text, space, parameter, (gridtune_value){.number = interval.high});
-        g_string_append(text, interval.log ? ":log" : "");
-    }
-    return g_string_free(text, FALSE);
-}
-
-/* A reachable value that fails the condition, as "solver=dual"; NULL if there is none. */
-static char *find_breach(const gt_schema *schema, const gt_condition *condition,
-                         const gt_choices *reachable) {
-    for (size_t i = 0; i < condition->n_clauses; i++) {
-        gt_clause clause = condition->clauses[i];
-        gt_choices outside = reachable[clause.parameter] & ~clause.allowed;
-        if (outside)
-            return g_strdup_printf("%s=%s", schema->parameters[clause.parameter].name,
-                                   gt_rule_word(gt_schema_rule(schema, clause.parameter),
-                                                (size_t)__builtin_ctzll(outside)));
-    }
-    return NULL;
-}
-
-bool gt_space_has_probabilities(const gt_space *space, char **reason) {
-    const gt_inside *self = gt_space_inside(space);
-    const gt_schema *schema = space->schema;
-    g_autofree gt_choices *reachable = g_new0(gt_choices, schema->n_parameters + 1);
-    g_autofree char *breach =
-        schema->table->flags & GRIDTUNE_PROBABILITIES ? NULL : g_strdup(schema->table->name);
-    for (size_t row = 0; !breach && row < self->n_rows; row++) {
-        find_reachable(self, row, reachable);
-        breach = find_breach(schema, gt_schema_probabilities(schema), reachable);
-    }
-    if (!breach)
-        return true;
-    if (reason)
-        *reason = g_steal_pointer(&breach);
-    return false;
 }

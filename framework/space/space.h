@@ -34,7 +34,7 @@ typedef struct gt_space {
     bool default_grid; /* the plugin's own grid is searched around what was fixed */
 } gt_space;
 
-/* Checks every value. Remarks on parameters that no candidate uses. */
+/* `request` may be NULL. Checks every value. Remarks on parameters that no candidate uses. */
 gt_space *gt_space_new(const gt_schema *schema, const gt_request *request,
                        const gt_space_settings *settings, gt_notes *notes, GError **error);
 

@@ -32,6 +32,19 @@ TEST(a_score_is_the_mean_of_its_folds_and_has_their_standard_error) {
     ck_assert_double_eq(self->verdict.baseline, 1.5);
 }
 
+TEST_EACH(a_standard_error_holds_at_any_scale, 2) {
+    double scale = _i ? 1e100 : 1e-100;
+    const char *csv =
+        format("x,f,y\n3,1,0\n1,1,0\n4,2,0\n1,2,0\n5,3,0\n9,3,%g\n", 1e-20 * MIN(scale, 1));
+    rig *self = rig_run((rig){csv, format("cost=%g,%g", scale, 2 * scale), off_by_cost,
+                              .options = {.metric = (char *)"mse",
+                                          .frame = {.fold_column = (char *)"f",
+                                                    .task = GT_REGRESSION,
+                                                    .task_reason = "--task"}}});
+    /* In units of the scale's square the folds are 0.5, 6.5 and 20.5, whose variance is 316 / 3. */
+    ck_assert_double_eq_tol(rig_trial(self, 0)->se[0] / (scale * scale), sqrt(316) / 3, 1e-12);
+}
+
 TEST(the_same_values_give_the_same_trial) {
     rig *self = rig_open((rig){six_rows, "cost=1,2", .model = off_by_cost});
     gt_trial *second = rig_trial(self, 1);

@@ -1,0 +1,94 @@
+/* Which models and parameters a name such as "cost" or "MODEL:cost" is for. */
+#include "space/request.h"
+
+#include <string.h>
+
+#define BAD(error, ...) GT_FAIL(error, GRIDTUNE_BAD_INPUT, __VA_ARGS__)
+
+const char *gt_request_model(const gt_request *request, size_t model) {
+    return request->wishes[model].schema->table->name;
+}
+
+/* Whether `name` is for this model: it has no prefix, or the model's. */
+static bool addresses(const gt_request *request, size_t model, const char *name) {
+    const char *colon = strchr(name, ':');
+    const char *own = gt_request_model(request, model);
+    return !colon || (strlen(own) == (size_t)(colon - name) && g_str_has_prefix(name, own));
+}
+
+static const char *without_prefix(const char *name) {
+    const char *colon = strchr(name, ':');
+    return colon ? colon + 1 : name;
+}
+
+size_t gt_request_find(const gt_request *request, size_t model, const char *name) {
+    return addresses(request, model, name)
+               ? gt_schema_find(request->wishes[model].schema, without_prefix(name))
+               : GT_NONE;
+}
+
+bool gt_request_check_model(const gt_request *request, const char *name, size_t length,
+                            GError **error) {
+    g_autofree char *model = g_strndup(name, length);
+    g_autofree const char **known = g_new0(const char *, request->n_models + 1);
+    for (size_t i = 0; i < request->n_models; i++)
+        known[i] = gt_request_model(request, i);
+    if (g_strv_contains(known, model))
+        return true;
+    g_autofree char *hint = gt_suggest(model, known, request->n_models);
+    return BAD(error, "\"%s\" is not one of the models given%s", model, hint);
+}
+
+/* Why a model lacks a parameter that the host adds to others; NULL for any other name. */
+static const char *host_hint(const char *name) {
+    return strcmp(name, "threshold") == 0       ? "; it needs a classifier with probabilities"
+           : strcmp(name, "class.weights") == 0 ? "; it needs a classifier that takes weights"
+                                                : NULL;
+}
+
+static void add_names(GPtrArray *known, const gt_schema *schema) {
+    for (size_t i = 0; i < schema->n_parameters; i++) {
+        const char *name = schema->parameters[i].name;
+        if (!g_ptr_array_find_with_equal_func(known, name, g_str_equal, NULL))
+            g_ptr_array_add(known, (void *)name);
+    }
+}
+
+bool gt_request_check_name(const gt_request *request, const char *name, GError **error) {
+    const char *bare = without_prefix(name);
+    if (bare != name && !gt_request_check_model(request, name, (size_t)(bare - name) - 1, error))
+        return false;
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    g_autoptr(GString) models = g_string_new(NULL);
+    size_t n_addressed = 0;
+    for (size_t model = 0; model < request->n_models; model++) {
+        if (gt_request_find(request, model, name) != GT_NONE)
+            return true;
+        if (!addresses(request, model, name))
+            continue;
+        add_names(known, request->wishes[model].schema);
+        g_string_append_printf(models, "%s%s", n_addressed++ ? ", " : "",
+                               gt_request_model(request, model));
+    }
+    g_autofree char *near = gt_suggest(bare, (const char *const *)known->pdata, known->len);
+    const char *hint = host_hint(bare) ? host_hint(bare) : near;
+    return BAD(error, "%s %s no parameter \"%s\"%s", models->str, n_addressed > 1 ? "have" : "has",
+               bare, *hint ? hint : "; `gridtune models MODEL` lists them");
+}
+
+const char *gt_request_spell(const gt_request *request, const char *name) {
+    if (gt_request_check_name(request, name, NULL))
+        return name;
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (size_t model = 0; model < request->n_models; model++)
+        add_names(known, request->wishes[model].schema);
+    const char *alike = NULL;
+    for (size_t i = 0; i < known->len; i++) {
+        if (g_ascii_strcasecmp(known->pdata[i], name) != 0)
+            continue;
+        if (alike)
+            return name;
+        alike = known->pdata[i];
+    }
+    return alike ? alike : name;
+}
