@@ -1,4 +1,3 @@
-#include "common/row.h"
 #include "rpart/model.h"
 #include "rpart/search.h"
 
@@ -27,6 +26,7 @@ typedef struct branch {
 typedef struct lane_space {
     rpart_scratch *scratch;
     rpart_entry *moved;
+    double best_score; /* that this lane has found for the node in hand */
 } lane_space;
 
 typedef struct rpart_grower {
@@ -40,12 +40,14 @@ typedef struct rpart_grower {
     tree_builder *builder;
     double *y; /* in units */
     uint32_t *labels;
-    rpart_target *targets;
+    double *weights; /* in units; NULL if all 1 */
+    double *deviations;
     double *shares;
     tree_word *class_weights;
     uint8_t *row_right;
     uint8_t *level_right;
-    span *spans; /* the root's, then two children's for each depth */
+    rpart_entry *entries; /* where the root's children get their lists */
+    span *spans;          /* the root's, then two children's for each depth */
     rpart_choice *choices;
     size_t lanes;
     lane_space *spaces;
@@ -61,7 +63,7 @@ static void summarise_classes(rpart_grower *grower, const branch *at, rpart_node
                               tree_value *value) {
     double *shares = memset(grower->shares, 0, grower->n_classes * sizeof *shares);
     for (size_t i = 0; i < at->n_rows; i++)
-        shares[grower->labels[at->rows[i]]] += grower->targets[at->rows[i]].weight;
+        shares[grower->labels[at->rows[i]]] += rpart_weight(&grower->search, at->rows[i]);
     size_t commonest = 0, n_present = 0;
     for (size_t k = 0; k < grower->n_classes; k++)
         commonest = shares[k] > shares[commonest] ? k : commonest;
@@ -93,14 +95,14 @@ static void summarise_numbers(rpart_grower *grower, const branch *at, rpart_node
                               tree_value *value) {
     double origin = grower->y[at->rows[0]], total = 0, sum = 0;
     for (size_t i = 0; i < at->n_rows; i++) {
-        double weight = grower->targets[at->rows[i]].weight;
+        double weight = rpart_weight(&grower->search, at->rows[i]);
         total += weight;
         sum += weight * (grower->y[at->rows[i]] - origin);
     }
     double mean = origin + sum / total, squares = 0;
     for (size_t i = 0; i < at->n_rows; i++) {
         double deviation = grower->y[at->rows[i]] - mean;
-        squares += grower->targets[at->rows[i]].weight * deviation * deviation;
+        squares += rpart_weight(&grower->search, at->rows[i]) * deviation * deviation;
     }
     grower->search.weight = total;
     *node = (rpart_node){.risk = squares, .mean = mean};
@@ -136,28 +138,32 @@ static void for_each_feature(rpart_grower *grower, void (*body)(void *, size_t, 
 static void search_feature(void *data, size_t f, size_t lane) {
     const rpart_grower *grower = data;
     span list = grower->at.spans[f];
-    rpart_scratch *scratch = grower->spaces[lane].scratch;
+    lane_space *own = &grower->spaces[lane];
     if (is_constant(list, grower->at.n_rows))
         grower->choices[f] = (rpart_choice){0};
     else if (grower->sorted->features.items[f].order == TREE_UNORDERED)
-        grower->choices[f] = rpart_search_levels(&grower->search, list.entries, scratch, NULL, 0);
-    else
         grower->choices[f] =
-            rpart_search_numbers(&grower->search, list.entries, list.count, scratch);
+            rpart_search_levels(&grower->search, list.entries, own->scratch, NULL, 0);
+    else
+        grower->choices[f] = rpart_search_numbers(&grower->search, list.entries, list.count,
+                                                  own->best_score, own->scratch);
+    if (grower->choices[f].score > own->best_score)
+        own->best_score = grower->choices[f].score;
 }
 
 /* The feature of the best split, the earliest among ties; or the number of features. */
 static size_t find_split(rpart_grower *grower, const branch *at) {
     const rpart_node *node = &grower->model->nodes[at->node];
-    for (size_t i = 0; i < at->n_rows; i++) {
+    for (size_t i = 0; grower->search.width == 1 && i < at->n_rows; i++) {
         uint32_t row = at->rows[i];
-        rpart_target *target = &grower->targets[row];
-        target->sum = target->weight * (grower->n_classes > 2 ? grower->shares[grower->labels[row]]
-                                                              : grower->y[row] - node->mean);
+        grower->deviations[row] =
+            rpart_weight(&grower->search, row) * (grower->y[row] - node->mean);
     }
     grower->at = *at;
     grower->search.n_rows = at->n_rows;
     grower->search.least_score = RPART_TIE * node->risk / grower->search.weight;
+    for (size_t lane = 0; lane < grower->lanes; lane++)
+        grower->spaces[lane].best_score = 0;
     for_each_feature(grower, search_feature);
     size_t best = grower->n_features;
     double bar = 0;
@@ -196,7 +202,7 @@ static void divide_in_order(rpart_grower *grower, size_t f, tree_split *split) {
         grower->row_right[at->rows[i]] = false;
     for (size_t i = first_right; i < list.count; i++) {
         grower->row_right[list.entries[i].row] = true;
-        right_weight += grower->targets[list.entries[i].row].weight;
+        right_weight += rpart_weight(&grower->search, list.entries[i].row);
     }
     double below = first_right ? value_at(grower, list.entries[first_right - 1], split->column)
                                : grower->sorted->lists[f].lowest;
@@ -212,23 +218,26 @@ static void divide_in_order(rpart_grower *grower, size_t f, tree_split *split) {
 
 /* ---- Handing the rows down ---- */
 
+/* The root's lists are the split's, and stay as they are. Any other is rearranged where it lies. */
 static void partition_list(void *data, size_t f, size_t lane) {
     const rpart_grower *grower = data;
     const uint8_t *row_right = grower->row_right;
     rpart_entry *moved = grower->spaces[lane].moved;
     span list = grower->at.spans[f];
+    rpart_entry *into =
+        grower->at.depth ? list.entries : grower->entries + grower->sorted->lists[f].n_before;
     if (is_constant(list, grower->at.n_rows))
         list.count = 0;
     size_t n_right = 0;
     for (size_t i = 0; i < list.count; i++) {
         rpart_entry entry = list.entries[i];
-        list.entries[i - n_right] = moved[n_right] = entry;
+        into[i - n_right] = moved[n_right] = entry;
         n_right += row_right[entry.row];
     }
     size_t n_left = list.count - n_right;
-    memcpy(list.entries + n_left, moved, n_right * sizeof *moved);
-    grower->children[f] = (span){list.entries, n_left};
-    grower->children[grower->n_features + f] = (span){list.entries + n_left, n_right};
+    memcpy(into + n_left, moved, n_right * sizeof *moved);
+    grower->children[f] = (span){into, n_left};
+    grower->children[grower->n_features + f] = (span){into + n_left, n_right};
 }
 
 /* Returns how many go left. */
@@ -303,7 +312,10 @@ static bool make_room(rpart_grower *grower, branch *root) {
     root->rows = tree_take(&arena, n_rows, sizeof *root->rows);
     grower->y = tree_take(&arena, n_rows, sizeof *grower->y);
     grower->labels = tree_take(&arena, n_rows, sizeof *grower->labels);
-    grower->targets = tree_take(&arena, n_rows, sizeof *grower->targets);
+    if (grower->rows->weights)
+        grower->weights = tree_take(&arena, n_rows, sizeof *grower->weights);
+    grower->deviations = tree_take(&arena, n_rows, sizeof *grower->deviations);
+    grower->entries = tree_take(&arena, grower->sorted->n_entries, sizeof *grower->entries);
     grower->row_right = tree_take(&arena, n_rows, sizeof *grower->row_right);
     grower->shares = tree_take(&arena, grower->n_classes, sizeof *grower->shares);
     grower->class_weights = tree_take(&arena, grower->n_classes, sizeof *grower->class_weights);
@@ -324,19 +336,27 @@ static bool make_room(rpart_grower *grower, branch *root) {
     return grower->builder;
 }
 
-/* The lists are rearranged as the tree grows, so it gets copies. */
-static bool copy_lists(const rpart_grower *grower, span *spans) {
-    size_t n_entries = 1;
+static void start_root(rpart_grower *grower, branch *root) {
+    const gridtune_rows *rows = grower->rows;
+    rpart_model *model = grower->model;
+    root->spans = grower->spans;
     for (size_t f = 0; f < grower->n_features; f++)
-        n_entries += grower->sorted->lists[f].count;
-    rpart_entry *next =
-        grower->call->allocate(grower->call, GRIDTUNE_CALL, n_entries, sizeof *next);
-    for (size_t f = 0; next && f < grower->n_features; f++) {
-        const rpart_list *list = &grower->sorted->lists[f];
-        spans[f] = (span){memcpy(next, list->entries, list->count * sizeof *next), list->count};
-        next += list->count;
+        root->spans[f] = (span){grower->sorted->lists[f].entries, grower->sorted->lists[f].count};
+    model->unit = grower->n_classes ? 1 : tree_magnitude(rows->y, rows->n_rows);
+    model->weight_unit = rows->weights ? tree_magnitude(rows->weights, rows->n_rows) : 1;
+    for (uint32_t row = 0; row < rows->n_rows; row++) {
+        root->rows[row] = row;
+        grower->y[row] = rows->y[row] / model->unit;
+        grower->labels[row] = grower->n_classes ? (uint32_t)rows->y[row] : 0;
+        if (rows->weights)
+            grower->weights[row] = rows->weights[row] / model->weight_unit;
     }
-    return next;
+    grower->search = (rpart_search){.weights = grower->weights,
+                                    .deviations = grower->deviations,
+                                    .labels = grower->labels,
+                                    .shares = grower->shares,
+                                    .width = model->forest.width,
+                                    .min_rows = model->settings.min_bucket};
 }
 
 bool rpart_grow(gridtune_call *call, const gridtune_rows *rows, rpart_model *model) {
@@ -349,23 +369,9 @@ bool rpart_grow(gridtune_call *call, const gridtune_rows *rows, rpart_model *mod
     grower.lanes = tree_lanes(call, STEPS_PER_ENTRY * rows->n_rows * grower.n_features,
                               rows->n_rows * sizeof(rpart_entry));
     branch root = {.n_rows = rows->n_rows, .ceiling = INFINITY};
-    if (!make_room(&grower, &root) || !copy_lists(&grower, grower.spans) ||
-        !forest_init(call, &model->forest, FOREST_AVERAGED, 1))
+    if (!make_room(&grower, &root) || !forest_init(call, &model->forest, FOREST_AVERAGED, 1))
         return false;
-    root.spans = grower.spans;
-    model->unit = grower.n_classes ? 1 : tree_magnitude(rows->y, rows->n_rows);
-    model->weight_unit = rows->weights ? tree_magnitude(rows->weights, rows->n_rows) : 1;
-    for (uint32_t row = 0; row < rows->n_rows; row++) {
-        root.rows[row] = row;
-        grower.y[row] = rows->y[row] / model->unit;
-        grower.labels[row] = grower.n_classes ? (uint32_t)rows->y[row] : 0;
-        grower.targets[row].weight = row_weight(rows, row) / model->weight_unit;
-    }
-    grower.search = (rpart_search){.targets = grower.targets,
-                                   .labels = grower.labels,
-                                   .shares = grower.shares,
-                                   .width = model->forest.width,
-                                   .min_rows = model->settings.min_bucket};
+    start_root(&grower, &root);
     tree_begin(grower.builder);
     if (!grow_branch(&grower, &root))
         return false;

@@ -13,8 +13,7 @@ typedef struct rpart_settings {
 } rpart_settings;
 
 typedef struct rpart_node {
-    double
-        risk; /* the weight of the misclassified rows, or the squared error, in the model's units */
+    double risk;      /* the misclassified weight, or the squared error, in the model's units */
     double mean;      /* of the response, or of the class's number */
     bool had_missing; /* some of its rows lack the column that it is split on */
 } rpart_node;

@@ -53,5 +53,11 @@ const rpart_sorted *rpart_sorted_of(gridtune_call *call, const gridtune_rows *ro
     for (size_t f = 0; f < count; f++)
         sorted->lists[f].entries = entries + f * rows->n_rows;
     sorting job = {sorted, rows->n_rows};
-    return tree_rank_columns(call, rows, sort_column, &job) ? sorted : NULL;
+    if (!tree_rank_columns(call, rows, sort_column, &job))
+        return NULL;
+    for (size_t f = 0; f < count; f++) {
+        sorted->lists[f].n_before = sorted->n_entries;
+        sorted->n_entries += sorted->lists[f].count;
+    }
+    return sorted;
 }

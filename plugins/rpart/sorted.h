@@ -13,12 +13,14 @@ typedef struct rpart_entry {
 typedef struct rpart_list {
     rpart_entry *entries;
     uint32_t count;
-    double lowest; /* the value of the rows left out */
+    size_t n_before; /* entries in the lists before it */
+    double lowest;   /* the value of the rows left out */
 } rpart_list;
 
 typedef struct rpart_sorted {
     tree_features features;
     rpart_list *lists; /* for each feature */
+    size_t n_entries;
 } rpart_sorted;
 
 /* The split's lists, from its memo if they are there; or NULL. */

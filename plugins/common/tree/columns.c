@@ -5,7 +5,8 @@
 #include <math.h>
 
 enum {
-    MAX_DIGIT_BITS = 16,
+    N_DIGITS = 3,
+    MAX_DIGIT_BITS = 11,
     FEW_TO_SORT = 16,
     LOOK_AHEAD = 48,  /* rows; each is a cache line of its own */
     TRIAL_ROWS = 512, /* enough to tell whether a column repeats its values */
@@ -77,9 +78,20 @@ static void insertion_sort(distinct *items, size_t count) {
     }
 }
 
-/* A radix sort from the top, whose digit spans the keys' range. It leaves runs of up to FEW_TO_SORT
- * unsorted. Each level takes at least five bits off the range, which bounds the recursion.
- * `places` has room for 2 * count + 1. */
+/* Moves the items to `sorted` in order of a digit of their keys above `least`, and otherwise in the
+ * order that they had. `places` comes with each digit's count. */
+static void sort_by_digit(const distinct *items, size_t count, uint64_t least, size_t shift,
+                          size_t mask, uint32_t *places, distinct *sorted) {
+    for (uint32_t digit = 0, sum = 0; digit <= mask; digit++) {
+        sum += places[digit];
+        places[digit] = sum - places[digit];
+    }
+    for (size_t i = 0; i < count; i++)
+        sorted[places[(items[i].key - least) >> shift & mask]++] = items[i];
+}
+
+/* A radix sort on the leading digits of the keys' range, and again within each run that they leave
+ * tied, unless it has FEW_TO_SORT or fewer. `places` has room for N_DIGITS * count. */
 static void sort_roughly(distinct *items, size_t count, distinct *scratch, uint32_t *places) {
     uint64_t least = UINT64_MAX, most = 0;
     for (size_t i = 0; i < count; i++) {
@@ -88,17 +100,17 @@ static void sort_roughly(distinct *items, size_t count, distinct *scratch, uint3
     }
     if (count <= FEW_TO_SORT || least == most)
         return;
-    size_t bits = smaller(64 - (size_t)__builtin_clzll(count), MAX_DIGIT_BITS);
-    size_t n_digits = (size_t)1 << bits;
-    size_t shift = 64 - bits - (size_t)__builtin_clzll((most - least) | (n_digits - 1));
+    size_t bits = smaller(63 - (size_t)__builtin_clzll(count), MAX_DIGIT_BITS);
+    size_t mask = ((size_t)1 << bits) - 1, range_bits = 64 - (size_t)__builtin_clzll(most - least);
+    size_t shift = range_bits - smaller(range_bits, N_DIGITS * bits);
 
-    memset(places, 0, (n_digits + 1) * sizeof *places);
+    memset(places, 0, (N_DIGITS << bits) * sizeof *places);
     for (size_t i = 0; i < count; i++)
-        places[((items[i].key - least) >> shift) + 1]++;
-    for (uint32_t digit = 1, sum = 0; digit <= n_digits; digit++)
-        places[digit] = sum += places[digit];
-    for (size_t i = 0; i < count; i++)
-        scratch[places[(items[i].key - least) >> shift]++] = items[i];
+        for (size_t d = 0; d < N_DIGITS; d++)
+            places[(d << bits) + ((items[i].key - least) >> shift >> d * bits & mask)]++;
+    for (size_t d = 0; d < N_DIGITS; d++)
+        sort_by_digit(d % 2 ? scratch : items, count, least, shift + d * bits, mask,
+                      places + (d << bits), d % 2 ? items : scratch);
     memcpy(items, scratch, count * sizeof *items);
     for (size_t start = 0, end = 1; start + FEW_TO_SORT < count; start = end++) {
         uint64_t digit = (items[start].key - least) >> shift;
