@@ -1,23 +1,13 @@
 #include "base/parallel.h"
 
 #include "base/cgroup.h"
-#include "base/number.h"
+#include "base/team.h"
 
-#include <glib.h>
 #include <math.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdatomic.h>
 
 #define USUAL_PERIOD 1e5 /* microseconds, of which a cgroup's quota is a share */
-
-typedef struct loop {
-    void (*body)(void *data, size_t item, size_t lane);
-    void *data;
-    size_t count;
-    atomic_size_t next_item;
-    atomic_size_t next_lane;
-} loop;
 
 static double quota; /* in cores */
 
@@ -34,25 +24,9 @@ size_t gt_n_cores(void) {
     return (size_t)fmin(count, quota);
 }
 
-static void *run_lane(void *argument) {
-    loop *work = argument;
-    locale_t previous = gt_use_c_locale();
-    size_t lane = work->next_lane++;
-    for (size_t item = work->next_item++; item < work->count; item = work->next_item++)
-        work->body(work->data, item, lane);
-    uselocale(previous);
-    return NULL;
-}
-
 void gt_parallel(size_t lanes, size_t count, void (*body)(void *data, size_t item, size_t lane),
                  void *data) {
-    loop work = {.body = body, .data = data, .count = count};
-    lanes = MIN(lanes, count);
-    g_autofree pthread_t *threads = lanes > 1 ? g_new(pthread_t, lanes) : NULL;
-    size_t started = 0;
-    while (started + 1 < lanes && pthread_create(&threads[started], NULL, run_lane, &work) == 0)
-        started++;
-    run_lane(&work);
-    while (started > 0)
-        pthread_join(threads[--started], NULL);
+    gt_team *team = gt_team_new(lanes, NULL);
+    gt_team_run(team, (gt_loop){.count = count, .body = body, .data = data});
+    gt_team_free(team);
 }

@@ -103,13 +103,13 @@ static bool predict_run(const gt_model *model, const gt_host *host, const gt_fra
 }
 
 static bool predict_here(const gt_model *model, const gt_frame *frame, unsigned wants,
-                         gt_predictions *predictions, GError **error) {
+                         size_t n_threads, gt_predictions *predictions, GError **error) {
     if (!gt_model_open(model, error))
         return false;
     *predictions = (gt_predictions){
         .n_rows = frame->n_rows, .n_classes = model->design->n_classes, .wants = wants};
     gt_host host = model->host;
-    host.context.lanes = frame->n_rows < LEAST_ROWS_FOR_THREADS ? 1 : gt_n_cores();
+    host.context.lanes = frame->n_rows < LEAST_ROWS_FOR_THREADS ? 1 : MIN(n_threads, gt_n_cores());
     size_t step = MAX(RUN_NUMBERS / (host.context.layout->n_columns + 1), LEAST_RUN_ROWS);
     g_autofree uint32_t *rows = GT_NEW(uint32_t, MIN(step, frame->n_rows), error);
     if (!rows ||
@@ -137,14 +137,15 @@ static bool check_wants(const gt_model *model, unsigned wants, double threshold,
 }
 
 bool gt_model_predict(const gt_model *model, const gt_frame *frame, unsigned wants,
-                      double threshold, gt_predictions *predictions, GError **error) {
+                      double threshold, size_t n_threads, gt_predictions *predictions,
+                      GError **error) {
     *predictions = (gt_predictions){0};
     if (isnan(threshold))
         threshold = model->threshold;
     unsigned needs = wants | (isnan(threshold) ? 0U : GT_WANT_PROBABILITIES);
     if (!check_wants(model, needs, threshold, error) ||
         !(model->keeper ? model->keeper->predict(model->keeper, frame, needs, predictions, error)
-                        : predict_here(model, frame, needs, predictions, error)))
+                        : predict_here(model, frame, needs, n_threads, predictions, error)))
         return false;
     gt_apply_threshold(*predictions, model->design->positive, threshold);
     predictions->wants = wants;

@@ -57,7 +57,8 @@ bool gt_model_open(const gt_model *model, GError **error);
 /* Predicts all rows of a frame under the model's design, on the response's fitted scale. A
  * `threshold` that is not NaN overrides the model's. Free `predictions->numbers` with g_free. */
 bool gt_model_predict(const gt_model *model, const gt_frame *frame, unsigned wants,
-                      double threshold, gt_predictions *predictions, GError **error);
+                      double threshold, size_t n_threads, gt_predictions *predictions,
+                      GError **error);
 
 /* Appends the back end's own format. */
 bool gt_model_export(const gt_model *model, gt_writer *output, GError **error);

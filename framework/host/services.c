@@ -1,7 +1,5 @@
 #include "host/services.h"
 
-#include "base/parallel.h"
-
 static gt_call *host_of(gridtune_call *call) {
     return (gt_call *)call;
 }
@@ -33,9 +31,18 @@ static bool defer(gridtune_call *call, gridtune_scope scope, void (*finish)(void
     return gt_memos_defer(host_of(call)->memos, scope, finish, data, reason_of(call));
 }
 
+static size_t cores(gridtune_call *call) {
+    const atomic_uchar *granted = host_of(call)->cores;
+    size_t count = granted ? *granted : call->lanes;
+    return MAX(count, 1);
+}
+
 static void parallel(gridtune_call *call, size_t count,
                      void (*body)(void *data, size_t item, size_t lane), void *data) {
-    gt_parallel(call->lanes, count, body, data);
+    gt_call *host = host_of(call);
+    if (!host->team)
+        host->team = gt_team_new(call->lanes, host->cores);
+    gt_team_run(host->team, (gt_loop){.count = count, .body = body, .data = data});
 }
 
 G_GNUC_PRINTF(2, 3) static bool fail(gridtune_call *call, const char *format, ...) {
@@ -78,12 +85,6 @@ G_GNUC_PRINTF(2, 3) static void print(gridtune_call *call, const char *format, .
     write_bytes(call, text, strlen(text));
 }
 
-static size_t cores(gridtune_call *call) {
-    const atomic_uchar *granted = host_of(call)->cores;
-    size_t count = granted ? *granted : call->lanes;
-    return MAX(count, 1);
-}
-
 gridtune_call *gt_call_begin(gt_call *call) {
     gridtune_call *services = &call->call;
     services->size = sizeof *services;
@@ -104,6 +105,7 @@ gridtune_call *gt_call_begin(gt_call *call) {
 }
 
 bool gt_call_end(gt_call *call, const char *function, bool done, GError **error) {
+    g_clear_pointer(&call->team, gt_team_free);
     gt_memos_end(call->memos, GRIDTUNE_CALL);
     g_autoptr(GError) reason = g_steal_pointer(&call->error);
     if (done)

@@ -3,6 +3,7 @@
 #define GT_HOST_SERVICES_H
 
 #include "base/notes.h"
+#include "base/team.h"
 #include "base/writer.h"
 #include "host/memos.h"
 
@@ -20,6 +21,7 @@ typedef struct gt_call {
     const atomic_uchar *cores; /* NULL for as many as the lanes */
     gt_notes *notes;           /* where warnings go; may be NULL */
     gt_writer *output;         /* where `write` and `print` go; may be NULL */
+    gt_team *team;             /* from the first use of `parallel` */
     bool not_converged;
     GError *error;
 } gt_call;

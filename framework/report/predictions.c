@@ -117,7 +117,7 @@ static bool predict_rows(const gt_table *rows, void *user, GError **error) {
     gt_predictions predictions = {0};
     if (!frame ||
         !gt_model_predict(self->model, frame, options->probabilities ? GT_WANT_PROBABILITIES : 0,
-                          options->threshold, &predictions, error))
+                          options->threshold, options->workers, &predictions, error))
         return false;
     if (first)
         write_header(self, rows);

@@ -107,8 +107,9 @@ static bool measure(scoring *self, const gt_options *options, GError **error) {
         options->metric || options->own_metrics
             ? gt_metrics_new(options->metric, options->own_metrics, model->design, error)
             : gt_metrics_all(model->design, model->offers);
-    if (!self->metrics || !gt_model_predict(model, self->frame, self->metrics->wants,
-                                            options->threshold, &self->predictions, error))
+    if (!self->metrics ||
+        !gt_model_predict(model, self->frame, self->metrics->wants, options->threshold,
+                          options->workers, &self->predictions, error))
         return false;
     self->threshold = isnan(options->threshold) ? model->threshold : options->threshold;
     self->scores = g_new(double, self->metrics->count);

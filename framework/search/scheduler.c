@@ -127,11 +127,11 @@ static void write_fit(batch *run, const task *one, size_t begin, size_t end) {
     }
 }
 
-/* The last tasks may use the cores that are, or soon will be, left with nothing to do. */
+/* The last tasks make ready for all cores, and get them as other tasks end. */
 static size_t count_lanes(const batch *run, const task *one) {
     size_t n_cores = run->crew->executor->n_cores;
     size_t n_left = gt_queue_n_cells(run->queue);
-    bool is_last = n_left == 0 || n_left < (one->range.end - one->range.begin) * (run->n_slots - 1);
+    bool is_last = n_left <= (one->range.end - one->range.begin) * (run->n_slots - 1);
     return is_last ? n_cores : MAX(n_cores / run->n_slots, 1);
 }
 

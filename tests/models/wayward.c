@@ -41,7 +41,8 @@ enum {
     SLOW,
     RANDOM,
     SPOIL,
-    ORPHAN
+    ORPHAN,
+    GREEDY
 };
 
 /* As after writing past a block: the fit ends well, and the process's next one crashes. */
@@ -59,7 +60,7 @@ static const gridtune_parameter parameters[] = {
                .help = "what goes wrong",
                .type = GRIDTUNE_CHOICE,
                .range = "none,fail,segfault,abort,exit,hang,flood,exhaust,nan,killed,killed-once,"
-                        "slow,random,spoil,orphan",
+                        "slow,random,spoil,orphan,greedy",
                .initial = "none"},
     [AT] = {.name = "at", .help = "the x + size at which it goes wrong", .initial = "0"},
     [SLEEP] = {.name = "sleep", .help = "seconds for each fit", .initial = "0"},
@@ -121,6 +122,10 @@ static bool misbehave(gridtune_call *call, double *answer) {
         if (fork() == 0)
             nap(60);
         _exit(3);
+    case GREEDY:
+        while (call->cores(call) < call->lanes)
+            nap(0.01);
+        return true;
     case SPOIL:
         spoiled = true;
         return true;

@@ -66,6 +66,13 @@ TEST_EACH(when_a_covering_fit_fails_its_candidates_run_alone, 2) {
     ck_assert_double_eq_tol(number_at(result, "best.score"), toy_rmse(2), 1e-12);
 }
 
+TEST(the_last_fit_gets_the_cores_that_the_others_leave) {
+    toy_data();
+    json_t *result = cli_json("search wayward toy.csv 'y ~ a' --holdout 0.5 x=0,2 at=2 "
+                              "fault=greedy sleep=0.05 --workers 2 --fit-timeout 3");
+    ck_assert_str_eq(statuses(result), "ok ok");
+}
+
 TEST(a_flood_of_output_reaches_neither_stream) {
     outcome run = shell("gridtune search wayward %s x=1,2 at=1 fault=flood", toy_data());
     ck_assert_int_eq(run.status, 0);
