@@ -3,6 +3,7 @@
 #include "ksvm/scan.h"
 #include "ksvm/solver.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -10,9 +11,12 @@
 #define FEWEST_INVITED 32
 #define FREE_PER_INVITED 5
 
+/* When the set is full it invites fewer, so that members stay long enough to meet many others. */
+#define CROWDED_INVITED (SMO_CAPACITY / 8)
+
 /* An outsider is invited if it is this share of the gap beyond the level. The share is higher when
  * a free variable would have to leave for it. */
-#define MARGIN 0.02
+#define MARGIN 0.1
 #define CROWDED_MARGIN 0.15
 
 /* Lists up to `wanted` outsiders on one side, and bars them from being listed again. */
@@ -41,24 +45,50 @@ static double find_level(const working_set *set, extremes ends, size_t *n_free) 
     return level > ends.loss && level < ends.gain ? level : (ends.gain + ends.loss) / 2;
 }
 
-/* Lists up to `wanted` seats whose members have the least reason to move. Unless `any` is set, only
- * those that rest on a bound with room to spare are listed. */
-static size_t find_idle(solver *dual, extremes ends, double level, bool any, size_t wanted) {
-    const working_set *set = &dual->seated->set;
-    double gap = ends.gain - ends.loss;
-    double spare = any ? -gap : 0;
-    for (size_t seat = 0; seat < set->count; seat++) {
-        double above = level - (set->residuals[seat] + set->rise[seat]);
-        double below = set->residuals[seat] + set->fall[seat] - level;
-        double slack = (above < below ? above : below) - spare;
-        dual->ratings[seat] = (float)(slack / (fabs(slack) + gap));
-    }
-    size_t width = kernel_padded(set->count);
-    memset(dual->ratings + set->count, 0, (width - set->count) * sizeof *dual->ratings);
+/* How far a member is from wanting to move. It is about 0 for a free one. */
+static double slack_of(const working_set *set, size_t seat, double level) {
+    double above = level - (set->residuals[seat] + set->rise[seat]);
+    double below = set->residuals[seat] + set->fall[seat] - level;
+    return above < below ? above : below;
+}
+
+/* Lists up to `wanted` seats with the highest positive ratings. */
+static size_t pick_seats(solver *dual, size_t wanted) {
+    size_t count = dual->seated->set.count;
+    size_t width = kernel_padded(count);
+    memset(dual->ratings + count, 0, (width - count) * sizeof *dual->ratings);
     return ISA_SELECT(scan)->pick(dual->ratings, width, wanted, dual->seated->seats);
 }
 
+/* Lists up to `wanted` seats whose members rest on a bound with the most room to spare. */
+static size_t find_idle(solver *dual, double gap, double level, size_t wanted) {
+    const working_set *set = &dual->seated->set;
+    for (size_t seat = 0; seat < set->count; seat++) {
+        double slack = slack_of(set, seat, level);
+        dual->ratings[seat] = (float)(slack / (fabs(slack) + gap));
+    }
+    return pick_seats(dual, wanted);
+}
+
+/* Lists up to `wanted` seats of any kind. Members that have sat long and moved little go first, and
+ * those on a bound before the free. */
+static size_t find_quiet(solver *dual, double level, size_t wanted) {
+    const membership *seated = dual->seated;
+    const working_set *set = &seated->set;
+    float usual = FLT_MIN;
+    for (size_t seat = 0; seat < set->count; seat++)
+        usual += seated->unrest[seat];
+    usual /= (float)set->count;
+    for (size_t seat = 0; seat < set->count; seat++) {
+        float quiet = seated->ages[seat] / (seated->ages[seat] + seated->unrest[seat] / usual);
+        bool rests = set->rise[seat] != set->fall[seat] && slack_of(set, seat, level) > 0;
+        dual->ratings[seat] = ((float)rests + quiet) / 2;
+    }
+    return pick_seats(dual, wanted);
+}
+
 static void dismiss(solver *dual, size_t i) {
+    dual->present[i / 32] &= ~(1U << i % 32);
     dual->rise[i] = variable_rise(&dual->variables[i], dual->epsilon);
     dual->fall[i] = variable_fall(&dual->variables[i], dual->epsilon);
 }
@@ -66,30 +96,58 @@ static void dismiss(solver *dual, size_t i) {
 static void take_seat(solver *dual, size_t seat, uint32_t i) {
     working_set *set = &dual->seated->set;
     dual->seated->members[seat] = i;
+    dual->seated->ages[seat] = dual->seated->unrest[seat] = 0;
+    dual->present[i / 32] |= 1U << i % 32;
+    dual->seat_of[i] = (uint16_t)seat;
     set->variables[seat] = dual->variables[i];
     set->residuals[seat] = dual->residuals[i];
     set->rise[seat] = variable_rise(&dual->variables[i], dual->epsilon);
     set->fall[seat] = variable_fall(&dual->variables[i], dual->epsilon);
 }
 
+/* Lists a run's members by rising place, the order in which memory gives their entries quickest. */
+static void list_members(const solver *dual, const run *part, seating *among) {
+    size_t count = 0;
+    for (uint32_t first = 0; first < part->panel->width; first += 32)
+        for (uint32_t bits = dual->present[(part->first + first) / 32]; bits; bits &= bits - 1) {
+            uint32_t place = first + (uint32_t)__builtin_ctz(bits);
+            among->seats[count] = dual->seat_of[part->first + place];
+            among->places[count++] = place;
+        }
+    among->count = count;
+}
+
+/* Newcomers' rows of the kernel, on their way into the set's matrix. */
+typedef struct gathering {
+    membership *seated;
+    const smo_routines *routines;
+    const uint32_t *seats;
+    const void *const *pieces;
+    size_t count;
+    size_t n_parts;
+} gathering;
+
+static void gather_part(void *data, size_t part, size_t lane) {
+    (void)lane;
+    const gathering *work = data;
+    size_t first = work->count * part / work->n_parts;
+    size_t end = work->count * (part + 1) / work->n_parts;
+    work->routines->gather(&work->seated->set, work->seats + first, work->pieces + first,
+                           end - first, &work->seated->of_run);
+}
+
 static void gather_run(solver *dual, const run *part, size_t n_new) {
     membership *seated = dual->seated;
-    seating *among = &seated->of_run;
-    size_t count = 0;
-    for (size_t seat = 0; seat < seated->set.count; seat++) {
-        size_t place = seated->members[seat] - part->first;
-        among->seats[count] = (uint32_t)seat;
-        among->places[count] = (uint32_t)place;
-        count += place < part->panel->width;
-    }
-    among->count = count;
-    for (size_t first = 0; first < n_new; first += KERNEL_BATCH) {
-        const void *pieces[KERNEL_BATCH];
-        count = smaller(KERNEL_BATCH, n_new - first);
-        kernel_cache_fetch(&dual->cache, part->slot, part->panel, seated->rows + first, count,
-                           pieces);
-        smo_routines_for(part->panel->precision)
-            ->gather(&seated->set, seated->seats + first, pieces, count, among);
+    list_members(dual, part, &seated->of_run);
+    const void *pieces[SMO_CAPACITY];
+    gathering work = {
+        .seated = seated, .routines = smo_routines_for(part->panel->precision), .pieces = pieces};
+    for (size_t first = 0; first < n_new; first += work.count) {
+        work.count = kernel_cache_fetch(&dual->cache, part->slot, part->panel, seated->rows + first,
+                                        n_new - first, pieces);
+        work.seats = seated->seats + first;
+        work.n_parts = kernel_cache_lanes(&dual->cache, part->panel, work.count);
+        work_for(dual->cache.call, work.n_parts, work.n_parts, gather_part, &work);
     }
 }
 
@@ -136,8 +194,10 @@ size_t solver_reseat(solver *dual, extremes ends, extremes outside) {
     size_t n_free = 0;
     double level = find_level(set, ends, &n_free);
     size_t each = FEWEST_INVITED + n_free / FREE_PER_INVITED;
-    double margin =
-        (set->count + 2 * each > SMO_CAPACITY ? CROWDED_MARGIN : MARGIN) * (ends.gain - ends.loss);
+    bool crowded = set->count + 2 * each > SMO_CAPACITY;
+    each = crowded ? CROWDED_INVITED : each;
+    double gap = ends.gain - ends.loss;
+    double margin = (crowded ? CROWDED_MARGIN : MARGIN) * gap;
     uint32_t *invited = dual->seated->others;
     size_t count = 0;
     if (level + margin < outside.gain)
@@ -145,11 +205,10 @@ size_t solver_reseat(solver *dual, extremes ends, extremes outside) {
     if (level - margin > outside.loss)
         count += invite(dual, dual->fall, level - margin, outside.loss, each, invited + count);
 
-    size_t n_idle = find_idle(dual, ends, level, false, count);
+    size_t n_idle = find_idle(dual, gap, level, count);
     /* `pick` may fall an eighth short of what it is asked for. */
     if (set->count + count - n_idle > SMO_CAPACITY)
-        n_idle =
-            find_idle(dual, ends, level, true, (set->count + count - SMO_CAPACITY) * 8 / 7 + 1);
+        n_idle = find_quiet(dual, level, (set->count + count - SMO_CAPACITY) * 8 / 7 + 1);
     complete_matrix(dual, seat_invited(dual, invited, count, n_idle));
     return n_free;
 }

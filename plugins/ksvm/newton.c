@@ -123,7 +123,7 @@ static double best_length(const state *s, double slope) {
     size_t n = method->basis.count;
     memset(method->change, 0, s->width * sizeof *method->change);
     kernel_routines_for(s->precision)
-        ->accumulate(method->rows, method->direction, n, s->width, method->change);
+        ->accumulate(method->rows, method->direction, n, 0, s->width, method->change);
     double curvature = 0;
     for (size_t b = 0; b < n; b++)
         curvature += method->direction[b] * method->change[method->seats[b]];

@@ -153,6 +153,12 @@ ALWAYS_INLINE size_t step_and_choose(const state *s, const real *raised, const r
     return best_place(vec_max(best[0], best[1]));
 }
 
+/* Within an eighth of 1 / a: negating a positive number's bits nearly negates its logarithm. That
+ * is close enough to rank partners, and far quicker than a division. */
+ALWAYS_INLINE vec rough_inverse(vec a) {
+    return (vec)((vec_bits)vec_of(1) - (vec_bits)a + (vec_bits)vec_of(1));
+}
+
 /* Finds the partner of variable i, whose gain is `gain`, and the gap. */
 ALWAYS_INLINE size_t choose_partner(const state *s, size_t i, const real *row, real gain,
                                     real *gap) {
@@ -168,7 +174,8 @@ ALWAYS_INLINE size_t choose_partner(const state *s, size_t i, const real *row, r
             size_t v = pair + h;
             vec slope = vec_max(gain - (residuals[v] + fall[v]), vec_of(0));
             vec curvature = vec_fma(vec_of(-2), ((const vec *)row)[v], own + diagonal[v]);
-            vec promise = slope * slope / vec_max(curvature, vec_of(LEAST_CURVATURE));
+            vec promise =
+                slope * slope * rough_inverse(vec_max(curvature, vec_of(LEAST_CURVATURE)));
             widest[h] = vec_max(widest[h], slope);
             best[h] = vec_max(best[h], with_places(promise, places));
         }
@@ -177,14 +184,21 @@ ALWAYS_INLINE size_t choose_partner(const state *s, size_t i, const real *row, r
 }
 
 /* Moves two variables by up to `step`, stopping at a bound or at 0. Returns how far they went. */
-ALWAYS_INLINE double move(const state *s, size_t i, size_t j, double step) {
+ALWAYS_INLINE real move(const state *s, size_t i, size_t j, real ideal) {
     variable *raised = &s->set->variables[i];
     variable *lowered = &s->set->variables[j];
     double ceiling = raised->value < 0 ? 0 : raised->upper;
     double floor = lowered->value > 0 ? 0 : lowered->lower;
     double room_above = ceiling - raised->value;
     double room_below = lowered->value - floor;
-    step = step < room_above ? step : room_above;
+    /* Most steps leave both variables free, and the next pass need not wait for their bounds. */
+    if (variable_is_free(raised) && variable_is_free(lowered) && raised->value + ideal < ceiling &&
+        lowered->value - ideal > floor) {
+        raised->value += ideal;
+        lowered->value -= ideal;
+        return ideal;
+    }
+    double step = ideal < room_above ? ideal : room_above;
     step = step < room_below ? step : room_below;
     raised->value = step == room_above ? ceiling : raised->value + step;
     lowered->value = step == room_below ? floor : lowered->value - step;
@@ -192,7 +206,7 @@ ALWAYS_INLINE double move(const state *s, size_t i, size_t j, double step) {
                              (lowered->value <= lowered->lower && floor != 0);
     note_bounds(s, i);
     note_bounds(s, j);
-    return step;
+    return (real)step;
 }
 
 static size_t optimise(working_set *set, double loss, double tolerance, size_t most_steps) {
@@ -211,7 +225,7 @@ static size_t optimise(working_set *set, double loss, double tolerance, size_t m
         real ideal =
             set->stretch * slope / (curvature > LEAST_CURVATURE ? curvature : LEAST_CURVATURE);
         const real *lowered = row_of(set, j);
-        i = step_and_choose(&s, raised, lowered, (real)move(&s, i, j, ideal), gain - 2 * gap);
+        i = step_and_choose(&s, raised, lowered, move(&s, i, j, ideal), gain - 2 * gap);
     }
     return n_steps;
 }

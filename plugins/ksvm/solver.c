@@ -58,6 +58,8 @@ bool solver_create(gridtune_call *call, const kernel_cache_plan *plan, size_t wi
            (made->residuals = call->allocate(call, scope, width, sizeof *made->residuals)) &&
            (made->rise = call->allocate(call, scope, width, sizeof *made->rise)) &&
            (made->fall = call->allocate(call, scope, width, sizeof *made->fall)) &&
+           (made->present = call->allocate(call, scope, width / 32, sizeof *made->present)) &&
+           (made->seat_of = call->allocate(call, scope, width, sizeof *made->seat_of)) &&
            (made->ratings = call->allocate(call, scope, width, sizeof *made->ratings)) &&
            (made->seated = call->allocate(call, scope, 1, sizeof *made->seated)) &&
            (made->method = newton_create(call, smaller(width, SMO_CAPACITY))) &&
@@ -71,6 +73,7 @@ static void start(solver *dual) {
         dual->rise[i] = variable_rise(&dual->variables[i], dual->epsilon);
         dual->fall[i] = variable_fall(&dual->variables[i], dual->epsilon);
     }
+    memset(dual->present, 0, dual->width / 32 * sizeof *dual->present);
     working_set *set = &dual->seated->set;
     set->count = dual->method->basis.count = 0;
     set->epsilon = dual->epsilon;
@@ -101,6 +104,8 @@ static bool apply_changes(solver *dual, progress *so_far) {
         so_far->n_support += seated->set.variables[seat].value != 0;
         so_far->n_support -= dual->variables[i].value != 0;
         travel += fabs(decrease);
+        seated->ages[seat]++;
+        seated->unrest[seat] = seated->unrest[seat] / 2 + (float)fabs(decrease);
         dual->variables[i].value = seated->set.variables[seat].value;
     }
     add_rows(dual, n_changed);

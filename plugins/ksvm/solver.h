@@ -17,6 +17,8 @@ typedef struct run {
 typedef struct membership {
     working_set set;
     uint32_t members[SMO_CAPACITY]; /* by seat */
+    float ages[SMO_CAPACITY];       /* rounds since each sat down */
+    float unrest[SMO_CAPACITY];     /* how far each has moved, each round counting half the next */
     seating of_run;
     uint32_t seats[SMO_CAPACITY];
     uint32_t others[SMO_CAPACITY];
@@ -48,6 +50,8 @@ typedef struct solver {
     /* A member of the working set is barred here. */
     double *rise;
     double *fall;
+    uint32_t *present; /* a bit for each member */
+    uint16_t *seat_of;
     float *ratings;
     membership *seated;
     newton *method;

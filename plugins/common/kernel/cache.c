@@ -6,11 +6,16 @@
 /* Rows that are measured and then turned into values while they are in the processor's cache. */
 #define FILL_ROWS 8
 
-/* The least work, in multiplications, that repays starting threads. */
-#define PARALLEL_WORK 2e7
+/* The most rows that are summed in one go. */
+#define MOST_SUMMED 1024
 
-/* What it costs to apply the kernel to an entry and store it, in multiplications. */
+/* The least work, in multiplications, that repays starting a thread. */
+#define WORK_PER_LANE 8000000
+
+/* What it costs, in multiplications, to apply the kernel to an entry and store it, and to read it.
+ */
 #define ENTRY_WORK 40
+#define READING_WORK 10
 
 /* ---- Rings ---- */
 
@@ -120,14 +125,18 @@ static void fill_tile(void *data, size_t tile, size_t lane) {
                         (char *)work->of_measured[r] + offset);
 }
 
+static size_t lanes_for(const kernel_cache *cache, size_t effort) {
+    size_t wanted = effort / WORK_PER_LANE;
+    return cache->call && wanted > 1 ? smaller(cache->call->cores(cache->call), wanted) : 1;
+}
+
 static void fill(kernel_cache *cache, filling *work) {
     kernel_batch *batch = &cache->batch;
     kernel_batch_prepare(batch, cache->kernel.precision);
     size_t n_tiles = kernel_panel_n_tiles(work->panel);
     size_t per_entry = ENTRY_WORK + (batch->source->dense ? batch->source->n_columns : ENTRY_WORK);
     size_t effort = (batch->count * per_entry + work->n_measured * ENTRY_WORK) * work->panel->width;
-    size_t lanes = cache->call && (double)effort >= PARALLEL_WORK ? cache->call->lanes : 1;
-    work_for(cache->call, lanes, n_tiles, fill_tile, work);
+    work_for(cache->call, lanes_for(cache, effort), n_tiles, fill_tile, work);
 }
 
 /* Makes room for a missing piece, and notes how to fill it. */
@@ -150,13 +159,16 @@ static void *order_piece(kernel_cache *cache, size_t piece, uint32_t row, fillin
     return work->of_batch[batch->count++] = values;
 }
 
-void kernel_cache_fetch(kernel_cache *cache, size_t slot, const kernel_panel *panel,
-                        const uint32_t *rows, size_t count, const void **pieces) {
-    filling work = {.cache = cache, .panel = panel};
-    cache->batch.count = 0;
+size_t kernel_cache_fetch(kernel_cache *cache, size_t slot, const kernel_panel *panel,
+                          const uint32_t *rows, size_t count, const void **pieces) {
+    filling work;
+    work.cache = cache;
+    work.panel = panel;
+    cache->batch.count = work.n_measured = 0;
     ring_begin_batch(&cache->values);
     ring_begin_batch(&cache->measures);
-    for (size_t r = 0; r < count; r++) {
+    size_t r = 0;
+    for (; r < count && cache->batch.count + work.n_measured < KERNEL_BATCH; r++) {
         size_t piece = slot * cache->n_rows + rows[r];
         pieces[r] = ring_find(&cache->values, piece);
         if (!pieces[r])
@@ -164,16 +176,44 @@ void kernel_cache_fetch(kernel_cache *cache, size_t slot, const kernel_panel *pa
     }
     if (cache->batch.count + work.n_measured > 0)
         fill(cache, &work);
+    return r;
+}
+
+size_t kernel_cache_lanes(const kernel_cache *cache, const kernel_panel *panel, size_t count) {
+    return lanes_for(cache, count * panel->width * READING_WORK);
+}
+
+/* Each thread adds all the rows to its own part of the sums. */
+typedef struct summing {
+    const kernel_panel *panel;
+    const void *const *pieces;
+    const double *factors;
+    size_t count;
+    size_t n_parts;
+    double *sums;
+} summing;
+
+static void sum_part(void *data, size_t part, size_t lane) {
+    (void)lane;
+    const summing *work = data;
+    size_t width = work->panel->width;
+    kernel_routines_for(work->panel->precision)
+        ->accumulate(work->pieces, work->factors, work->count,
+                     kernel_padded(width * part / work->n_parts),
+                     kernel_padded(width * (part + 1) / work->n_parts), work->sums);
 }
 
 void kernel_cache_accumulate(kernel_cache *cache, size_t slot, const kernel_panel *panel,
                              const uint32_t *rows, const double *factors, size_t count,
                              double *sums) {
-    const kernel_routines *routines = kernel_routines_for(cache->kernel.precision);
-    for (size_t first = 0; first < count; first += KERNEL_BATCH) {
-        const void *pieces[KERNEL_BATCH];
-        size_t n_pieces = smaller(KERNEL_BATCH, count - first);
-        kernel_cache_fetch(cache, slot, panel, rows + first, n_pieces, pieces);
-        routines->accumulate(pieces, factors + first, n_pieces, panel->width, sums);
+    const void *pieces[MOST_SUMMED];
+    summing work = {.panel = panel, .pieces = pieces};
+    work.sums = sums;
+    for (size_t first = 0; first < count; first += work.count) {
+        work.count = kernel_cache_fetch(cache, slot, panel, rows + first,
+                                        smaller(MOST_SUMMED, count - first), pieces);
+        work.factors = factors + first;
+        work.n_parts = kernel_cache_lanes(cache, panel, work.count);
+        work_for(cache->call, work.n_parts, work.n_parts, sum_part, &work);
     }
 }

@@ -49,10 +49,13 @@ void kernel_cache_use(kernel_cache *cache, const kernel_function *kernel);
 /* Forgets every piece, so that the slots can serve other panels. */
 void kernel_cache_clear(kernel_cache *cache);
 
-/* Points `pieces` at up to KERNEL_BATCH rows against the panel, which must be the slot's own.
- * They last until the next use of the cache. */
-void kernel_cache_fetch(kernel_cache *cache, size_t slot, const kernel_panel *panel,
-                        const uint32_t *rows, size_t count, const void **pieces);
+/* Points `pieces` at rows against the panel, which must be the slot's own. They last until the next
+ * use of the cache. It stops once KERNEL_BATCH were missing, and returns how many rows it took. */
+size_t kernel_cache_fetch(kernel_cache *cache, size_t slot, const kernel_panel *panel,
+                          const uint32_t *rows, size_t count, const void **pieces);
+
+/* How many threads it pays to use for reading so many rows of a panel from the cache. */
+size_t kernel_cache_lanes(const kernel_cache *cache, const kernel_panel *panel, size_t count);
 
 /* Adds factors[r] times row rows[r] to `sums`, which has the panel's width, for each r in turn. */
 void kernel_cache_accumulate(kernel_cache *cache, size_t slot, const kernel_panel *panel,

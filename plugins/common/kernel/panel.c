@@ -21,9 +21,13 @@ static bool pack_dense(gridtune_call *call, gridtune_scope scope, const kernel_r
     if (!panel->packed)
         return false;
     const kernel_routines *routines = kernel_routines_for(panel->precision);
-    for (size_t i = 0; i < panel->count; i++)
-        routines->pack(kernel_row_among(source, order, first + i), source->n_columns, i,
-                       panel->packed);
+    for (size_t place = 0; place < panel->count; place += KERNEL_STRIDE) {
+        row_view rows[KERNEL_STRIDE];
+        size_t count = smaller(KERNEL_STRIDE, panel->count - place);
+        for (size_t r = 0; r < count; r++)
+            rows[r] = kernel_row_among(source, order, first + place + r);
+        routines->pack(rows, count, source->n_columns, (char *)panel->packed + place * row_bytes);
+    }
     return true;
 }
 

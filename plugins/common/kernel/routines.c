@@ -10,16 +10,30 @@
 #define BAND ((size_t)BAND_VECTORS * LANES)
 #define BLOCK_ROWS (ISA_VECTOR_BYTES == 64 ? 8 : 4)
 
+/* Summing rows waits on memory, which is quickest when asked for many rows at once, some cache
+ * lines ahead. */
+#define SUMMED_ROWS 16
+#define LINE (64 / sizeof(real))
+#define LEAD (12 * LINE)
+
 vec SLEEF(exp)(vec);
 vec SLEEF(tanh)(vec);
 
 /* Lower exponents would lead to subnormal numbers, which are slow and too small to matter. */
 #define LOWEST_EXPONENT BY_PRECISION(-60.0F, -600.0)
 
-static void pack(row_view row, size_t n_columns, size_t place, void *packed) {
-    real *lane = (real *)packed + place / BAND * BAND * n_columns + place % BAND;
-    for (size_t e = 0; e < row.count; e++)
-        lane[row_column(row, e) * BAND] = (real)row.entries[e];
+/* So many entries of each row are packed in turn, so that their part of a band stays in the cache.
+ */
+#define PACKED_ENTRIES 128
+
+static void pack(const row_view *rows, size_t count, size_t n_columns, void *packed) {
+    for (size_t first = 0; first < n_columns; first += PACKED_ENTRIES)
+        for (size_t r = 0; r < count; r++) {
+            row_view row = rows[r];
+            real *lane = (real *)packed + r / BAND * BAND * n_columns + r % BAND;
+            for (size_t e = first; e < smaller(first + PACKED_ENTRIES, row.count); e++)
+                lane[row_column(row, e) * BAND] = (real)row.entries[e];
+        }
 }
 
 static void narrow(const double *values, size_t width, void *out) {
@@ -126,36 +140,52 @@ static void apply(const kernel_function *kernel, const void *measures, size_t wi
     }
 }
 
-ALWAYS_INLINE void accumulate_block(const void *const *rows, const double *factors, size_t count,
-                                    size_t width, double *sums) {
-    const real *row[8];
-    wide factor[8];
+/* Adds entries `from` to `end` of some rows, and asks memory for those `lead` further on in
+ * `coming`. */
+ALWAYS_INLINE void accumulate_part(const void *const *rows, const double *factors, size_t count,
+                                   size_t from, size_t end, const void *const *coming,
+                                   ptrdiff_t lead, double *sums) {
+    const real *row[SUMMED_ROWS];
+    const real *ahead[SUMMED_ROWS];
+    wide factor[SUMMED_ROWS];
     for (size_t r = 0; r < count; r++) {
         row[r] = rows[r];
+        ahead[r] = coming[r];
         factor[r] = factors[r] - (wide){0};
     }
-    for (size_t j = 0; j < width; j += (size_t)2 * WIDE_LANES) {
-        wide *sum = (wide *)(sums + j);
-        wide low = sum[0];
-        wide high = sum[1];
+    for (size_t j = from; j < end; j += LINE) {
+        wide *stored = (wide *)(sums + j);
+        wide sum[LINE / WIDE_LANES];
+        for (size_t v = 0; v < LINE / WIDE_LANES; v++)
+            sum[v] = stored[v];
         for (size_t r = 0; r < count; r++) {
-            low = wide_fma(factor[r], wide_from(row[r] + j), low);
-            high = wide_fma(factor[r], wide_from(row[r] + j + WIDE_LANES), high);
+            __builtin_prefetch(ahead[r] + ((ptrdiff_t)j + lead));
+            for (size_t v = 0; v < LINE / WIDE_LANES; v++)
+                sum[v] = wide_fma(factor[r], wide_from(row[r] + j + v * WIDE_LANES), sum[v]);
         }
-        sum[0] = low;
-        sum[1] = high;
+        for (size_t v = 0; v < LINE / WIDE_LANES; v++)
+            stored[v] = sum[v];
     }
 }
 
-static void accumulate(const void *const *rows, const double *factors, size_t count, size_t width,
-                       double *sums) {
+/* Adds `count` of the `left` rows. Near their end it looks ahead into the next ones. */
+ALWAYS_INLINE void accumulate_block(const void *const *rows, const double *factors, size_t count,
+                                    size_t left, size_t from, size_t end, double *sums) {
+    size_t turn = end - smaller(LEAD, end - from);
+    accumulate_part(rows, factors, count, from, turn, rows, LEAD, sums);
+    accumulate_part(rows, factors, count, turn, end, rows + smaller(count, left - count),
+                    -(ptrdiff_t)(turn - from), sums);
+}
+
+static void accumulate(const void *const *rows, const double *factors, size_t count, size_t from,
+                       size_t end, double *sums) {
     size_t r = 0;
-    for (; r + 8 <= count; r += 8)
-        accumulate_block(rows + r, factors + r, 8, width, sums);
-    for (; r + 3 <= count; r += 3)
-        accumulate_block(rows + r, factors + r, 3, width, sums);
+    for (; r + SUMMED_ROWS <= count; r += SUMMED_ROWS)
+        accumulate_block(rows + r, factors + r, SUMMED_ROWS, count - r, from, end, sums);
+    for (; r + 4 <= count; r += 4)
+        accumulate_block(rows + r, factors + r, 4, count - r, from, end, sums);
     for (; r < count; r++)
-        accumulate_block(rows + r, factors + r, 1, width, sums);
+        accumulate_block(rows + r, factors + r, 1, count - r, from, end, sums);
 }
 
 static double combine(const void *values, const uint32_t *places, const double *factors,

@@ -13,9 +13,9 @@ static inline size_t kernel_padded(size_t count) {
 }
 
 typedef struct kernel_routines {
-    /* Stores a row at a place of a zeroed array of n_columns * width entries. The array from a
-     * place that is a multiple of KERNEL_STRIDE starts at entry n_columns * place. */
-    void (*pack)(row_view row, size_t n_columns, size_t place, void *packed);
+    /* Stores up to KERNEL_STRIDE rows in n_columns * KERNEL_STRIDE zeroed entries. Such blocks, one
+     * after another, make a wider array. */
+    void (*pack)(const row_view *rows, size_t count, size_t n_columns, void *packed);
     /* Writes a row as n_columns entries. */
     void (*spread)(row_view row, size_t n_columns, void *entries);
     /* Measures `count` spread rows against packed ones, into out[r]. */
@@ -24,9 +24,9 @@ typedef struct kernel_routines {
     void (*narrow)(const double *values, size_t width, void *out);
     /* Turns measures into the kernel's values. The arrays may be the same. */
     void (*apply)(const kernel_function *kernel, const void *measures, size_t width, void *values);
-    /* sums[j] += factors[r] * rows[r][j] for each r in turn, in double. */
-    void (*accumulate)(const void *const *rows, const double *factors, size_t count, size_t width,
-                       double *sums);
+    /* sums[j] += factors[r] * rows[r][j] for each r in turn, in double, where from <= j < end. */
+    void (*accumulate)(const void *const *rows, const double *factors, size_t count, size_t from,
+                       size_t end, double *sums);
     /* `start` plus each factors[t] * values[places[t]] in turn, rounded as `accumulate` rounds. */
     double (*combine)(const void *values, const uint32_t *places, const double *factors,
                       size_t count, double start);
