@@ -11,13 +11,14 @@
 #define FEWEST_INVITED 32
 #define FREE_PER_INVITED 5
 
-/* When the set is full it invites fewer, so that members stay long enough to meet many others. */
-#define CROWDED_INVITED (SMO_CAPACITY / 8)
+/* A full set invites one for every few seats, so that members stay long enough to meet many others.
+ */
+#define SEATS_PER_INVITED 10
 
 /* An outsider is invited if it is this share of the gap beyond the level. The share is higher when
  * a free variable would have to leave for it. */
 #define MARGIN 0.1
-#define CROWDED_MARGIN 0.15
+#define CROWDED_MARGIN 0.2
 
 /* Lists up to `wanted` outsiders on one side, and bars them from being listed again. */
 static size_t invite(solver *dual, const double *shifts, double zero, double one, size_t wanted,
@@ -172,9 +173,10 @@ static void complete_matrix(solver *dual, size_t n_new) {
 }
 
 /* Seats the invited, as far as there is room, and returns how many. */
-static size_t seat_invited(solver *dual, const uint32_t *invited, size_t n_invited, size_t n_idle) {
+static size_t seat_invited(solver *dual, const uint32_t *invited, size_t n_invited, size_t n_idle,
+                           size_t room) {
     membership *seated = dual->seated;
-    size_t n_new = smaller(n_invited, n_idle + SMO_CAPACITY - seated->set.count);
+    size_t n_new = smaller(n_invited, n_idle + room - seated->set.count);
     for (size_t n = 0; n < n_new; n++) {
         if (n < n_idle) {
             newton_forget(dual->method, seated->seats[n]);
@@ -189,13 +191,13 @@ static size_t seat_invited(solver *dual, const uint32_t *invited, size_t n_invit
     return n_new;
 }
 
-size_t solver_reseat(solver *dual, extremes ends, extremes outside) {
+size_t solver_reseat(solver *dual, size_t room, extremes ends, extremes outside) {
     const working_set *set = &dual->seated->set;
     size_t n_free = 0;
     double level = find_level(set, ends, &n_free);
     size_t each = FEWEST_INVITED + n_free / FREE_PER_INVITED;
-    bool crowded = set->count + 2 * each > SMO_CAPACITY;
-    each = crowded ? CROWDED_INVITED : each;
+    bool crowded = set->count + 2 * each > room;
+    each = crowded ? FEWEST_INVITED + room / SEATS_PER_INVITED : each;
     double gap = ends.gain - ends.loss;
     double margin = (crowded ? CROWDED_MARGIN : MARGIN) * gap;
     uint32_t *invited = dual->seated->others;
@@ -207,8 +209,8 @@ size_t solver_reseat(solver *dual, extremes ends, extremes outside) {
 
     size_t n_idle = find_idle(dual, gap, level, count);
     /* `pick` may fall an eighth short of what it is asked for. */
-    if (set->count + count - n_idle > SMO_CAPACITY)
-        n_idle = find_quiet(dual, level, (set->count + count - SMO_CAPACITY) * 8 / 7 + 1);
-    complete_matrix(dual, seat_invited(dual, invited, count, n_idle));
+    if (set->count + count - n_idle > room)
+        n_idle = find_quiet(dual, level, (set->count + count - room) * 8 / 7 + 1);
+    complete_matrix(dual, seat_invited(dual, invited, count, n_idle, room));
     return n_free;
 }

@@ -19,6 +19,12 @@
 #define SLOW_STEPS_EACH 4
 #define STRETCH 1.5F
 
+/* A seat costs a row and a column of the set's matrix, and repays that only if its variable is
+ * stepped often. Under a narrow kernel few are. So the set gets this many seats for each pairwise
+ * step that a support vector has needed. */
+#define SEATS_PER_STEP 128
+#define FEWEST_SEATS 256
+
 /* Newton steps take over when a round needs more pairwise steps than this share of its members
  * times its free variables, unless those nearly fill the set. */
 #define PATIENCE 0.1
@@ -35,6 +41,7 @@ typedef struct progress {
     bool by_newton;
     size_t n_pairwise;
     size_t n_support; /* variables that are not 0 */
+    size_t room;      /* the seats of the working set; it never falls */
     double drift;     /* an estimate of the rounding error in the residuals */
     extremes ends;
 } progress;
@@ -177,6 +184,12 @@ static void optimise_set(solver *dual, size_t n_free, progress *so_far) {
     so_far->by_newton = n_steps == patience;
 }
 
+static void widen(progress *so_far) {
+    size_t earned = SEATS_PER_STEP * so_far->n_pairwise / larger(so_far->n_support, SEATS_PER_STEP);
+    so_far->room =
+        so_far->by_newton ? SMO_CAPACITY : smaller(larger(so_far->room, earned), SMO_CAPACITY);
+}
+
 /* Runs rounds until the gap closes or no more can be done, and returns whether it ran any. */
 static bool run_rounds(solver *dual, progress *so_far) {
     gridtune_call *call = dual->cache.call;
@@ -188,7 +201,8 @@ static bool run_rounds(solver *dual, progress *so_far) {
             so_far->steps_left == 0 || (call && call->cancelled(call)))
             return any;
         bool by_newton = so_far->by_newton;
-        optimise_set(dual, solver_reseat(dual, so_far->ends, outside), so_far);
+        widen(so_far);
+        optimise_set(dual, solver_reseat(dual, so_far->room, so_far->ends, outside), so_far);
         if (!apply_changes(dual, so_far)) {
             /* Pairwise steps can go on where Newton's stall, and nothing can where they do. */
             so_far->by_newton = false;
@@ -198,7 +212,8 @@ static bool run_rounds(solver *dual, progress *so_far) {
 }
 
 void solver_run(solver *dual) {
-    progress so_far = {.steps_left =
+    progress so_far = {.room = FEWEST_SEATS,
+                       .steps_left =
                            larger(FEWEST_ALLOWED_STEPS, ALLOWED_STEPS_EACH * dual->width)};
     start(dual);
     for (int n = 1; run_rounds(dual, &so_far) && so_far.drift > NEGLIGIBLE_DRIFT * dual->tolerance;

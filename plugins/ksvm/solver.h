@@ -66,8 +66,8 @@ void solver_run(solver *dual);
 double solver_objective(const solver *dual);
 
 /* Seats the variables that break the conditions most, in place of those that have come to rest.
- * `ends` are the extremes of the problem, and `outside` those of the variables without a seat.
- * Returns how many members were free. */
-size_t solver_reseat(solver *dual, extremes ends, extremes outside);
+ * The set may grow to `room` members. `ends` are the extremes of the problem, and `outside` those
+ * of the variables without a seat. Returns how many members were free. */
+size_t solver_reseat(solver *dual, size_t room, extremes ends, extremes outside);
 
 #endif
