@@ -5,6 +5,7 @@
 
 #include <glib.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -64,11 +65,24 @@ static void wake(gt_team *team) {
 
 static void *serve(void *argument);
 
+/* Some kernels, in virtual machines above all, start a thread on its parent's core and take many
+ * milliseconds to move it to an idle one. */
+static void move_away(pthread_t thread) {
+    cpu_set_t allowed;
+    int own = sched_getcpu();
+    if (own < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR((size_t)own, &others);
+    if (pthread_setaffinity_np(thread, sizeof others, &others) == 0)
+        pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+}
+
 static void recruit(gt_team *team) {
     size_t granted = team->cores ? *team->cores : SIZE_MAX;
     while (team->n_started + 1 < MIN(MIN(team->lanes, team->loop.count), granted)) {
         if (pthread_create(&team->threads[team->n_started], NULL, serve, team) == 0)
-            team->n_started++;
+            move_away(team->threads[team->n_started++]);
         else
             team->lanes = team->n_started + 1;
     }
