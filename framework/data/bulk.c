@@ -19,8 +19,7 @@ typedef struct piece {
 } piece;
 
 typedef struct batch {
-    gt_table *table;
-    gt_bulk_rule rule;
+    const gt_bulk *bulk;
     size_t n_pieces;
     piece pieces[MOST_PIECES];
 } batch;
@@ -44,6 +43,7 @@ GT_VECTORISED static size_t count_lines(gt_lines lines) {
 
 /* Returns the number of lines. */
 static size_t cut_pieces(batch *work, gt_lines lines) {
+    const gt_table *table = work->bulk->table;
     size_t share = MAX(lines.size / MOST_PIECES, LEAST_PIECE_BYTES);
     size_t count = 0;
     for (size_t done = 0; done < lines.size;) {
@@ -51,7 +51,7 @@ static size_t cut_pieces(batch *work, gt_lines lines) {
         const char *end = rawmemchr(text + MIN(share, lines.size - done - 1), '\n');
         gt_lines own = {text, (size_t)(end + 1 - text), lines.number + count};
         work->pieces[work->n_pieces++] =
-            (piece){own, work->table->n_rows + count, work->table->text.size + done};
+            (piece){own, table->n_rows + count, table->text.size + done};
         count += count_lines(own);
         done += own.size;
     }
@@ -60,15 +60,16 @@ static size_t cut_pieces(batch *work, gt_lines lines) {
 
 static void add_piece(void *data, size_t index, G_GNUC_UNUSED size_t lane) {
     batch *work = data;
-    gt_table *table = work->table;
+    const gt_bulk *bulk = work->bulk;
+    gt_table *table = bulk->table;
     piece own = work->pieces[index];
     size_t end = own.start + own.lines.size;
     g_auto(gt_splitter) splitter;
-    gt_splitter_init(&splitter, table->source, work->rule.separator);
+    gt_splitter_init(&splitter, table->source, bulk->separator);
     const gt_record *record = &splitter.record;
     gt_lines rest = own.lines;
     for (gt_lines line; gt_lines_next(&rest, &line) && gt_splitter_feed(&splitter, line, NULL) &&
-                        splitter.complete && work->rule.is_ordinary(record, work->rule.user);) {
+                        splitter.complete && bulk->is_ordinary(record, bulk->user);) {
         gt_table_put_row(table, own.row, own.start, record);
         own = (piece){rest, own.row + 1, own.start + record->size};
     }
@@ -86,19 +87,25 @@ static void expect_more(gt_table *table, size_t n_lines, size_t bytes, size_t ex
         table->rows.failed = table->offsets.failed = table->text.failed = false;
 }
 
-size_t gt_bulk_add(gt_table *table, gt_lines *lines, gt_bulk_rule rule) {
-    batch work = {.table = table, .rule = rule};
+void gt_bulk_clear(gt_bulk *bulk) {
+    g_clear_pointer(&bulk->team, gt_team_free);
+}
+
+size_t gt_bulk_add(gt_bulk *bulk, gt_lines *lines) {
+    gt_table *table = bulk->table;
+    batch work = {.bulk = bulk};
     size_t n_lines = cut_pieces(&work, *lines);
     /* Lines too short to be rows must not claim room for all their cells. */
     if (work.n_pieces < 2 || n_lines * table->columns->len > lines->size ||
         table->n_rows + n_lines > GT_MOST_ROWS)
         return 0;
-    if (rule.expected_bytes > lines->size)
-        expect_more(table, n_lines, lines->size, rule.expected_bytes);
+    if (bulk->expected_bytes > lines->size)
+        expect_more(table, n_lines, lines->size, bulk->expected_bytes);
     if (!gt_table_reserve(table, n_lines, lines->size))
         return 0;
-    gt_parallel(MIN(gt_n_cores(), work.n_pieces / PIECES_PER_LANE), work.n_pieces, add_piece,
-                &work);
+    if (!bulk->team)
+        bulk->team = gt_team_new(MIN(gt_n_cores(), work.n_pieces / PIECES_PER_LANE), NULL);
+    gt_team_run(bulk->team, (gt_loop){work.n_pieces, add_piece, &work});
     const piece *last = work.pieces;
     while (last->lines.size == 0 && last + 1 < work.pieces + work.n_pieces)
         last++;

@@ -153,17 +153,11 @@ static bool add_line(progress *so_far, gt_lines line, GError **error) {
     return true;
 }
 
-static bool add_lines(progress *so_far, gt_lines *lines, GError **error) {
+static bool add_lines(progress *so_far, gt_bulk *bulk, gt_lines *lines, GError **error) {
     if (so_far->splitter->complete && so_far->layout->names->len > 1) {
-        gt_reading *reading = so_far->reading;
-        if (!gt_reading_begin_row(reading, error))
+        if (!gt_reading_begin_row(so_far->reading, error))
             return false;
-        gt_bulk_rule rule = {.separator = so_far->layout->separator,
-                             .expected_bytes =
-                                 reading->each ? 0 : gt_input_file_size(reading->input),
-                             .is_ordinary = is_ordinary,
-                             .user = so_far};
-        size_t n_added = gt_bulk_add(reading->table, lines, rule);
+        size_t n_added = gt_bulk_add(bulk, lines);
         so_far->n_rows += n_added;
         so_far->total_line = n_added > 0 ? 0 : so_far->total_line;
     }
@@ -189,10 +183,16 @@ bool gt_read_delimited(gt_reading *reading, GError **error) {
     g_auto(gt_splitter) splitter;
     gt_splitter_init(&splitter, reading->table->source, layout.separator);
     progress so_far = {reading, &layout, &splitter, .next_line = layout.first_line};
+    g_auto(gt_bulk)
+        bulk = {.table = reading->table,
+                .separator = layout.separator,
+                .expected_bytes = reading->each ? 0 : gt_input_file_size(reading->input),
+                .is_ordinary = is_ordinary,
+                .user = &so_far};
     for (gt_lines lines; gt_input_peek(reading->input, GT_BULK_BYTES, &lines, error);) {
         if (lines.size == 0)
             return gt_splitter_finish(&splitter, error) && check_totals(&so_far, error);
-        if (!add_lines(&so_far, &lines, error))
+        if (!add_lines(&so_far, &bulk, &lines, error))
             return false;
         gt_input_advance(reading->input, lines);
     }

@@ -4,6 +4,8 @@
 #include "base/memory.h"
 #include "data/moments.h"
 
+#define RAREST_SHARE 0.1
+
 G_STATIC_ASSERT(GT_SCALED_TOGETHER >= 3); /* a column, and the scratch for its median */
 
 typedef struct lesson {
@@ -120,7 +122,18 @@ static void add_entry(running *column, double value, double weight) {
     column->squares += weight * deviation * (value - column->mean);
 }
 
-/* The spread is about the mean, as for dense data, but the mean is not taken off. */
+/* The spread is about the mean, as for dense data, but the mean is not taken off. Standardised, a
+ * word that one row in n has would be sqrt(n) there and drown the others, so a rare column gets
+ * about the spread that it would have if RAREST_SHARE of the rows had it. */
+static double sparse_spread(running column, double total) {
+    if (column.weight == 0)
+        return 0;
+    double rarity = fmax(1, RAREST_SHARE * total / column.weight);
+    if (column.weight < total)
+        add_entry(&column, 0, total - column.weight);
+    return gt_spread_of(fabs(column.squares), total) * sqrt(rarity);
+}
+
 static bool scale_sparse(const lesson *work) {
     const gt_full_frame *frame = gt_frame_inside(work->frame);
     size_t width = work->recipe->layout.n_columns;
@@ -134,16 +147,9 @@ static bool scale_sparse(const lesson *work) {
             add_entry(&columns[frame->columns[k]], frame->entries[k], weight_of(work, i));
         total += weight_of(work, i);
     }
-    for (size_t j = 0; j < width; j++) {
-        running column = columns[j];
-        gt_scaling scaling = {0};
-        if (column.weight > 0 && column.weight < total)
-            add_entry(&column, 0, total - column.weight);
-        if (column.squares != 0)
-            scaling.spread = gt_spread_of(fabs(column.squares), total);
-        if (!set_scaling(work, j, scaling))
+    for (size_t j = 0; j < width; j++)
+        if (!set_scaling(work, j, (gt_scaling){.spread = sparse_spread(columns[j], total)}))
             return false;
-    }
     return true;
 }
 

@@ -39,8 +39,8 @@ bool gt_reading_begin_row(gt_reading *reading, GError **error) {
     if (table->n_rows >= GT_MOST_ROWS)
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "%s has more than %d rows, which is the limit",
                        table->source, GT_MOST_ROWS);
-    size_t bytes = table->text.size + table->rows.size + table->entries.size;
-    if (bytes >= DECIDING_BYTES)
+    size_t bytes = table->text.size + table->rows.size + table->offsets.size + table->entries.size;
+    if (table->text.size >= DECIDING_BYTES || bytes >= RUN_BYTES)
         settle_decimal(reading);
     if (!reading->each || bytes < RUN_BYTES)
         return true;

@@ -15,7 +15,8 @@ typedef struct gt_reading {
     void *user;
 } gt_reading;
 
-/* Call before each row. In a stream it may hand the rows so far on, and empty the table. */
+/* Call before each row, or batch of rows. In a stream it may hand the rows so far on, and empty the
+ * table. */
 bool gt_reading_begin_row(gt_reading *reading, GError **error);
 /* Adds a row that has the record's first fields as its cells. */
 bool gt_reading_end_row(gt_reading *reading, const gt_record *record, GError **error);

@@ -2,14 +2,14 @@
 
 #include "base/memory.h"
 #include "data/dealing.h"
+#include "data/text.h"
 
 #include <stdlib.h>
 
 enum {
     DEFAULT_FOLDS = 5,
     MOST_DRAWN_SPLITS = 100000,
-    MOST_DRAWN_ROWS = 100000000,
-    MOST_CLASSES_NAMED = 5
+    MOST_DRAWN_ROWS = 100000000
 };
 
 /* ---- Settings ---- */
@@ -197,7 +197,7 @@ static char *describe(const dealer *self) {
     else if (self->method == HOLDOUT)
         g_string_printf(text, "%sholdout of %g%%", manner, 100 * self->share);
     else if (self->method == BOOTSTRAP)
-        g_string_printf(text, "%zu bootstrap sample%s of the %ss", count, count == 1 ? "" : "s",
+        g_string_printf(text, "%zu bootstrap sample%s of the %ss", count, gt_plural(count),
                         unit_name(self));
     else if (self->method == LEAVE_ONE_OUT)
         g_string_printf(text, "leave-one-%sout cross-validation",
@@ -242,25 +242,21 @@ static bool warn_of_rare_classes(const dealer *self, gt_notes *notes, GError **e
         sizes[stratum_at(self, i)]++;
     find_untrained(self, sizes, untrained + design->n_classes, untrained);
     size_t enough = self->method == FOLDS ? MIN(self->n_folds, DEFAULT_FOLDS) : 2;
-    g_autoptr(GString) names = g_string_new(NULL);
-    size_t n_rare = 0;
+    g_auto(gt_listing) rare = {0};
     bool any_untrained = false;
     for (size_t label = 0; label < design->n_classes; label++) {
         if (!sizes[label] || (sizes[label] >= enough && !untrained[label]))
             continue;
         any_untrained |= untrained[label];
-        if (++n_rare <= MOST_CLASSES_NAMED)
-            g_string_append_printf(names, "%s\"%s\" (%zu row%s)", n_rare > 1 ? ", " : "",
-                                   design->classes[label], sizes[label],
-                                   sizes[label] == 1 ? "" : "s");
+        gt_listing_add(&rare, "%s (%zu row%s)", gt_quote(design->classes[label]).text, sizes[label],
+                       gt_plural(sizes[label]));
     }
-    if (n_rare > MOST_CLASSES_NAMED)
-        g_string_append_printf(names, " and %zu more", n_rare - MOST_CLASSES_NAMED);
-    if (n_rare)
+    if (rare.count > 0)
         gt_warn(notes, "rare_class",
-                "Some splits have no rows of the class%s %s to %s; collect more rows, or merge "
-                "rare classes.",
-                n_rare > 1 ? "es" : "", names->str, any_untrained ? "train on" : "score");
+                "some splits have no rows of the class%s %s to %s; collect more rows, or merge "
+                "rare classes",
+                rare.count > 1 ? "es" : "", gt_listing_finish(&rare),
+                any_untrained ? "train on" : "score");
     return true;
 }
 

@@ -21,7 +21,8 @@ TEST(numbers_print_short_and_read_back) {
     ck_assert(gt_number_parse("+.5", &number) && number == 0.5);
     ck_assert(gt_number_parse("1e-999", &number) && number == 0);
     ck_assert(gt_number_parse("4.9e-324", &number) && number == 0x1p-1074);
-    const char *bad[] = {"", " 1", "0x10", "inf", "nan", "1e999", "1,5", "+-1", "-inf", ".", "1e"};
+    const char *bad[] = {"",    " 1",  "0x10", "inf", "nan",  "1e999", "1,5",
+                         "+-1", "--1", "-+1",  "-",   "-inf", ".",     "1e"};
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
         ck_assert_msg(!gt_number_parse(bad[i], &number), "%s", bad[i]);
 }

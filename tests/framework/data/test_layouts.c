@@ -195,6 +195,40 @@ TEST(a_long_table_keeps_its_rows_and_line_numbers) {
     }
 }
 
+static const char *const faults_far_down[][2] = {
+    {"x,g,y\n1,c,2\n", "t.csv:150002: the header comes again"},
+    {"1,c,2,3\n1,c,2\n", "t.csv:150002: the row that starts \"1\" has 4 fields"},
+    {"Total,,99\n", "t.csv:150002: the last row holds totals"},
+    {"1,\"c,2\n", "t.csv:150002: a quote opens a field"},
+    {"1,c,2\n1,\xff,2\n", "t.csv:150003: this is not valid UTF-8"},
+    {"much,c,2\n", "t.csv:150002: column \"x\": \"much\" is not a number"},
+};
+
+TEST_EACH(a_fault_far_down_a_long_table_is_found, G_N_ELEMENTS(faults_far_down)) {
+    const char *text = repeated("x,g,y\n", "#,\"c\",1.5\n", 150000);
+    assert_contains(prepared(format("%s%s", text, faults_far_down[_i][0]), (setup){0}),
+                    faults_far_down[_i][1]);
+}
+
+/* Quoted separators and runs of spaces leave gaps between the pieces that threads write. */
+TEST(every_cell_of_a_long_table_is_in_its_place) {
+    const char *const savings[][2] = {{"x,g,h,y\n", "#,\"a,b\",p,-#.5\n#, c ,q,\"-#.5\"\n"},
+                                      {"x;g;h;y\r\n", "#;a,b;p;-#,5\r\n#;c;q;-#,5\r\n"},
+                                      {"x g h y\n", "#   a,b p -#.5\n# c\tq  -#.5\n"}};
+    for (size_t k = 0; k < G_N_ELEMENTS(savings); k++) {
+        const gt_frame *frame = frame_of(repeated(savings[k][0], savings[k][1], 60000), (setup){0});
+        size_t n_right = 0;
+        for (size_t i = 0; i < frame->n_rows; i++) {
+            size_t number = i / 2 + 1;
+            n_right += gt_frame_variable(frame, 0).values[i] == (double)number &&
+                       gt_frame_variable(frame, 1).values[i] == (double)(i % 2) &&
+                       gt_frame_variable(frame, 2).values[i] == (double)(i % 2) &&
+                       frame->y[i] == -(double)number - 0.5;
+        }
+        ck_assert_uint_eq(n_right, 120000);
+    }
+}
+
 TEST(a_wide_table_is_read_whole) {
     GString *text = g_string_new(repeated("y", ",x#", 25000));
     for (int i = 0; i < 3; i++)

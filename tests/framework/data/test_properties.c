@@ -1,6 +1,7 @@
 /* Seeded random input, against answers that are known by construction. */
 #include "base/random.h"
 #include "data/moments.h"
+#include "data/splitter.h"
 #include "fixture.h"
 
 #include <math.h>
@@ -64,6 +65,43 @@ TEST(the_median_of_many_values_is_exact_in_any_order) {
         qsort(sorted, n, sizeof *sorted, rising);
         ck_assert_double_eq(gt_median_of(values, NULL, count, scratch),
                             (sorted[(n - 1) / 2] + sorted[n / 2]) / 2);
+    }
+}
+
+static void note_field(void *field, size_t size, void *fields) {
+    g_autofree char *text = g_strndup(field, size);
+    g_string_append_printf(fields, "[%s]", g_strstrip(text));
+}
+
+static void note_end(G_GNUC_UNUSED int terminator, void *fields) {
+    g_string_append_c(fields, '$');
+}
+
+TEST(a_line_is_split_as_libcsv_splits_it) {
+    static const char *const pieces[] = {"1.5", "word", "\u00e9", ",",  ",",         ",",
+                                         "\t",  "\t",   " ",      "\"", ",\"a b\",", "\t\"\"\t"};
+    gt_random random = {8};
+    for (size_t trial = 0; trial < 20000; trial++) {
+        char separator = trial % 2 ? ',' : '\t';
+        g_autoptr(GString) line = g_string_new(trial % 3 ? "x" : "\"x\"");
+        for (size_t k = gt_random_below(&random, trial % 5 ? 8 : 80); k > 0; k--)
+            g_string_append(line, PICK(&random, pieces));
+        g_string_append_c(line, '\n');
+        g_autoptr(GString) expected = g_string_new(NULL);
+        struct csv_parser parser;
+        csv_init(&parser, CSV_APPEND_NULL);
+        csv_set_delim(&parser, (unsigned char)separator);
+        csv_parse(&parser, line->str, line->len, note_field, note_end, expected);
+        csv_free(&parser);
+        g_auto(gt_splitter) splitter;
+        gt_splitter_init(&splitter, "", separator);
+        bool fed = gt_splitter_feed(&splitter, (gt_lines){line->str, line->len, 1}, NULL);
+        g_autoptr(GString) got = g_string_new(NULL);
+        for (size_t j = 0; j < splitter.record.n_fields; j++)
+            g_string_append_printf(got, "[%s]", gt_record_field(&splitter.record, j));
+        g_string_append(got, splitter.complete ? "$" : "");
+        if (!fed || !g_string_equal(got, expected))
+            ck_abort_msg("%s gives %s, not %s", line->str, got->str, expected->str);
     }
 }
 

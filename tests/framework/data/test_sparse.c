@@ -62,6 +62,18 @@ TEST(sparse_data_is_scaled_and_never_centred) {
                      "2 columns | 0 0 > 1 | 1 0 > 0 | 2 0 > 1");
 }
 
+TEST(a_rare_sparse_column_is_not_magnified) {
+    /* One 3 in 1,000 rows has a standard deviation of 3 / sqrt(1000), and is 100 times rarer than a
+     * tenth. A 3 in exactly a tenth of the rows has a variance of 810 / 999. */
+    const char *text =
+        format("%s%s", repeated("1 1:3 2:3\n", "0 2:3\n", 99), repeated("", "1\n", 900));
+    setup how = {.formula = "", .flags = GRIDTUNE_SPARSE, .scale = true};
+    const gt_frame *frame = frame_of(text, how);
+    const double *spread = gt_recipe_layout(recipe_of(frame, all_rows(frame), how))->spread;
+    ck_assert_double_eq_tol(spread[0], 3 / sqrt(1000) * sqrt(100), 1e-12);
+    ck_assert_double_eq_tol(spread[1], sqrt(810.0 / 999), 1e-12);
+}
+
 TEST(dense_rows_that_do_not_fit_are_refused) {
     const char *text = repeated("", "1 1:1\n0 1000000:1\n", 100);
     assert_contains(prepared(text, (setup){.formula = ""}),
@@ -130,4 +142,13 @@ TEST(arrays_get_the_checks_that_files_do) {
     ck_assert_ptr_null(
         gt_frame_build(data, "y ~ x", &(gt_frame_settings){0}, test_notes(), &error));
     assert_contains(error->message, "row 2: column \"x\": \"inf\" is not a number");
+}
+
+TEST(an_infinity_in_new_arrays_is_no_level) {
+    const gt_frame *trained = frame_of("x,y\n1,a\n3,b\n", (setup){.formula = "y ~ factor(x)"});
+    gridtune_data *data = new_data();
+    ck_assert(!gridtune_data_add_numbers(data, "x", (double[]){1, -INFINITY, 3}, NULL));
+    g_autoptr(GError) error = NULL;
+    ck_assert_ptr_null(gt_frame_apply(trained->design, data, false, test_notes(), &error));
+    assert_contains(error->message, "row 2: column \"x\": \"-inf\" is not a number");
 }
