@@ -138,7 +138,7 @@ bool gbm_boost(gridtune_call *call, const gridtune_rows *rows, const gbm_setting
                decision_forest *trees) {
     size_t width = forest_width(call->layout);
     gbm_booster booster = {.width = width,
-                           .plan = {.panels = gbm_panels_of(call, rows),
+                           .plan = {.panels = gbm_panels_of(call, rows, settings->rarest),
                                     .unit = 1,
                                     .max_splits = settings->max_splits,
                                     .min_rows = settings->min_rows,

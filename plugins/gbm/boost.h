@@ -8,6 +8,7 @@ typedef struct gbm_settings {
     size_t n_rounds;
     size_t max_splits;
     size_t min_rows;
+    size_t rarest; /* no more than the `min_rows` of any fit in the group */
     size_t n_bag;
     double shrinkage;
 } gbm_settings;

@@ -46,7 +46,8 @@ static const gridtune_parameter parameters[] = {
      .grid = "auto",
      .aliases = "min_samples_leaf",
      .words = "auto",
-     .simpler = GRIDTUNE_HIGHER},
+     .simpler = GRIDTUNE_HIGHER,
+     .sharing = GRIDTUNE_KEY},
     {.name = "bag.fraction",
      .help = "the share of the rows that each round samples, without replacement",
      .range = "(0..1]",
@@ -64,6 +65,7 @@ static gbm_settings settings_of(const gridtune_call *call, size_t n_rows) {
         .shrinkage = values[SHRINKAGE].number,
         .min_rows = values[N_MINOBSINNODE].word ? larger(smaller(n_bag / 4, 10), 1)
                                                 : (size_t)values[N_MINOBSINNODE].number,
+        .rarest = values[N_MINOBSINNODE].word ? 1 : (size_t)values[N_MINOBSINNODE].number,
         .n_bag = n_bag,
     };
 }
@@ -129,17 +131,16 @@ static bool describe(gridtune_call *call, const void *model) {
 }
 
 static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
-    (void)n_entries;
     gbm_settings settings = settings_of(call, n_rows);
-    double n = (double)n_rows, p = (double)call->layout->n_columns;
+    double n = (double)n_rows, n_listed = tree_n_listed(call->layout, n_rows, n_entries);
     double width = (double)forest_width(call->layout), splits = (double)settings.max_splits;
     double n_trees = (double)settings.n_rounds * width;
-    size_t n_cells = call->layout->n_columns * smaller(n_rows, TREE_MAX_BINS);
+    size_t n_cells = smaller(n_entries, call->layout->n_columns * TREE_MAX_BINS);
     return (gridtune_demand){
-        .bytes = tree_bin_bytes(n, p) + n * (3 * p + 8 * width + 24) +
-                 n_trees * (80 + 48 * splits) +
+        .bytes = tree_bin_bytes(call->layout, n_rows, n_entries) + 3 * n_listed +
+                 n * (8 * width + 24) + n_trees * (80 + 48 * splits) +
                  (double)gbm_grower_bytes(n_rows, n_cells, settings.max_splits),
-        .cost = n_trees * ((double)settings.n_bag * p * (1 + log2(splits) / 2) +
+        .cost = n_trees * ((double)settings.n_bag / n * (double)n_entries * (1 + log2(splits) / 2) +
                            splits * (double)n_cells + 8 * n),
     };
 }
@@ -164,7 +165,7 @@ const gridtune_plugin gridtune_plugin_table = {
              "of the method, with the parameters and defaults of R's gbm and none of its code.",
     .citations = citations,
     .flags = GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES | GRIDTUNE_PROBABILITIES | GRIDTUNE_WEIGHTS |
-             GRIDTUNE_MISSING | GRIDTUNE_FACTORS,
+             GRIDTUNE_MISSING | GRIDTUNE_FACTORS | GRIDTUNE_SPARSE,
     .parameters = parameters,
     .fit = fit,
     .predict = predict,

@@ -28,6 +28,7 @@ struct gbm_grower {
     uint32_t *scratch;
     uint8_t *row_leaves; /* of every row, in the bag or not */
     uint8_t *level_right;
+    uint8_t *codes;        /* room for tree_codes */
     gbm_choice *choices;   /* two for each panel */
     gbm_leaf *examined[2]; /* the first is built from its rows; the second may be NULL */
     size_t n_leaves;
@@ -35,7 +36,7 @@ struct gbm_grower {
 };
 
 size_t gbm_grower_bytes(size_t n_rows, size_t n_cells, size_t max_splits) {
-    return 25 * n_rows + 2 * max_splits * n_cells * sizeof(tree_cell);
+    return 26 * n_rows + 2 * max_splits * n_cells * sizeof(tree_cell);
 }
 
 gbm_grower *gbm_grower_new(gridtune_call *call, const gbm_plan *plan, size_t lanes) {
@@ -53,6 +54,7 @@ gbm_grower *gbm_grower_new(gridtune_call *call, const gbm_plan *plan, size_t lan
     grower->rows = tree_take(&arena, plan->n_bag + GBM_LOOK_AHEAD, sizeof *grower->rows);
     grower->scratch = tree_take(&arena, plan->n_bag, sizeof *grower->scratch);
     grower->row_leaves = tree_take(&arena, n_padded, sizeof *grower->row_leaves);
+    grower->codes = tree_take(&arena, n_padded, sizeof *grower->codes);
     grower->level_right = tree_take(&arena, tree_max_levels(call->layout) + 1, 1);
     grower->choices = tree_take(&arena, 2 * plan->panels->count, sizeof *grower->choices);
     /* The last split's children are never examined. */
@@ -140,6 +142,7 @@ static void examine_children(gbm_grower *grower, gbm_leaf *left, gbm_leaf *right
 /* A leaf's best split, along one feature. */
 typedef struct division {
     const tree_bins *bins;
+    const uint8_t *codes;   /* of every row */
     const tree_cell *cells; /* the feature's */
     size_t bin;
     tree_cell total;
@@ -152,6 +155,7 @@ static division division_of(const gbm_grower *grower, const gbm_leaf *leaf) {
         feature++;
     return (division){
         .bins = feature->bins,
+        .codes = tree_codes(feature->bins, grower->codes, grower->plan->response.n_padded),
         .cells = leaf->histogram.cells + leaf->panel->first_cell + feature->first_cell,
         .bin = leaf->cell - feature->first_cell,
         .total = leaf->histogram.total,
@@ -160,7 +164,7 @@ static division division_of(const gbm_grower *grower, const gbm_leaf *leaf) {
 }
 
 static void send_right(const gbm_grower *grower, const division *at, size_t first, size_t last) {
-    grower->row_loops->route(grower->row_leaves, at->bins->codes, grower->plan->response.n_padded,
+    grower->row_loops->route(grower->row_leaves, at->codes, grower->plan->response.n_padded,
                              at->leaf, (uint8_t)grower->n_leaves, (uint8_t)first, (uint8_t)last);
 }
 

@@ -11,9 +11,11 @@ enum {
 };
 
 static gbm_feature survey(const tree_bins *bins, size_t n_rows) {
-    uint32_t counts[TREE_MAX_BINS] = {0};
-    for (size_t row = 0; row < n_rows; row++)
-        counts[bins->codes[row]]++;
+    uint32_t counts[TREE_MAX_BINS];
+    memset(counts, 0, bins->n_bins * sizeof *counts);
+    counts[0] = (uint32_t)n_rows - bins->n_listed;
+    for (size_t i = 0; i < bins->n_listed; i++)
+        counts[bins->codes[i]]++;
     gbm_feature feature = {.bins = bins, .n_bins = bins->n_bins};
     for (uint32_t bin = 1; bin < bins->n_bins; bin++)
         if (counts[bin] > counts[feature.commonest])
@@ -22,14 +24,17 @@ static gbm_feature survey(const tree_bins *bins, size_t n_rows) {
     return feature;
 }
 
-/* Lists the features that vary, the ordered ones first, and returns their number. */
-static size_t choose_features(const tree_binned *binned, size_t n_rows, gbm_feature *features) {
+/* Lists the features that can split, the ordered ones first, and returns their number. */
+static size_t choose_features(const tree_binned *binned, size_t n_rows, size_t min_rows,
+                              gbm_feature *features) {
     size_t count = 0;
     for (int unordered = 0; unordered <= 1; unordered++)
         for (const tree_bins *bins = binned->bins; bins < binned->bins + binned->features.count;
              bins++)
-            if (bins->n_bins > 1 && (bins->order == TREE_UNORDERED) == unordered)
-                features[count++] = survey(bins, n_rows);
+            if ((bins->order == TREE_UNORDERED) == unordered) {
+                features[count] = survey(bins, n_rows);
+                count += features[count].n_listed >= min_rows;
+            }
     return count;
 }
 
@@ -70,10 +75,10 @@ static gbm_panel plan_panel(gbm_feature *features, size_t count, size_t n_rows) 
 static bool count_chunks(gridtune_call *call, gbm_panel *panel, size_t n_rows) {
     uint32_t *lengths = panel->starts + 1;
     for (size_t f = 0; f < panel->n_features; f++) {
-        const uint8_t *codes = panel->features[f].bins->codes;
+        const tree_bins bins = *panel->features[f].bins;
         uint32_t commonest = panel->features[f].commonest;
-        for (size_t row = 0; row < n_rows; row++)
-            lengths[row] += codes[row] != commonest;
+        for (size_t i = 0; i < bins.n_listed; i++)
+            lengths[tree_listed_row(bins.rows, i)] += bins.codes[i] != commonest;
     }
     for (size_t row = 0; row < n_rows; row++)
         if (__builtin_add_overflow(panel->starts[row], (lengths[row] + GBM_CHUNK - 1) / GBM_CHUNK,
@@ -82,19 +87,33 @@ static bool count_chunks(gridtune_call *call, gbm_panel *panel, size_t n_rows) {
     return true;
 }
 
-static void list_cells(const gbm_panel *panel, size_t n_rows) {
-    uint16_t *next = panel->cells;
-    size_t unit = panel->width ? DENSE_UNIT : GBM_CHUNK;
-    for (size_t row = 0; row < n_rows; row++) {
-        for (size_t f = 0; f < panel->n_features; f++) {
-            const gbm_feature *feature = &panel->features[f];
-            uint32_t bin = feature->bins->codes[row];
-            *next = (uint16_t)(feature->first_cell + bin);
-            next += (panel->width > 0) | (bin != feature->commonest);
+/* Padding takes turns among the waste cells, so that one update need not await another. */
+static void pad_cells(uint16_t *cells, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        cells[i] = (uint16_t)(i % GBM_WASTE_CELLS);
+}
+
+static void list_dense(const gbm_panel *panel, size_t n_rows, uint8_t *room) {
+    for (size_t f = 0, width = panel->width; f < panel->n_features; f++) {
+        const uint8_t *codes = tree_codes(panel->features[f].bins, room, n_rows);
+        uint32_t first_cell = panel->features[f].first_cell;
+        uint16_t *cells = panel->cells + f;
+        for (size_t row = 0; row < n_rows; row++)
+            cells[row * width] = (uint16_t)(first_cell + codes[row]);
+    }
+}
+
+/* A feature that lists only some rows has the others in its commonest bin. */
+static void list_sparse(const gbm_panel *panel, uint16_t *lengths) {
+    for (const gbm_feature *feature = panel->features;
+         feature < panel->features + panel->n_features; feature++) {
+        const tree_bins bins = *feature->bins;
+        for (size_t i = 0; i < bins.n_listed; i++) {
+            size_t row = tree_listed_row(bins.rows, i);
+            if (bins.codes[i] != feature->commonest)
+                panel->cells[(size_t)panel->starts[row] * GBM_CHUNK + lengths[row]++] =
+                    (uint16_t)(feature->first_cell + bins.codes[i]);
         }
-        /* Padding takes turns among the waste cells, so that one update need not await another. */
-        for (size_t i = (size_t)(next - panel->cells); i & (unit - 1); i++)
-            *next++ = (uint16_t)((i % unit + row * unit) % GBM_WASTE_CELLS);
     }
 }
 
@@ -102,32 +121,37 @@ static void list_cells(const gbm_panel *panel, size_t n_rows) {
 static size_t list_rows(gridtune_call *call, gbm_panel *panel, size_t n_rows) {
     size_t n_listed = n_rows * panel->width;
     if (!panel->width) {
-        panel->starts = call->allocate(call, GRIDTUNE_SPLIT, n_rows + 1, sizeof *panel->starts);
+        panel->starts = call->allocate(call, GRIDTUNE_GROUP, n_rows + 1, sizeof *panel->starts);
         if (!panel->starts || !count_chunks(call, panel, n_rows))
             return SIZE_MAX;
         n_listed = (size_t)panel->starts[n_rows] * GBM_CHUNK;
     }
-    panel->cells = call->allocate(call, GRIDTUNE_SPLIT, n_listed + 1, sizeof *panel->cells);
-    if (!panel->cells)
+    panel->cells = call->allocate(call, GRIDTUNE_GROUP, n_listed, sizeof *panel->cells);
+    void *room = call->allocate(call, GRIDTUNE_CALL, n_rows, sizeof(uint16_t));
+    if (!panel->cells || !room)
         return SIZE_MAX;
-    list_cells(panel, n_rows);
+    pad_cells(panel->cells, n_listed);
+    if (panel->width)
+        list_dense(panel, n_rows, room);
+    else
+        list_sparse(panel, room);
+    call->release(call, room);
     return n_listed;
 }
 
-const gbm_panels *gbm_panels_of(gridtune_call *call, const gridtune_rows *rows) {
-    gbm_panels *panels = call->memo(call, GRIDTUNE_SPLIT, sizeof *panels);
+const gbm_panels *gbm_panels_of(gridtune_call *call, const gridtune_rows *rows, size_t min_rows) {
+    gbm_panels *panels = call->memo(call, GRIDTUNE_GROUP, sizeof *panels);
     if (!panels || panels->items)
         return panels;
-    tree_binned binned;
-    if (!tree_bin(call, rows, UNORDERED_FROM, &binned))
+    const tree_binned *binned = tree_binned_of(call, rows, UNORDERED_FROM);
+    if (!binned)
         return NULL;
-    tree_arena arena = {call, GRIDTUNE_SPLIT, false};
-    gbm_feature *features = tree_take(&arena, binned.features.count, sizeof *features);
-    panels->items = tree_take(&arena, binned.features.count, sizeof *panels->items);
+    tree_arena arena = {call, GRIDTUNE_GROUP, false};
+    gbm_feature *features = tree_take(&arena, binned->features.count, sizeof *features);
+    panels->items = tree_take(&arena, binned->features.count, sizeof *panels->items);
     if (arena.failed)
         return NULL;
-    size_t n_features = choose_features(&binned, rows->n_rows, features);
-
+    size_t n_features = choose_features(binned, rows->n_rows, min_rows, features);
     for (size_t f = 0; f < n_features; panels->count++) {
         gbm_panel *panel = &panels->items[panels->count];
         *panel = plan_panel(features + f, n_features - f, rows->n_rows);
@@ -139,6 +163,5 @@ const gbm_panels *gbm_panels_of(gridtune_call *call, const gridtune_rows *rows) 
         panels->cells_per_row += n_listed / larger(rows->n_rows, 1);
         f += panel->n_features;
     }
-
     return panels;
 }

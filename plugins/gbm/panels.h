@@ -39,7 +39,8 @@ typedef struct gbm_panels {
     size_t cells_per_row; /* listed, on average */
 } gbm_panels;
 
-/* The split's panels, from its memo if they are there; or NULL. */
-const gbm_panels *gbm_panels_of(gridtune_call *call, const gridtune_rows *rows);
+/* The group's panels, from its memo if they are there; or NULL. They leave out the features that
+ * cannot put `min_rows` on each side. */
+const gbm_panels *gbm_panels_of(gridtune_call *call, const gridtune_rows *rows, size_t min_rows);
 
 #endif

@@ -205,12 +205,13 @@ gridtune_demand glm_estimate(const gridtune_layout *layout, size_t n_rows, size_
     double terms = scores * fmin(columns, 2 * n);
     if (settings->lambda > 0)
         terms = fmin(terms, MOST_TERMS);
-    double entries = n * columns;
-    double design = settings->lambda > 0 ? entries / 2 : entries;
-    if (glm_sparse_suits((double)n_entries, entries))
-        design = 3 * (entries = (double)n_entries);
-    else if ((double)n_entries + n < entries || (settings->alpha == 0 && columns > n))
+    bool sparse = glm_sparse_suits((double)n_entries, n * columns);
+    double entries = sparse ? (double)n_entries : n * columns;
+    double design = entries * (sparse ? 3 : settings->lambda > 0 ? 0.5 : 1);
+    if (!sparse && ((double)n_entries + n < entries || (settings->alpha == 0 && columns > n)))
         design += entries; /* sparse rows written out, or the rows of a span */
+    if (settings->family == GLM_GAUSSIAN && settings->alpha == 0)
+        design += fmin(GLM_MOST_VECTORS * columns, GLM_MOST_BASIS_ENTRIES);
     double numbers = design + n * (2 * scores + 4) + 4 * terms * terms + 64 * scores * columns;
     double passes = settings->family == GLM_GAUSSIAN ? 1 : 10;
     return (gridtune_demand){.bytes = numbers * sizeof(double),

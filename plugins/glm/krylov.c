@@ -5,7 +5,6 @@
 /* A direct solution costs one pass over the rows for this many columns, before its factors. */
 #define COLUMNS_PER_PASS 16.0
 #define FEWEST_STEPS 30
-#define MOST_BASIS_ENTRIES ((size_t)1 << 26)
 
 static size_t most_steps(const glm_design *design) {
     double n = (double)design->n_rows, p = (double)design->n_columns, rank = fmin(n, p);
@@ -13,7 +12,8 @@ static size_t most_steps(const glm_design *design) {
                                         : (glm_effort){1, 1};
     double price =
         rank / COLUMNS_PER_PASS * (effort.products + 2 * rank * rank / (n * p)) / effort.reading;
-    return smaller((size_t)fmin(price, GLM_MOST_VECTORS), MOST_BASIS_ENTRIES / design->n_columns);
+    return smaller((size_t)fmin(price, GLM_MOST_VECTORS),
+                   GLM_MOST_BASIS_ENTRIES / design->n_columns);
 }
 
 bool glm_krylov_serves(const glm_design *design, const glm_settings *settings) {

@@ -8,6 +8,7 @@
 #include "glm/loss.h"
 
 #define GLM_MOST_VECTORS 600
+#define GLM_MOST_BASIS_ENTRIES (1 << 26)
 
 /* It starts zeroed, and is allocated for the group. In the basis, G is tridiagonal. */
 typedef struct glm_krylov {

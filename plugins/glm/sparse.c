@@ -3,6 +3,7 @@
  * whole and centred, since a large shift would cost digits. */
 #include "glm/sparse.h"
 
+#include "common/compressed.h"
 #include "common/row.h"
 
 #include <string.h>
@@ -14,35 +15,10 @@
 /* Listing the entries by row takes as long as their products with so many dense columns. */
 #define TRANSPOSING_COLUMNS 120.0
 
-/* Line i has entries starts[i] to starts[i + 1] - 1, whose places along it rise. */
-typedef struct compressed {
-    size_t *starts;
-    uint32_t *places;
-    double *values;
-} compressed;
-
 typedef struct sparse_columns {
     compressed lines;
     double *shifts;
 } sparse_columns;
-
-/* Takes each line's length from starts[i + 2], and leaves its start in starts[i + 1], which
- * `append` then brings to its end. */
-static bool place_lines(gridtune_call *call, gridtune_scope scope, compressed *lines,
-                        size_t n_lines) {
-    for (size_t i = 0; i < n_lines; i++)
-        lines->starts[i + 2] += lines->starts[i + 1];
-    size_t n_entries = lines->starts[n_lines + 1];
-    lines->places = call->allocate(call, scope, n_entries, sizeof *lines->places);
-    lines->values = glm_numbers(call, scope, n_entries);
-    return lines->places && lines->values;
-}
-
-static void append(const compressed *lines, size_t line, size_t place, double value) {
-    size_t e = lines->starts[line + 1]++;
-    lines->places[e] = (uint32_t)place;
-    lines->values[e] = value;
-}
 
 /* ---- Using the columns ---- */
 
@@ -91,28 +67,21 @@ static void correlate(const glm_design *design, glm_columns columns, glm_band ba
 static bool transpose(gridtune_call *call, const glm_design *design, glm_columns columns,
                       compressed *rows) {
     const compressed lines = ((const sparse_columns *)design->stored)->lines;
-    rows->starts = call->allocate(call, GRIDTUNE_CALL, design->n_rows + 2, sizeof *rows->starts);
-    if (!rows->starts)
+    if (!compressed_start(call, GRIDTUNE_CALL, rows, design->n_rows))
         return false;
     for (size_t i = 0; i < columns.count; i++) {
         size_t j = glm_column_at(columns, i);
         for (size_t e = lines.starts[j]; e < lines.starts[j + 1]; e++)
-            rows->starts[lines.places[e] + 2]++;
+            compressed_tallies(rows)[lines.places[e]]++;
     }
-    if (!place_lines(call, GRIDTUNE_CALL, rows, design->n_rows))
+    if (!compressed_place(call, GRIDTUNE_CALL, rows))
         return false;
     for (size_t i = 0; i < columns.count; i++) {
         size_t j = glm_column_at(columns, i);
         for (size_t e = lines.starts[j]; e < lines.starts[j + 1]; e++)
-            append(rows, lines.places[e], i, lines.values[e]);
+            compressed_append(rows, lines.places[e], i, lines.values[e]);
     }
     return true;
-}
-
-static void release_lines(gridtune_call *call, compressed lines) {
-    call->release(call, lines.starts);
-    call->release(call, lines.places);
-    call->release(call, lines.values);
 }
 
 static void add_row_products(glm_target to, compressed a, compressed b, size_t row, double weight) {
@@ -132,8 +101,8 @@ static bool add_entry_products(gridtune_call *call, const glm_design *design, gl
         return false;
     for (size_t row = 0; row < design->n_rows; row++)
         add_row_products(to, a_rows, same ? a_rows : b_rows, row, weights[row]);
-    release_lines(call, a_rows);
-    release_lines(call, b_rows);
+    compressed_release(call, a_rows);
+    compressed_release(call, b_rows);
     return true;
 }
 
@@ -207,15 +176,14 @@ static void count_entries(const gridtune_rows *rows, size_t width, size_t *count
 static bool gather_columns(gridtune_call *call, const gridtune_rows *rows, compressed *lines) {
     size_t width = call->layout->n_columns, n_rows = rows->n_rows;
     bool *is_whole = call->allocate(call, GRIDTUNE_CALL, width, sizeof *is_whole);
-    lines->starts = call->allocate(call, GRIDTUNE_SPLIT, width + 3, sizeof *lines->starts);
-    if (!is_whole || !lines->starts)
+    if (!is_whole || !compressed_start(call, GRIDTUNE_SPLIT, lines, width + 1))
         return false;
-    count_entries(rows, width, lines->starts + 3, is_whole);
-    if (!place_lines(call, GRIDTUNE_SPLIT, lines, width + 1))
+    count_entries(rows, width, compressed_tallies(lines) + 1, is_whole);
+    if (!compressed_place(call, GRIDTUNE_SPLIT, lines))
         return false;
     for (size_t j = 0; j < width; j++)
         for (size_t i = 0; is_whole[j] && i < n_rows; i++)
-            append(lines, j + 1, i, 0);
+            compressed_append(lines, j + 1, i, 0);
     for (size_t i = 0; i < n_rows; i++) {
         row_view row = row_at(rows, width, i);
         for (size_t e = 0; e < row.count; e++) {
@@ -223,7 +191,7 @@ static bool gather_columns(gridtune_call *call, const gridtune_rows *rows, compr
             if (is_whole[j])
                 lines->values[lines->starts[j + 2] - n_rows + i] = row.entries[e];
             else if (row.entries[e] != 0)
-                append(lines, j + 1, i, row.entries[e]);
+                compressed_append(lines, j + 1, i, row.entries[e]);
         }
     }
     return true;

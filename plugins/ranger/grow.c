@@ -16,6 +16,7 @@ typedef struct forest_plan {
     const tree_binned *binned;
     size_t n_columns;
     size_t n_classes;
+    bool sparse;
     const double *y;
     double unit;           /* of a numeric response */
     const uint32_t *order; /* the rows, grouped by class if there are three or more */
@@ -45,6 +46,8 @@ typedef struct tree_grower {
     uint32_t *group_sizes;
     tree_word *class_weights;
     void *histograms;
+    tree_cell *row_cells; /* these two are for sparse rows */
+    uint8_t *codes;
     double gain_unit; /* of the node in hand */
 } tree_grower;
 
@@ -148,12 +151,11 @@ static void draw_features(tree_grower *grower, gt_random *random, ranger_node *n
 
 /* Fills `into` from both ends, which reverses the right side but keeps its classes grouped.
  * Returns the first bin on the right that holds a row. */
-static size_t partition(const ranger_node *node, ranger_choice choice, ranger_sample *into,
-                        pending *left) {
-    const uint8_t *codes = choice.feature->codes;
+static size_t partition(const ranger_node *node, const uint8_t *codes, size_t bin,
+                        ranger_sample *into, pending *left) {
     const ranger_sample *samples = node->samples;
     size_t n = node->n_samples, n_left = 0;
-    uint64_t first_right = choice.bin + 1, least_gap = UINT64_MAX;
+    uint64_t first_right = bin + 1, least_gap = UINT64_MAX;
     tree_cell total = 0;
     for (size_t i = 0; i < n; i++) {
         ranger_sample sample = samples[i];
@@ -186,7 +188,10 @@ static bool split_node(tree_grower *grower, pending at, ranger_node *node, pendi
     ranger_choice choice = grower->routines->search(node, grower->histograms);
     if (!choice.feature)
         return false;
-    size_t next_bin = partition(node, choice, grower->buffers[left.depth % 2] + at.first, &left);
+    const uint8_t *codes =
+        tree_codes(choice.feature, grower->codes, grower->plan.settings->sampling.n_rows);
+    size_t next_bin =
+        partition(node, codes, choice.bin, grower->buffers[left.depth % 2] + at.first, &left);
     right.first = at.first + left.n_samples;
     right.n_samples = at.n_samples - left.n_samples;
     right.total = node->total - left.total;
@@ -227,6 +232,7 @@ static void grow_tree(tree_grower *grower, size_t t, decision_tree *grown) {
     ranger_node node = {.group_ends = grower->group_ends,
                         .group_sizes = grower->group_sizes,
                         .features = grower->features,
+                        .row_cells = grower->row_cells,
                         .min_size = (int32_t)grower->plan.settings->min_bucket};
     tree_begin(grower->builder);
     grower->stack[0] = start_root(grower, t);
@@ -261,6 +267,10 @@ static tree_grower *new_grower(gridtune_call *call, const forest_plan *plan) {
     grower->group_sizes = tree_take(&arena, plan->n_classes, sizeof *grower->group_sizes);
     grower->class_weights = tree_take(&arena, plan->n_classes, sizeof *grower->class_weights);
     grower->histograms = tree_take(&arena, ranger_histogram_bytes(plan->n_classes), 1);
+    if (plan->sparse) {
+        grower->row_cells = tree_take(&arena, n_rows, sizeof *grower->row_cells);
+        grower->codes = tree_take(&arena, n_rows, sizeof *grower->codes);
+    }
     if (arena.failed)
         return NULL;
     for (uint32_t column = 0; column < plan->n_columns; column++)
@@ -283,8 +293,8 @@ static void order_by_class(const gridtune_rows *rows, size_t n_classes, uint32_t
 }
 
 static bool make_plan(gridtune_call *call, const gridtune_rows *rows, forest_plan *plan) {
-    tree_binned *binned = call->memo(call, GRIDTUNE_SPLIT, sizeof *binned);
-    if (!binned || (!binned->bins && !tree_bin(call, rows, UINT32_MAX, binned)))
+    plan->binned = tree_binned_of(call, rows, UINT32_MAX);
+    if (!plan->binned)
         return false;
     tree_arena arena = {call, GRIDTUNE_CALL, false};
     uint32_t *order = tree_take(&arena, rows->n_rows, sizeof *order);
@@ -292,7 +302,7 @@ static bool make_plan(gridtune_call *call, const gridtune_rows *rows, forest_pla
     double *y = tree_take(&arena, rows->n_rows, sizeof *y);
     if (arena.failed)
         return false;
-    plan->binned = binned;
+    plan->sparse = rows->starts != NULL;
     plan->order = order;
     plan->y = y;
     plan->unit = plan->n_classes ? 1 : tree_magnitude(rows->y, rows->n_rows);

@@ -134,7 +134,6 @@ static bool importance(gridtune_call *call, const void *model, double *of_column
 }
 
 static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
-    (void)n_entries;
     ranger_settings settings = settings_of(call, n_rows);
     double n_draws = (double)settings.sampling.n_draws, n_trees = (double)settings.n_trees;
     /* Leaves hold about 0.6 of the larger limit plus one row, and classes come apart sooner. */
@@ -144,7 +143,7 @@ static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_ent
     double leaf_bytes = 2 * (sizeof(tree_node) + sizeof(tree_stats)) +
                         (call->layout->n_classes > 2 ? 4 * sizeof(tree_word) : 0);
     return (gridtune_demand){
-        .bytes = tree_bin_bytes((double)n_rows, (double)call->layout->n_columns) +
+        .bytes = tree_bin_bytes(call->layout, n_rows, n_entries) +
                  (double)ranger_grower_bytes(n_rows) +
                  n_trees * (n_leaves * leaf_bytes + (double)n_rows),
         .cost = n_trees * n_draws * log2(n_leaves + 1) * (double)(settings.mtry + 4),
@@ -183,7 +182,7 @@ const gridtune_plugin gridtune_plugin_table = {
              "method, with the parameters and defaults of R's ranger and none of its code.",
     .citations = citations,
     .flags = GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES | GRIDTUNE_PROBABILITIES | GRIDTUNE_WEIGHTS |
-             GRIDTUNE_MISSING | GRIDTUNE_FACTORS,
+             GRIDTUNE_MISSING | GRIDTUNE_FACTORS | GRIDTUNE_SPARSE,
     .parameters = parameters,
     .fit = fit,
     .predict = predict,

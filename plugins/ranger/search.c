@@ -176,7 +176,60 @@ ALWAYS_INLINE void bin_groups(const ranger_node *node, size_t first, size_t widt
         scan_groups(node, first + k, counts + k * room, width * room, best);
 }
 
-/* ---- Either ---- */
+/* ---- Sparse rows. Bin 0 has what a feature's listed rows leave of the node. ---- */
+
+static void list_cells(const ranger_node *node, size_t feature, tree_cell *cells, leaders *best) {
+    const tree_bins bins = *node->features[feature];
+    tree_cell listed = 0;
+    for (size_t i = 0; i < bins.n_listed; i++) {
+        tree_cell own = node->row_cells[bins.rows[i]];
+        cells[bins.codes[i]] += own;
+        listed += own;
+    }
+    if (!listed)
+        return;
+    cells[0] += node->total - listed;
+    scan_cells(node, feature, cells, best);
+}
+
+static void list_groups(const ranger_node *node, size_t feature, int32_t *counts, leaders *best) {
+    const tree_bins bins = *node->features[feature];
+    size_t room = round_up(bins.n_bins, LANES);
+    tree_cell any = 0;
+    for (size_t i = 0; i < bins.n_listed; i++) {
+        tree_cell own = node->row_cells[bins.rows[i]];
+        int32_t *of_group = counts + (size_t)tree_cell_sum(own) * room;
+        of_group[bins.codes[i]] += tree_cell_weight(own);
+        of_group[0] -= tree_cell_weight(own);
+        any |= own;
+    }
+    if (!any)
+        return;
+    for (size_t group = 0; group < node->n_groups; group++)
+        counts[group * room] += (int32_t)node->group_sizes[group];
+    scan_groups(node, feature, counts, room, best);
+}
+
+static leaders search_sparse(const ranger_node *node, void *histograms) {
+    leaders found = no_leaders(), *best = &found;
+    for (size_t i = 0; i < node->n_samples; i++)
+        node->row_cells[node->samples[i].row] = node->samples[i].cell;
+    for (size_t f = 0; f < node->n_features; f++) {
+        if (node->features[f]->rows && node->n_groups)
+            list_groups(node, f, histograms, best);
+        else if (node->features[f]->rows)
+            list_cells(node, f, histograms, best);
+        else if (node->n_groups)
+            bin_groups(node, f, 1, histograms, best);
+        else
+            bin_cells(node, f, 1, histograms, best);
+    }
+    for (size_t i = 0; i < node->n_samples; i++)
+        node->row_cells[node->samples[i].row] = 0;
+    return found;
+}
+
+/* ---- Any node ---- */
 
 /* The two ways break ties differently, so the choice rests on the node alone. */
 static bool is_small(const ranger_node *node) {
@@ -204,19 +257,27 @@ static double gain_of(const ranger_node *node, float score) {
     return node->n_groups ? score - squares / size : score / size;
 }
 
+ALWAYS_INLINE void search_dense(const ranger_node *node, bool small, void *histograms,
+                                leaders *best) {
+    size_t first = 0;
+    for (; first + RANGER_BATCH <= node->n_features; first += RANGER_BATCH)
+        search_batch(node, small, first, RANGER_BATCH, histograms, best);
+    if (node->n_features - first == 3)
+        search_batch(node, small, first, 3, histograms, best);
+    else if (node->n_features - first == 2)
+        search_batch(node, small, first, 2, histograms, best);
+    else if (node->n_features - first == 1)
+        search_batch(node, small, first, 1, histograms, best);
+}
+
 static ranger_choice search(const ranger_node *given, void *histograms) {
     const ranger_node node = *given;
-    bool small = is_small(&node);
+    bool small = !node.row_cells && is_small(&node);
     leaders best = no_leaders();
-    size_t first = 0;
-    for (; first + RANGER_BATCH <= node.n_features; first += RANGER_BATCH)
-        search_batch(&node, small, first, RANGER_BATCH, histograms, &best);
-    if (node.n_features - first == 3)
-        search_batch(&node, small, first, 3, histograms, &best);
-    else if (node.n_features - first == 2)
-        search_batch(&node, small, first, 2, histograms, &best);
-    else if (node.n_features - first == 1)
-        search_batch(&node, small, first, 1, histograms, &best);
+    if (node.row_cells)
+        best = search_sparse(given, histograms);
+    else
+        search_dense(&node, small, histograms, &best);
     winner top = best_of(best);
     if (top.gain < 0)
         return (ranger_choice){0};

@@ -30,6 +30,8 @@ typedef struct ranger_node {
     size_t n_features;
     size_t n_bins; /* of them all */
     int32_t min_size;
+    /* For sparse rows, a zeroed cell for each, which a search leaves zeroed. Otherwise NULL. */
+    tree_cell *row_cells;
 } ranger_node;
 
 typedef struct ranger_choice {

@@ -1,16 +1,21 @@
+#include "common/row.h"
 #include "rpart/model.h"
 #include "rpart/search.h"
 
 #include <math.h>
 
 enum {
-    STEPS_PER_ENTRY = 2
+    STEPS_PER_ENTRY = 2,
+    MOST_ITEMS = 64 /* that a node's spans are dealt to threads in */
 };
+
+#define NO_SPLIT SIZE_MAX
 
 /* A node's part of one feature's list. */
 typedef struct span {
     rpart_entry *entries;
-    size_t count;
+    uint32_t count;
+    uint32_t feature;
 } span;
 
 typedef struct branch {
@@ -18,7 +23,8 @@ typedef struct branch {
     uint32_t depth;
     uint32_t *rows; /* rising, so that a node's sums do not depend on how it was reached */
     size_t n_rows;
-    span *spans;
+    span *spans; /* of the features that could split it, in order */
+    size_t n_spans;
     /* No pruning values the node's splits above this: see prune.c. */
     double ceiling;
 } branch;
@@ -29,7 +35,10 @@ typedef struct lane_space {
     double best_score; /* that this lane has found for the node in hand */
 } lane_space;
 
-typedef struct rpart_grower {
+typedef struct rpart_grower rpart_grower;
+typedef void span_work(const rpart_grower *grower, size_t s, lane_space *own);
+
+struct rpart_grower {
     gridtune_call *call;
     const gridtune_rows *rows;
     rpart_model *model;
@@ -46,16 +55,18 @@ typedef struct rpart_grower {
     tree_word *class_weights;
     uint8_t *row_right;
     uint8_t *level_right;
-    rpart_entry *entries; /* where the root's children get their lists */
-    span *spans;          /* the root's, then two children's for each depth */
-    rpart_choice *choices;
+    rpart_entry *entries;  /* where the root's children get their lists */
+    span *spans;           /* the root's, then two children's for each depth */
+    rpart_choice *choices; /* for each span */
     size_t lanes;
     lane_space *spaces;
     /* The node in hand. */
     branch at;
     rpart_search search;
     span *children; /* the left one's spans, then the right one's */
-} rpart_grower;
+    span_work *on_span;
+    size_t spans_at_once;
+};
 
 /* ---- A node's value and risk ---- */
 
@@ -122,37 +133,54 @@ static void summarise(rpart_grower *grower, const branch *at) {
 
 /* ---- The best split ---- */
 
-static bool is_constant(span list, size_t n_rows) {
-    return list.count == 0 ||
-           (list.count == n_rows && list.entries[0].rank == list.entries[list.count - 1].rank);
+/* Drops the spans along which neither the node nor any below it can split. */
+static void keep_useful_spans(const rpart_grower *grower, branch *at) {
+    size_t n_kept = 0;
+    for (size_t s = 0; s < at->n_spans; s++) {
+        span list = at->spans[n_kept] = at->spans[s];
+        n_kept +=
+            list.count >= grower->search.min_rows &&
+            (list.count < at->n_rows || list.entries[0].rank != list.entries[list.count - 1].rank);
+    }
+    at->n_spans = n_kept;
 }
 
-static void for_each_feature(rpart_grower *grower, void (*body)(void *, size_t, size_t)) {
-    size_t n_entries = 0;
-    for (size_t f = 0; grower->lanes > 1 && f < grower->n_features; f++)
-        n_entries += grower->at.spans[f].count;
-    work_for(grower->call, tree_worth_threads(STEPS_PER_ENTRY * n_entries) ? grower->lanes : 1,
-             grower->n_features, body, grower);
+static tree_feature feature_of(const rpart_grower *grower, span list) {
+    return grower->sorted->features.items[list.feature];
 }
 
-static void search_feature(void *data, size_t f, size_t lane) {
+static void run_spans(void *data, size_t item, size_t lane) {
     const rpart_grower *grower = data;
-    span list = grower->at.spans[f];
-    lane_space *own = &grower->spaces[lane];
-    if (is_constant(list, grower->at.n_rows))
-        grower->choices[f] = (rpart_choice){0};
-    else if (grower->sorted->features.items[f].order == TREE_UNORDERED)
-        grower->choices[f] =
-            rpart_search_levels(&grower->search, list.entries, own->scratch, NULL, 0);
-    else
-        grower->choices[f] = rpart_search_numbers(&grower->search, list.entries, list.count,
-                                                  own->best_score, own->scratch);
-    if (grower->choices[f].score > own->best_score)
-        own->best_score = grower->choices[f].score;
+    for (size_t s = item * grower->spans_at_once;
+         s < smaller((item + 1) * grower->spans_at_once, grower->at.n_spans); s++)
+        grower->on_span(grower, s, &grower->spaces[lane]);
 }
 
-/* The feature of the best split, the earliest among ties; or the number of features. */
-static size_t find_split(rpart_grower *grower, const branch *at) {
+static void for_each_span(rpart_grower *grower, span_work *on_span) {
+    size_t n_entries = 0, n_spans = grower->at.n_spans;
+    for (size_t s = 0; grower->lanes > 1 && s < n_spans; s++)
+        n_entries += grower->at.spans[s].count;
+    grower->on_span = on_span;
+    grower->spans_at_once = n_spans / MOST_ITEMS + 1;
+    work_for(grower->call, tree_worth_threads(STEPS_PER_ENTRY * n_entries) ? grower->lanes : 1,
+             (n_spans + grower->spans_at_once - 1) / grower->spans_at_once, run_spans, grower);
+}
+
+static void search_span(const rpart_grower *grower, size_t s, lane_space *own) {
+    span list = grower->at.spans[s];
+    rpart_choice choice =
+        feature_of(grower, list).order == TREE_UNORDERED
+            ? rpart_search_levels(&grower->search, list.entries, own->scratch, NULL, 0)
+            : rpart_search_numbers(&grower->search, list.entries, list.count, own->best_score,
+                                   own->scratch);
+    grower->choices[s] = choice;
+    if (choice.score > own->best_score)
+        own->best_score = choice.score;
+}
+
+/* The span of the best split, the earliest among ties; or NO_SPLIT. */
+static size_t find_split(rpart_grower *grower, branch *at) {
+    keep_useful_spans(grower, at);
     const rpart_node *node = &grower->model->nodes[at->node];
     for (size_t i = 0; grower->search.width == 1 && i < at->n_rows; i++) {
         uint32_t row = at->rows[i];
@@ -164,13 +192,13 @@ static size_t find_split(rpart_grower *grower, const branch *at) {
     grower->search.least_score = RPART_TIE * node->risk / grower->search.weight;
     for (size_t lane = 0; lane < grower->lanes; lane++)
         grower->spaces[lane].best_score = 0;
-    for_each_feature(grower, search_feature);
-    size_t best = grower->n_features;
+    for_each_span(grower, search_span);
+    size_t best = NO_SPLIT;
     double bar = 0;
-    for (size_t f = 0; f < grower->n_features; f++)
-        if (grower->choices[f].score > bar) {
-            best = f;
-            bar = grower->choices[f].score * (1 + RPART_TIE);
+    for (size_t s = 0; s < at->n_spans; s++)
+        if (grower->choices[s].score > bar) {
+            best = s;
+            bar = grower->choices[s].score * (1 + RPART_TIE);
         }
     return best;
 }
@@ -188,15 +216,18 @@ static void divide_by_level(rpart_grower *grower, span list, tree_split *split) 
 }
 
 static double value_at(const rpart_grower *grower, rpart_entry entry, size_t column) {
-    double x = grower->rows->x[entry.row * grower->call->layout->n_columns + column];
-    return isnan(x) ? INFINITY : x;
+    row_view row = row_at(grower->rows, grower->call->layout->n_columns, entry.row);
+    size_t e = row.columns ? 0 : column;
+    while (e < row.count && row_column(row, e) != column)
+        e++;
+    return e == row.count ? 0 : isnan(row.entries[e]) ? INFINITY : row.entries[e];
 }
 
-static void divide_in_order(rpart_grower *grower, size_t f, tree_split *split) {
+static void divide_in_order(rpart_grower *grower, size_t s, tree_split *split) {
     const branch *at = &grower->at;
-    span list = at->spans[f];
-    tree_order order = grower->sorted->features.items[f].order;
-    size_t first_right = list.count - grower->choices[f].n_right;
+    span list = at->spans[s];
+    tree_order order = feature_of(grower, list).order;
+    size_t first_right = list.count - grower->choices[s].n_right;
     double right_weight = 0;
     for (size_t i = 0; i < at->n_rows; i++)
         grower->row_right[at->rows[i]] = false;
@@ -205,7 +236,7 @@ static void divide_in_order(rpart_grower *grower, size_t f, tree_split *split) {
         right_weight += rpart_weight(&grower->search, list.entries[i].row);
     }
     double below = first_right ? value_at(grower, list.entries[first_right - 1], split->column)
-                               : grower->sorted->lists[f].lowest;
+                               : grower->sorted->lists[list.feature].lowest;
     split->threshold =
         tree_midpoint(below, value_at(grower, list.entries[first_right], split->column));
     bool had_missing = order == TREE_MISSING_FIRST
@@ -219,15 +250,13 @@ static void divide_in_order(rpart_grower *grower, size_t f, tree_split *split) {
 /* ---- Handing the rows down ---- */
 
 /* The root's lists are the split's, and stay as they are. Any other is rearranged where it lies. */
-static void partition_list(void *data, size_t f, size_t lane) {
-    const rpart_grower *grower = data;
+static void partition_span(const rpart_grower *grower, size_t s, lane_space *own) {
     const uint8_t *row_right = grower->row_right;
-    rpart_entry *moved = grower->spaces[lane].moved;
-    span list = grower->at.spans[f];
-    rpart_entry *into =
-        grower->at.depth ? list.entries : grower->entries + grower->sorted->lists[f].n_before;
-    if (is_constant(list, grower->at.n_rows))
-        list.count = 0;
+    rpart_entry *moved = own->moved;
+    span list = grower->at.spans[s];
+    rpart_entry *into = grower->at.depth
+                            ? list.entries
+                            : grower->entries + grower->sorted->lists[list.feature].n_before;
     size_t n_right = 0;
     for (size_t i = 0; i < list.count; i++) {
         rpart_entry entry = list.entries[i];
@@ -236,8 +265,9 @@ static void partition_list(void *data, size_t f, size_t lane) {
     }
     size_t n_left = list.count - n_right;
     memcpy(into + n_left, moved, n_right * sizeof *moved);
-    grower->children[f] = (span){into, n_left};
-    grower->children[grower->n_features + f] = (span){into + n_left, n_right};
+    grower->children[s] = (span){into, (uint32_t)n_left, list.feature};
+    grower->children[grower->n_features + s] =
+        (span){into + n_left, (uint32_t)n_right, list.feature};
 }
 
 /* Returns how many go left. */
@@ -260,14 +290,14 @@ static bool has_room(const rpart_grower *grower, const branch *at) {
            at->depth < settings->max_depth && at->ceiling > grower->penalty;
 }
 
-static void split_branch(rpart_grower *grower, const branch *at, size_t f, branch *children) {
-    tree_feature feature = grower->sorted->features.items[f];
+static void split_branch(rpart_grower *grower, const branch *at, size_t s, branch *children) {
+    tree_feature feature = feature_of(grower, at->spans[s]);
     tree_split split = {.column = feature.column,
-                        .gain = grower->choices[f].score * grower->search.weight};
+                        .gain = grower->choices[s].score * grower->search.weight};
     if (feature.order == TREE_UNORDERED)
-        divide_by_level(grower, at->spans[f], &split);
+        divide_by_level(grower, at->spans[s], &split);
     else
-        divide_in_order(grower, f, &split);
+        divide_in_order(grower, s, &split);
     uint32_t left = tree_split_node(grower->builder, at->node, &split);
     size_t n_left = partition_rows(grower, at);
     for (uint32_t side = 0; side < 2; side++)
@@ -277,11 +307,12 @@ static void split_branch(rpart_grower *grower, const branch *at, size_t f, branc
             .rows = at->rows + side * n_left,
             .n_rows = side ? at->n_rows - n_left : n_left,
             .spans = grower->spans + (2 * at->depth + 1 + side) * grower->n_features,
+            .n_spans = at->n_spans,
             .ceiling = at->ceiling - grower->penalty,
         };
     grower->children = children[0].spans;
     if (has_room(grower, &children[0]) || has_room(grower, &children[1]))
-        for_each_feature(grower, partition_list);
+        for_each_span(grower, partition_span);
 }
 
 /* False if the fit was cancelled. */
@@ -291,11 +322,11 @@ static bool grow_branch(rpart_grower *grower, branch *at) {
     if (at->node == 0)
         grower->penalty = grower->model->settings.cp * risk;
     at->ceiling = fmin(at->ceiling, risk);
-    size_t f = has_room(grower, at) ? find_split(grower, at) : grower->n_features;
-    if (f == grower->n_features)
+    size_t s = has_room(grower, at) ? find_split(grower, at) : NO_SPLIT;
+    if (s == NO_SPLIT)
         return true;
     branch children[2];
-    split_branch(grower, at, f, children);
+    split_branch(grower, at, s, children);
     return !grower->call->cancelled(grower->call) && grow_branch(grower, &children[0]) &&
            grow_branch(grower, &children[1]);
 }
@@ -340,8 +371,10 @@ static void start_root(rpart_grower *grower, branch *root) {
     const gridtune_rows *rows = grower->rows;
     rpart_model *model = grower->model;
     root->spans = grower->spans;
-    for (size_t f = 0; f < grower->n_features; f++)
-        root->spans[f] = (span){grower->sorted->lists[f].entries, grower->sorted->lists[f].count};
+    root->n_spans = grower->n_features;
+    for (uint32_t f = 0; f < grower->n_features; f++)
+        root->spans[f] =
+            (span){grower->sorted->lists[f].entries, grower->sorted->lists[f].count, f};
     model->unit = grower->n_classes ? 1 : tree_magnitude(rows->y, rows->n_rows);
     model->weight_unit = rows->weights ? tree_magnitude(rows->weights, rows->n_rows) : 1;
     for (uint32_t row = 0; row < rows->n_rows; row++) {

@@ -1,4 +1,5 @@
 /* Classification and regression trees, with the parameters of R's rpart. */
+#include "common/tree/columns.h"
 #include "rpart/model.h"
 
 #include <math.h>
@@ -92,11 +93,11 @@ static bool importance(gridtune_call *call, const void *model, double *of_column
 }
 
 static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
-    (void)n_entries;
     rpart_settings settings = settings_of(call);
     double n = (double)n_rows, p = (double)call->layout->n_columns;
     double depth = fmin(settings.max_depth, log2(n / (double)settings.min_bucket + 2));
-    return (gridtune_demand){.bytes = 16 * n * p + 250 * n + 1000 * p, .cost = n * p * depth};
+    double n_listed = tree_n_listed(call->layout, n_rows, n_entries);
+    return (gridtune_demand){.bytes = 16 * n_listed + 250 * n + 1000 * p, .cost = n_listed * depth};
 }
 
 static const gridtune_citation citations[] = {
@@ -123,7 +124,7 @@ const gridtune_plugin gridtune_plugin_table = {
              "method, with the parameters and defaults of R's rpart and none of its code.",
     .citations = citations,
     .flags = GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES | GRIDTUNE_PROBABILITIES | GRIDTUNE_WEIGHTS |
-             GRIDTUNE_MISSING | GRIDTUNE_FACTORS,
+             GRIDTUNE_MISSING | GRIDTUNE_FACTORS | GRIDTUNE_SPARSE,
     .parameters = parameters,
     .fit = fit,
     .predict = predict,

@@ -32,7 +32,7 @@ static void print_name(gridtune_call *call, size_t column) {
     if (call->layout->names)
         call->print(call, "%s", call->layout->names[column]);
     else
-        call->print(call, "column%zu", column + 1);
+        call->print(call, "column %zu", column + 1);
 }
 
 /* These two return whether any value that is present goes that way. */
@@ -50,7 +50,7 @@ static bool print_levels(const printer *out, const path *way) {
 static bool print_threshold(gridtune_call *call, double threshold, bool right) {
     bool any = !isinf(threshold) || (threshold < 0) == right;
     if (!isinf(threshold))
-        call->print(call, "%s%.10g", right ? ">=" : "< ", threshold);
+        call->print(call, "%s%.15g", right ? ">=" : "< ", threshold);
     else if (any)
         call->print(call, " is present");
     return any;

@@ -1,7 +1,5 @@
 #include "common/tree/bins.h"
 
-#include <math.h>
-
 enum {
     VALUE_BINS = TREE_MAX_BINS - 1, /* one is kept for missing values */
     MAX_ROUNDS = 8
@@ -136,8 +134,10 @@ static void bin_column(void *data, size_t column, const tree_ranking *ranking) {
         n_bins = group_values(ranking, job->n_rows);
     ranking->spare[ranking->n_values] = n_bins;
     bins->n_bins = n_bins + (ranking->counts[ranking->n_values] > 0);
-    for (size_t row = 0; row < job->n_rows; row++)
+    for (size_t row = 0; row < ranking->n_listed; row++)
         bins->codes[row] = (uint8_t)ranking->spare[ranking->ranks[row]];
+    if (ranking->rows)
+        memcpy(bins->rows, ranking->rows, ranking->n_listed * sizeof *bins->rows);
     if (bins->order == TREE_UNORDERED)
         note_levels(bins, ranking, job->layout->n_levels[column]);
     else
@@ -146,28 +146,74 @@ static void bin_column(void *data, size_t column, const tree_ranking *ranking) {
         put_missing_first(bins, bins + 1, job->n_rows);
 }
 
-bool tree_bin(gridtune_call *call, const gridtune_rows *rows, uint32_t unordered_from,
-              tree_binned *binned) {
-    if (!tree_list_features(call, rows, unordered_from, &binned->features))
-        return false;
-    size_t count = binned->features.count;
-    size_t stride = round_up(rows->n_rows, TREE_ROW_PADDING);
-    size_t n_ranges = smaller(rows->n_rows, VALUE_BINS) + 2;
-    tree_arena arena = {call, GRIDTUNE_SPLIT, false};
-    binned->bins = tree_take(&arena, count, sizeof *binned->bins);
-    uint8_t *codes = tree_take(&arena, count, stride);
-    double *ranges = tree_take(&arena, call->layout->n_columns, 2 * n_ranges * sizeof *ranges);
-    for (size_t f = 0; !arena.failed && f < count; f++) {
-        tree_feature feature = binned->features.items[f];
-        tree_bins *bins = &binned->bins[f];
-        *bins = (tree_bins){.column = feature.column, .order = feature.order};
-        bins->codes = codes + f * stride;
-        bins->low = ranges + 2 * n_ranges * feature.column + 1;
-        bins->high = bins->low + n_ranges;
-        if (feature.order == TREE_UNORDERED)
-            bins->key_bins = tree_take(&arena, (size_t)call->layout->n_levels[feature.column] + 1,
-                                       sizeof *bins->key_bins);
+/* The bytes of a feature's arrays, which lie in one block with those of the others. */
+typedef struct bin_room {
+    size_t range;
+    size_t rows;
+    size_t codes;
+} bin_room;
+
+static bin_room room_for(tree_feature feature, size_t n_rows) {
+    bool partly = feature.n_listed < n_rows;
+    return (bin_room){
+        .range = (smaller(feature.n_listed + 1, VALUE_BINS) + 2) * sizeof(double),
+        .rows = partly ? round_up(feature.n_listed * sizeof(uint32_t), sizeof(double)) : 0,
+        .codes = round_up(feature.n_listed, partly ? sizeof(double) : TREE_ROW_PADDING)};
+}
+
+static bool make_room(gridtune_call *call, size_t n_rows, tree_binned *binned) {
+    const tree_features *features = &binned->features;
+    size_t n_bytes = 0, n_codes = 0;
+    for (size_t f = 0; f < features->count; f++) {
+        bin_room room = room_for(features->items[f], n_rows);
+        n_bytes += 2 * room.range + room.rows;
+        n_codes += room.codes;
     }
+    if (!tree_may_take(call, (double)(n_bytes + n_codes), "the binned rows",
+                       "use fewer rows or columns"))
+        return false;
+    tree_arena arena = {call, GRIDTUNE_SPLIT, false};
+    binned->bins = tree_take(&arena, features->count, sizeof *binned->bins);
+    uint8_t *codes = tree_take(&arena, n_codes, 1);
+    char *next = tree_take(&arena, n_bytes, 1);
+    for (size_t f = 0; !arena.failed && f < features->count; f++) {
+        tree_feature feature = features->items[f];
+        bin_room room = room_for(feature, n_rows);
+        binned->bins[f] = (tree_bins){
+            .column = feature.column,
+            .order = feature.order,
+            .n_listed = feature.n_listed,
+            .rows = feature.n_listed < n_rows ? (uint32_t *)(next + 2 * room.range) : NULL,
+            .codes = codes,
+            .low = (double *)next + 1,
+            .high = (double *)(next + room.range) + 1};
+        codes += room.codes;
+        next += 2 * room.range + room.rows;
+        if (feature.order == TREE_UNORDERED)
+            binned->bins[f].key_bins = tree_take(
+                &arena, (size_t)call->layout->n_levels[feature.column] + 1, sizeof(uint16_t));
+    }
+    return !arena.failed;
+}
+
+const tree_binned *tree_binned_of(gridtune_call *call, const gridtune_rows *rows,
+                                  uint32_t unordered_from) {
+    tree_binned *binned = call->memo(call, GRIDTUNE_SPLIT, sizeof *binned);
+    if (!binned || binned->bins)
+        return binned;
     binning job = {binned, call->layout, rows->n_rows};
-    return !arena.failed && tree_rank_columns(call, rows, bin_column, &job);
+    return tree_list_features(call, rows, unordered_from, &binned->features) &&
+                   make_room(call, rows->n_rows, binned) &&
+                   tree_rank_columns(call, rows, &binned->features, bin_column, &job)
+               ? binned
+               : NULL;
+}
+
+const uint8_t *tree_codes(const tree_bins *bins, uint8_t *room, size_t n_rows) {
+    if (!bins->rows)
+        return bins->codes;
+    memset(room, 0, n_rows);
+    for (size_t i = 0; i < bins->n_listed; i++)
+        room[bins->rows[i]] = bins->codes[i];
+    return room;
 }

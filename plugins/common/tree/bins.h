@@ -6,14 +6,16 @@
 
 enum {
     TREE_MAX_BINS = 256,
-    TREE_ROW_PADDING = 64 /* `codes` is padded with zeros to a multiple of this */
+    TREE_ROW_PADDING = 64 /* the codes of all rows are padded with zeros to a multiple of this */
 };
 
 typedef struct tree_bins {
     uint32_t column;
     tree_order order;
     uint32_t n_bins;
-    uint8_t *codes; /* each row's bin */
+    uint32_t n_listed;
+    uint32_t *rows; /* as its ranking lists them; any other is in bin 0 */
+    uint8_t *codes; /* each listed row's bin */
     /* Ordered features: each bin's least and greatest value, infinite in the missing one. */
     double *low;
     double *high;
@@ -23,12 +25,16 @@ typedef struct tree_bins {
 
 typedef struct tree_binned {
     tree_features features;
-    tree_bins *bins; /* for each feature; NULL until the rows are binned */
+    tree_bins *bins; /* for each feature */
 } tree_binned;
 
-/* Bins the rows for the split, as tree_list_features lists them. */
-bool tree_bin(gridtune_call *call, const gridtune_rows *rows, uint32_t unordered_from,
-              tree_binned *binned);
+/* The split's features, as tree_list_features lists them, from its memo if they are there; or NULL.
+ */
+const tree_binned *tree_binned_of(gridtune_call *call, const gridtune_rows *rows,
+                                  uint32_t unordered_from);
+
+/* Every row's bin, which may be written to `room`. */
+const uint8_t *tree_codes(const tree_bins *bins, uint8_t *room, size_t n_rows);
 
 /* The bin of an ordered feature's missing values, or TREE_MAX_BINS. */
 static inline uint32_t tree_missing_bin(const tree_bins *bins) {
@@ -42,9 +48,13 @@ static inline double tree_bin_threshold(const tree_bins *bins, size_t left, size
     return tree_midpoint(bins->high[left], bins->low[right]);
 }
 
-/* The bytes that tree_bin keeps, and takes on the way. */
-static inline double tree_bin_bytes(double n_rows, double n_columns) {
-    return n_columns * (2 * n_rows + 16 * (n_rows < 256 ? n_rows : 256)) + 80 * n_rows;
+/* The bytes that binning keeps, and takes on the way. */
+static inline double tree_bin_bytes(const gridtune_layout *layout, size_t n_rows,
+                                    size_t n_entries) {
+    double n_columns = (double)layout->n_columns,
+           n_listed = tree_n_listed(layout, n_rows, n_entries);
+    double n_bins = fmin((double)n_entries, TREE_MAX_BINS * n_columns);
+    return 2 * n_listed + 16 * n_bins + 200 * n_columns + 80 * (double)n_rows;
 }
 
 #endif

@@ -1,8 +1,7 @@
 #include "common/tree/columns.h"
 
 #include "base/random.h"
-
-#include <math.h>
+#include "common/compressed.h"
 
 enum {
     N_DIGITS = 3,
@@ -12,6 +11,18 @@ enum {
     TRIAL_ROWS = 512, /* enough to tell whether a column repeats its values */
     STEPS_PER_VALUE = 15
 };
+
+/* Counts each column's missing values or, in sparse rows, which have none, its entries. A negative
+ * entry counts for all the rows. */
+static void survey_columns(const gridtune_rows *rows, size_t n_columns, uint64_t *counts) {
+    if (rows->starts)
+        for (size_t e = rows->starts[0]; e < rows->starts[rows->n_rows]; e++)
+            counts[rows->columns[e]] += rows->entries[e] < 0 ? rows->n_rows : 1;
+    else
+        for (size_t row = 0; row < rows->n_rows; row++)
+            for (size_t column = 0; column < n_columns; column++)
+                counts[column] += isnan(rows->x[row * n_columns + column]) != 0;
+}
 
 bool tree_list_features(gridtune_call *call, const gridtune_rows *rows, uint32_t unordered_from,
                         tree_features *features) {
@@ -23,20 +34,20 @@ bool tree_list_features(gridtune_call *call, const gridtune_rows *rows, uint32_t
     features->items = tree_take(&arena, 2 * n_columns, sizeof *features->items);
     features->first = tree_take(&arena, n_columns + 1, sizeof *features->first);
     arena.scope = GRIDTUNE_CALL;
-    uint64_t *n_missing = tree_take(&arena, n_columns, sizeof *n_missing);
+    uint64_t *counts = tree_take(&arena, n_columns, sizeof *counts);
     if (arena.failed)
         return false;
-    for (size_t row = 0; row < rows->n_rows; row++)
-        for (size_t column = 0; column < n_columns; column++)
-            n_missing[column] += isnan(rows->x[row * n_columns + column]) != 0;
+    survey_columns(rows, n_columns, counts);
     uint32_t count = 0;
     for (uint32_t column = 0; column < n_columns; column++) {
         tree_order order = call->layout->n_levels[column] >= unordered_from ? TREE_UNORDERED
-                           : n_missing[column]                              ? TREE_MISSING_LAST
+                           : counts[column] && !rows->starts                ? TREE_MISSING_LAST
                                                                             : TREE_COMPLETE;
-        features->items[count++] = (tree_feature){column, order};
+        bool mostly_zero = rows->starts && TREE_ROWS_PER_ENTRY * counts[column] < rows->n_rows;
+        uint32_t n_listed = (uint32_t)(mostly_zero ? counts[column] : rows->n_rows);
+        features->items[count++] = (tree_feature){column, order, n_listed};
         if (order == TREE_MISSING_LAST)
-            features->items[count++] = (tree_feature){column, TREE_MISSING_FIRST};
+            features->items[count++] = (tree_feature){column, TREE_MISSING_FIRST, n_listed};
         features->first[column + 1] = count;
     }
     features->count = count;
@@ -61,8 +72,8 @@ typedef struct rank_space {
 typedef struct ranking_job {
     const gridtune_rows *rows;
     size_t n_columns;
-    size_t trial_rows;
-    unsigned table_bits;
+    const tree_features *features;
+    compressed columns;  /* of sparse rows */
     rank_space *rankers; /* one for each lane */
     void (*visit)(void *data, size_t column, const tree_ranking *ranking);
     void *data;
@@ -122,23 +133,52 @@ static void sort_roughly(distinct *items, size_t count, distinct *scratch, uint3
     }
 }
 
-static uint64_t key_at(const ranking_job *job, size_t row, size_t column) {
-    const double *values = job->rows->x + column;
-    __builtin_prefetch(values + smaller(row + LOOK_AHEAD, job->rows->n_rows - 1) * job->n_columns);
-    double x = values[row * job->n_columns];
+/* The values of a column's listed rows. */
+typedef struct column_view {
+    const double *values;
+    size_t stride;
+    size_t count;
+} column_view;
+
+/* Says in the ranking which rows are listed, and may use its `values` as room. */
+static column_view view_column(const ranking_job *job, size_t column, tree_ranking *ranking) {
+    const gridtune_rows *rows = job->rows;
+    ranking->n_listed = job->features->items[job->features->first[column]].n_listed;
+    ranking->rows = NULL;
+    if (!rows->starts)
+        return (column_view){rows->x + column, job->n_columns, rows->n_rows};
+    size_t first = job->columns.starts[column];
+    if (ranking->n_listed < rows->n_rows) {
+        ranking->rows = job->columns.places + first;
+        return (column_view){job->columns.values + first, 1, ranking->n_listed};
+    }
+    memset(ranking->values, 0, rows->n_rows * sizeof *ranking->values);
+    for (size_t e = first; e < job->columns.starts[column + 1]; e++)
+        ranking->values[job->columns.places[e]] = job->columns.values[e];
+    return (column_view){ranking->values, 1, rows->n_rows};
+}
+
+static uint64_t key_at(column_view column, size_t row) {
+    __builtin_prefetch(column.values + smaller(row + LOOK_AHEAD, column.count - 1) * column.stride);
+    double x = column.values[row * column.stride];
     return tree_number_key(isnan(x) ? INFINITY : x);
+}
+
+static size_t table_bits_for(size_t n_rows) {
+    return 64 - (size_t)__builtin_clzll(N_DIGITS * (n_rows + 1));
 }
 
 /* Lists the rows' values, leaves each row's id in its rank, and returns how many there are. Once a
  * column shows itself to have few repeats, they are no longer sought. */
-static size_t find_distinct(const ranking_job *job, size_t column, const rank_space *ranker) {
-    size_t mask = ((size_t)1 << job->table_bits) - 1, n_rows = job->rows->n_rows, row = 0;
+static size_t find_distinct(column_view column, const rank_space *ranker) {
+    size_t n_rows = column.count, row = 0, trial_rows = smaller(n_rows / 8 + 1, TRIAL_ROWS);
+    size_t table_bits = table_bits_for(n_rows), mask = ((size_t)1 << table_bits) - 1;
     uint32_t *table = memset(ranker->table, 0, (mask + 1) * sizeof *table);
     distinct *found = ranker->found;
     uint32_t count = 0;
-    for (; row < n_rows && (row != job->trial_rows || count < row - row / 16); row++) {
-        uint64_t key = key_at(job, row, column);
-        size_t place = (key ^ key >> 32) * GT_RANDOM_STEP >> (64 - job->table_bits);
+    for (; row < n_rows && (row != trial_rows || count < row - row / 16); row++) {
+        uint64_t key = key_at(column, row);
+        size_t place = (key ^ key >> 32) * GT_RANDOM_STEP >> (64 - table_bits);
         while (table[place] && found[table[place] - 1].key != key)
             place = (place + 1) & mask;
         if (!table[place]) {
@@ -149,7 +189,7 @@ static size_t find_distinct(const ranking_job *job, size_t column, const rank_sp
         ranker->ranking.ranks[row] = table[place] - 1;
     }
     for (; row < n_rows; row++, count++) {
-        found[count] = (distinct){key_at(job, row, column), count, 1};
+        found[count] = (distinct){key_at(column, row), count, 1};
         ranker->ranking.ranks[row] = count;
     }
     return count;
@@ -160,7 +200,12 @@ static void rank_column(void *data, size_t column, size_t lane) {
     rank_space *ranker = &job->rankers[lane];
     tree_ranking *ranking = &ranker->ranking;
     distinct *found = ranker->found;
-    size_t count = find_distinct(job, column, ranker);
+    size_t count = find_distinct(view_column(job, column, ranking), ranker);
+    if (ranking->rows) {
+        found[count] = (distinct){tree_number_key(0), (uint32_t)count,
+                                  (uint32_t)(job->rows->n_rows - ranking->n_listed)};
+        count++;
+    }
     sort_roughly(found, count, ranker->scratch, ranker->table);
     insertion_sort(found, count);
     uint32_t rank = 0, n_equal = 0;
@@ -171,21 +216,38 @@ static void rank_column(void *data, size_t column, size_t lane) {
         ranking->values[rank] = tree_key_number(found[i].key);
         ranking->spare[found[i].id] = rank;
     }
-    for (size_t row = 0; row < job->rows->n_rows; row++)
+    for (size_t row = 0; row < ranking->n_listed; row++)
         ranking->ranks[row] = ranking->spare[ranking->ranks[row]];
     ranking->counts[rank + 1] = 0;
     ranking->n_values = rank + !isinf(ranking->values[rank]);
     job->visit(job->data, column, ranking);
 }
 
+static bool gather_columns(gridtune_call *call, const gridtune_rows *rows, compressed *columns) {
+    if (!compressed_start(call, GRIDTUNE_CALL, columns, call->layout->n_columns))
+        return false;
+    for (size_t e = rows->starts[0]; e < rows->starts[rows->n_rows]; e++)
+        compressed_tallies(columns)[rows->columns[e]]++;
+    if (!compressed_place(call, GRIDTUNE_CALL, columns))
+        return false;
+    for (size_t row = 0; row < rows->n_rows; row++)
+        for (size_t e = rows->starts[row]; e < rows->starts[row + 1]; e++)
+            compressed_append(columns, rows->columns[e], row, rows->entries[e]);
+    return true;
+}
+
 bool tree_rank_columns(gridtune_call *call, const gridtune_rows *rows,
+                       const tree_features *features,
                        void (*visit)(void *data, size_t column, const tree_ranking *ranking),
                        void *data) {
     size_t n = rows->n_rows + 1;
-    ranking_job job = {
-        rows, call->layout->n_columns, smaller(n / 8 + 1, TRIAL_ROWS), 1, NULL, visit, data};
-    while ((size_t)1 << job.table_bits < 3 * n)
-        job.table_bits++;
+    ranking_job job = {.rows = rows,
+                       .n_columns = call->layout->n_columns,
+                       .features = features,
+                       .visit = visit,
+                       .data = data};
+    if (rows->starts && !gather_columns(call, rows, &job.columns))
+        return false;
     size_t lanes = tree_lanes(call, n * job.n_columns * STEPS_PER_VALUE, n * 5 * sizeof(distinct));
     tree_arena arena = {call, GRIDTUNE_CALL, false};
     job.rankers = tree_take(&arena, lanes, sizeof *job.rankers);
@@ -195,13 +257,15 @@ bool tree_rank_columns(gridtune_call *call, const gridtune_rows *rows,
         ranker->ranking.counts = tree_take(&arena, n, sizeof(uint32_t));
         ranker->ranking.ranks = tree_take(&arena, n, sizeof(uint32_t));
         ranker->ranking.spare = tree_take(&arena, n, sizeof(uint32_t));
-        ranker->table = tree_take(&arena, (size_t)1 << job.table_bits, sizeof(uint32_t));
+        ranker->table =
+            tree_take(&arena, (size_t)1 << table_bits_for(rows->n_rows), sizeof(uint32_t));
         ranker->found = tree_take(&arena, n, sizeof(distinct));
         ranker->scratch = tree_take(&arena, n, sizeof(distinct));
     }
     if (arena.failed)
         return false;
     work_for(call, lanes, job.n_columns, rank_column, &job);
+    compressed_release(call, job.columns);
     return true;
 }
 

@@ -6,6 +6,12 @@
 
 #include "common/tree/tree.h"
 
+#include <math.h>
+
+enum {
+    TREE_ROWS_PER_ENTRY = 8 /* at least, in a column that lists only its entries */
+};
+
 typedef enum tree_order {
     TREE_COMPLETE,
     TREE_MISSING_LAST,
@@ -16,6 +22,7 @@ typedef enum tree_order {
 typedef struct tree_feature {
     uint32_t column;
     tree_order order;
+    uint32_t n_listed; /* rows that its ranking lists */
 } tree_feature;
 
 typedef struct tree_features {
@@ -29,17 +36,27 @@ typedef struct tree_features {
 bool tree_list_features(gridtune_call *call, const gridtune_rows *rows, uint32_t unordered_from,
                         tree_features *features);
 
-/* One column's distinct values. Missing comes last, with rank `n_values`. */
+/* One column's distinct values. Missing comes last, with rank `n_values`. A column of sparse rows
+ * that is mostly zeros, and has nothing below them, lists only its entries: the rest have rank 0.
+ */
 typedef struct tree_ranking {
     size_t n_values;
     double *values;   /* rising */
     uint32_t *counts; /* n_values + 1: rows of each rank */
-    uint32_t *ranks;  /* of each row */
-    uint32_t *spare;  /* n_values + 1, for the visitor's use */
+    size_t n_listed;
+    const uint32_t *rows; /* those listed, rising; NULL if all are */
+    uint32_t *ranks;      /* of each listed row */
+    uint32_t *spare;      /* n_values + 1, for the visitor's use */
 } tree_ranking;
+
+/* Entry i of a list of rows that is NULL if it has them all. */
+static inline uint32_t tree_listed_row(const uint32_t *rows, size_t i) {
+    return rows ? rows[i] : (uint32_t)i;
+}
 
 /* Ranks each column and shows it to `visit`, on several threads if that pays. */
 bool tree_rank_columns(gridtune_call *call, const gridtune_rows *rows,
+                       const tree_features *features,
                        void (*visit)(void *data, size_t column, const tree_ranking *ranking),
                        void *data);
 
@@ -51,6 +68,13 @@ double tree_midpoint(double below, double above);
 static inline bool tree_missing_right(tree_order order, bool had_missing, double left,
                                       double right) {
     return had_missing ? order == TREE_MISSING_LAST : right > left;
+}
+
+/* At most how many rows all the columns list, for an estimate. Sparse rows are taken to have no
+ * negative entries. */
+static inline double tree_n_listed(const gridtune_layout *layout, size_t n_rows, size_t n_entries) {
+    return fmin((double)n_rows * (double)layout->n_columns,
+                TREE_ROWS_PER_ENTRY * (double)n_entries);
 }
 
 size_t tree_max_levels(const gridtune_layout *layout);

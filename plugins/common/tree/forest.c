@@ -32,12 +32,15 @@ static bool out_of_memory(gridtune_call *call) {
     return call->fail(call, "out of memory for a tree; ask for fewer or smaller trees");
 }
 
-bool forest_check_grown(gridtune_call *call, const decision_forest *forest, size_t first,
-                        size_t end) {
-    for (size_t t = first; t < end; t++)
+bool forest_check_grown(gridtune_call *call, decision_forest *forest, size_t first, size_t end) {
+    for (size_t t = first; t < end; t++) {
         if (!forest->trees[t].nodes)
             return out_of_memory(call);
-    return true;
+        forest->n_bytes += sizeof *forest->trees + tree_bytes(&forest->trees[t]);
+    }
+    return end == forest->n_trees ||
+           tree_may_take(call, (double)forest->n_bytes / (double)end * (double)forest->n_trees,
+                         "the trees", "ask for fewer or smaller ones");
 }
 
 size_t forest_n_leaves(const decision_forest *forest) {
@@ -119,8 +122,6 @@ bool forest_save(gridtune_call *call, const decision_forest *forest,
 }
 
 static bool valid_shares(const decision_tree *tree, tree_value value, size_t n_classes) {
-    if (value.count == 0)
-        return value.first < n_classes;
     if (value.count > n_classes || (size_t)value.first + value.count > tree->n_words)
         return false;
     const tree_word *shares = tree_words(tree) + value.first;
@@ -130,19 +131,37 @@ static bool valid_shares(const decision_tree *tree, tree_value value, size_t n_c
     return true;
 }
 
-/* Children lie further on and within the tree, so every walk ends. */
-static bool valid_split(const decision_tree *tree, uint32_t index, const gridtune_layout *layout) {
+static bool valid_set(const decision_tree *tree, size_t index, const gridtune_layout *layout) {
     const tree_node *node = &tree->nodes[index];
-    size_t distance = node->link / sizeof *node;
-    if (distance == 0 || index + distance + 1 >= tree->n_nodes || node->slot == 0 ||
-        node->slot > layout->n_columns)
-        return false;
-    if (!(node->link & TREE_BY_LEVEL))
-        return true;
     uint64_t n_levels = layout->n_levels[node->slot - 1];
     uint64_t start = 8 * sizeof *node * (uint64_t)(tree->n_nodes - index);
     uint64_t end = start + 8 * sizeof(tree_word) * (uint64_t)tree->n_words;
     return n_levels > 0 && node->cut >= start && node->cut < end && n_levels < end - node->cut;
+}
+
+/* Children lie further on and within the tree, so every walk ends. Leaves and splits come in no
+ * order that can be foreseen, so each node is tried as both. */
+static bool valid_nodes(decision_tree *tree, const gridtune_layout *layout, bool shares) {
+    size_t n_nodes = tree->n_nodes, n_columns = layout->n_columns, n_classes = layout->n_classes;
+    for (size_t index = 0; index < n_nodes; index++) {
+        tree_node node = tree->nodes[index];
+        size_t distance = node.link / sizeof node;
+        bool is_split =
+            (distance > 0) & (index + distance + 1 < n_nodes) & ((size_t)node.slot - 1 < n_columns);
+        bool has_shares = shares & (node.value.count > 0);
+        bool is_leaf =
+            ((node.link | node.slot) == 0) & (shares ? has_shares | (node.value.first < n_classes)
+                                                     : fabs(node.value.number) < INFINITY);
+        if (!(is_split | is_leaf) ||
+            ((is_leaf & has_shares) && !valid_shares(tree, node.value, n_classes)))
+            return false;
+        if (node.link & TREE_BY_LEVEL) {
+            tree->by_level = true;
+            if (!valid_set(tree, index, layout))
+                return false;
+        }
+    }
+    return true;
 }
 
 static bool read_tree(gt_reader *reader, const gridtune_layout *layout, bool shares,
@@ -153,18 +172,8 @@ static bool read_tree(gt_reader *reader, const gridtune_layout *layout, bool sha
     tree->n_nodes = counts[0];
     tree->n_words = counts[1];
     tree->nodes = gt_read_array(reader, tree->n_nodes, sizeof(tree_node));
-    if (!gt_read_array(reader, tree->n_words, sizeof(tree_word)))
-        return false;
-    for (uint32_t index = 0; index < tree->n_nodes; index++) {
-        const tree_node *node = &tree->nodes[index];
-        bool valid = node->link || node->slot ? valid_split(tree, index, layout)
-                     : shares                 ? valid_shares(tree, node->value, layout->n_classes)
-                                              : isfinite(node->value.number);
-        if (!valid)
-            return false;
-        tree->by_level |= (node->link & TREE_BY_LEVEL) != 0;
-    }
-    return true;
+    return gt_read_array(reader, tree->n_words, sizeof(tree_word)) &&
+           valid_nodes(tree, layout, shares);
 }
 
 bool forest_load(gridtune_call *call, decision_forest *forest, forest_kind kind, const void *bytes,

@@ -14,8 +14,9 @@ typedef enum forest_kind {
 typedef struct decision_forest {
     decision_tree *trees;
     size_t n_trees;
-    size_t width; /* sums for each row */
-    bool shares;  /* values are class weights, not numbers */
+    size_t width;   /* sums for each row */
+    bool shares;    /* values are class weights, not numbers */
+    size_t n_bytes; /* of the trees that forest_check_grown has seen */
 } decision_forest;
 
 static inline size_t forest_width(const gridtune_layout *layout) {
@@ -25,9 +26,9 @@ static inline size_t forest_width(const gridtune_layout *layout) {
 /* Makes room for trees from tree_finish, which are freed with the model. So is `*forest`. */
 bool forest_init(gridtune_call *call, decision_forest *forest, forest_kind kind, size_t n_trees);
 
-/* False, after `fail`, if tree_finish ran out of memory for one of trees `first` to `end` - 1. */
-bool forest_check_grown(gridtune_call *call, const decision_forest *forest, size_t first,
-                        size_t end);
+/* To be called as trees `first` to `end` - 1 join those before them. False, after `fail`, if
+ * tree_finish ran out of memory for one, or if trees of their size cannot all fit. */
+bool forest_check_grown(gridtune_call *call, decision_forest *forest, size_t first, size_t end);
 
 /* A rule that shortens trees that have stats. `mark` sets `cut` for each node that the rule makes
  * a leaf, and for all below it. Equal `limits` mean the same rule. */

@@ -76,6 +76,23 @@ static void fill_keys(row_block *block, const gridtune_layout *layout, const dou
     block->complete = complete;
 }
 
+/* For sparse rows, every key but slot 0's is that of zero, except while a block has its entries. */
+static void zero_keys(uint64_t *keys, size_t n_rows, size_t n_slots) {
+    for (size_t row = 0; row < n_rows; row += ABREAST, keys += n_slots * ABREAST)
+        for (size_t i = ABREAST; i < n_slots * ABREAST; i++)
+            keys[i] = tree_number_key(0);
+}
+
+static void set_entries(const row_block *block, const gridtune_rows *rows, bool present) {
+    const size_t *starts = rows->starts + block->first_row;
+    for (size_t row = 0; row < block->n_rows; row++) {
+        uint64_t *keys = row_keys(block, row) + ABREAST;
+        for (size_t e = starts[row]; e < starts[row + 1]; e++)
+            keys[(size_t)rows->columns[e] * ABREAST] =
+                tree_number_key(present ? rows->entries[e] : 0);
+    }
+}
+
 /* Writes whole groups. The last one's spare places have keys that are stale or zero, but valid. */
 ALWAYS_INLINE void walk_groups(const decision_tree *tree, const row_block *block, uint32_t *leaves,
                                bool plain) {
@@ -174,23 +191,33 @@ static void pass_row(const tree_pass *pass, const row_block *block, size_t row) 
     }
 }
 
-static void pass_block(void *data, size_t item, size_t lane) {
-    const tree_pass *pass = data;
-    row_block block = {.n_slots = pass->layout->n_columns + 1,
-                       .first_row = item * pass->block_rows};
-    block.keys = pass->keys + lane * pass->block_rows * block.n_slots;
-    block.n_rows = smaller(pass->block_rows, pass->rows->n_rows - block.first_row);
-    fill_keys(&block, pass->layout, pass->rows->x);
-    if (block.n_rows <= ABREAST / 2) {
-        for (size_t row = 0; row < block.n_rows; row++)
-            pass_row(pass, &block, row);
+static void pass_rows(const tree_pass *pass, const row_block *block, uint32_t *leaves) {
+    if (block->n_rows <= ABREAST / 2) {
+        for (size_t row = 0; row < block->n_rows; row++)
+            pass_row(pass, block, row);
         return;
     }
-    uint32_t *leaves = pass->found + lane * pass->block_rows;
     for (size_t t = pass->first_tree; t < pass->end_tree; t++) {
-        walk_rows(&pass->forest->trees[t], &block, leaves);
-        deliver(pass, t, block.first_row, leaves, block.n_rows);
+        walk_rows(&pass->forest->trees[t], block, leaves);
+        deliver(pass, t, block->first_row, leaves, block->n_rows);
     }
+}
+
+static void pass_block(void *data, size_t item, size_t lane) {
+    const tree_pass *pass = data;
+    const gridtune_rows *rows = pass->rows;
+    row_block block = {.n_slots = pass->layout->n_columns + 1,
+                       .first_row = item * pass->block_rows,
+                       .complete = true};
+    block.keys = pass->keys + lane * pass->block_rows * block.n_slots;
+    block.n_rows = smaller(pass->block_rows, rows->n_rows - block.first_row);
+    if (rows->starts)
+        set_entries(&block, rows, true);
+    else
+        fill_keys(&block, pass->layout, rows->x);
+    pass_rows(pass, &block, pass->found + lane * pass->block_rows);
+    if (rows->starts)
+        set_entries(&block, rows, false);
 }
 
 static bool run_pass(gridtune_call *call, tree_pass pass) {
@@ -210,6 +237,8 @@ static bool run_pass(gridtune_call *call, tree_pass pass) {
     if (!pass.keys)
         return false;
     pass.found = (uint32_t *)(pass.keys + lanes * pass.block_rows * n_slots);
+    if (pass.rows->starts)
+        zero_keys(pass.keys, lanes * pass.block_rows, n_slots);
     work_for(call, lanes, (n_rows - 1) / pass.block_rows + 1, pass_block, &pass);
     call->release(call, pass.keys);
     return true;
@@ -255,9 +284,9 @@ static bool note_leaves(gridtune_call *call, const decision_forest *forest,
     if (t >= done->first_noted && t < done->end_noted)
         return true;
     if (!done->leaves) {
-        size_t tree_bytes = larger(rows->n_rows, 1) * sizeof *done->leaves;
-        done->capacity = smaller(forest->n_trees, call->memory / 4 / tree_bytes + 1);
-        done->leaves = call->allocate(call, GRIDTUNE_MODEL, done->capacity, tree_bytes);
+        size_t leaf_bytes = larger(rows->n_rows, 1) * sizeof *done->leaves;
+        done->capacity = smaller(forest->n_trees, call->memory / 4 / leaf_bytes + 1);
+        done->leaves = call->allocate(call, GRIDTUNE_MODEL, done->capacity, leaf_bytes);
         if (!done->leaves)
             return false;
     }

@@ -164,7 +164,6 @@ bool tree_finish(tree_builder *builder, decision_tree *finished) {
     return true;
 }
 
-void tree_free(decision_tree *tree) {
+void tree_free(const decision_tree *tree) {
     free((void *)tree->nodes);
-    tree->nodes = NULL;
 }

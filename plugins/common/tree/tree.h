@@ -86,6 +86,12 @@ static inline const tree_word *tree_words(const decision_tree *tree) {
     return (const tree_word *)(tree->nodes + tree->n_nodes);
 }
 
+static inline size_t tree_bytes(const decision_tree *tree) {
+    return tree->n_words * sizeof(tree_word) +
+           tree->n_nodes * (sizeof(tree_node) + (tree->stats ? sizeof(tree_stats) : 0) +
+                            (tree->gains ? sizeof(double) : 0));
+}
+
 static inline uint32_t tree_left(const decision_tree *tree, uint32_t node) {
     return node + tree->nodes[node].link / (uint32_t)sizeof(tree_node);
 }
@@ -169,6 +175,6 @@ void tree_copy(tree_builder *builder, const decision_tree *source, const bool *c
 
 /* Stores the tree in a block for tree_free. False if memory ran out. */
 bool tree_finish(tree_builder *builder, decision_tree *finished);
-void tree_free(decision_tree *tree);
+void tree_free(const decision_tree *tree);
 
 #endif

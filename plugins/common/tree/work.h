@@ -18,6 +18,17 @@ static inline void *tree_take(tree_arena *arena, size_t count, size_t size) {
     return block;
 }
 
+/* False, after `fail`, if something is bound to outgrow the fit's memory. Small things are let by,
+ * so that any allowance serves them. */
+static inline bool tree_may_take(gridtune_call *call, double bytes, const char *what,
+                                 const char *remedy) {
+    return bytes <= (double)larger(call->memory, (size_t)64 << 20) ||
+           call->fail(
+               call,
+               "%s would take about %.0f MB, and the fit may use %zu MB; %s, or raise --memory",
+               what, bytes / (1 << 20), call->memory >> 20, remedy);
+}
+
 /* Whether a loop of so many steps, of about a nanosecond each, repays starting threads. */
 static inline bool tree_worth_threads(size_t steps) {
     return steps >= 400000;

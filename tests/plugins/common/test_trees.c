@@ -217,6 +217,73 @@ TEST_EACH(importance_is_the_share_of_the_gain, N_MODELS) {
     ck_assert_double_eq_tol(number_at(model, "importance.b"), 10, 1e-3);
 }
 
+/* The same rows as a table and as LIBSVM text. Columns run from full to rare, and one has negative
+ * entries. The text spells out some zeros. */
+static void write_sparse_twins(int n_classes) {
+    enum {
+        N_COLUMNS = 40
+    };
+    gt_random random = {3};
+    GString *table = g_string_new("y"), *text = g_string_new(NULL);
+    for (int j = 1; j <= N_COLUMNS; j++)
+        g_string_append_printf(table, ",x%d", j);
+    for (int row = 0; row < 900; row++) {
+        double x[N_COLUMNS], y = gt_random_unit(&random);
+        for (size_t j = 0; j < N_COLUMNS; j++) {
+            double value = gt_random_unit(&random) - (j == 12 ? 0.5 : 0);
+            x[j] = gt_random_below(&random, j + 1) ? 0 : value;
+            y += x[j] * (double)(j % 4);
+        }
+        const char *response = format("%.5f", n_classes ? fmod(floor(fabs(y)), n_classes) : y);
+        g_string_append_printf(table, "\n%s", response);
+        g_string_append(text, response);
+        for (int j = 0; j < N_COLUMNS; j++) {
+            g_string_append_printf(table, ",%.5f", x[j]);
+            if (x[j] != 0 || j == row % 300)
+                g_string_append_printf(text, " %d:%.5f", j + 1, x[j]);
+        }
+        g_string_append_c(text, '\n');
+    }
+    save_text("twin.csv", table);
+    save_text("twin.libsvm", text);
+}
+
+/* ranger breaks the ties of small nodes in another way for sparse rows, so its nodes stay large. */
+TEST_EACH(sparse_rows_score_as_dense_ones, N_MODELS *N_TASKS) {
+    static const char *const values[N_MODELS] = {
+        "cp=0,0.01 minsplit=4,30", "num.trees=6 mtry=9,40 min.node.size=200",
+        "n.trees=20 interaction.depth=8 n.minobsinnode=1,12"};
+    int task = _i / N_MODELS;
+    write_sparse_twins(task ? task + 1 : 0);
+    const char *search =
+        format("%s --cv 2 %s", values[_i % N_MODELS],
+               task ? "--task classification --metric cross_entropy" : "--task regression");
+    json_t *dense = cli_json("search %s twin.csv 'y ~ .' %s", models[_i % N_MODELS].name, search);
+    json_t *sparse = cli_json("search %s twin.libsvm %s", models[_i % N_MODELS].name, search);
+    ck_assert(json_equal(at(dense, "candidates"), at(sparse, "candidates")));
+}
+
+/* In full, these rows would take 32 GB. */
+TEST_EACH(sparse_rows_stay_sparse, N_MODELS) {
+    GString *text = g_string_new(NULL);
+    for (int row = 0; row < 20000; row++)
+        g_string_append_printf(text, "%s\n", row % 100 ? "1 1:1" : "5 1:1 200000:2");
+    ASSERT_VALUES(fit_and_predict(models[_i].name, save_text("wide.libsvm", text),
+                                  format("--task regression %s %s", models[_i].exact,
+                                         _i == 1 ? "mtry=200000" : ""),
+                                  write_file("new.libsvm", "0 200000:1.5\n0 7:1\n"), false),
+                  5, 1);
+}
+
+/* Ten million trees of about a hundred bytes or more each. */
+TEST_EACH(trees_that_cannot_fit_in_memory_are_refused_at_once, 2) {
+    outcome run =
+        shell("gridtune fit %s %s %s %s.trees=10000000 --memory 500M", models[_i + 1].name,
+              write_mixed("mixed.csv", 300, 0), formulas[0], _i ? "n" : "num");
+    ck_assert_int_eq(run.status, 1);
+    assert_contains(run.err, "ask for fewer or smaller ones, or raise --memory");
+}
+
 TEST_EACH(sparse_input_is_taken, N_MODELS) {
     write_file("rows.libsvm", "1 1:1\n1 1:2\n5 1:3\n5 1:4\n7 1:5\n");
     ASSERT_VALUES(fit_and_predict(models[_i].name, "rows.libsvm",

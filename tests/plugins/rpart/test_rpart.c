@@ -52,6 +52,12 @@ TEST(a_row_of_weight_three_counts_as_three_copies) {
     ck_assert_double_eq(field_of(lines[3], 0), 20);
 }
 
+TEST(the_summary_gives_a_threshold_all_its_digits) {
+    write_file("times.csv", "x,y\n1700000000001,1\n1700000000002,5\n");
+    assert_contains(summary_of("times.csv", "'y ~ x' --task regression minsplit=2"),
+                    "x< 1700000000001.5 ");
+}
+
 TEST(the_summary_lists_only_the_levels_that_reach_a_node) {
     write_file("levels.csv", "x,y\na,1\na,1\na,1\nb,2\nb,2\nc,9\nc,9\n");
     assert_contains(summary_of("levels.csv", "'y ~ x' --task regression minsplit=2"),
