@@ -174,7 +174,7 @@ static const gridtune_citation citations[] = {
 const gridtune_plugin gridtune_plugin_table = {
     GRIDTUNE_PLUGIN_HEAD,
     .name = "ranger",
-    .version = "1",
+    .version = "2",
     .title = "Random forest",
     .about = "A good first model for most tables, which needs little tuning. It takes factors and "
              "missing values as they are. For classes it is always a probability forest, which "
