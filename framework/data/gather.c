@@ -157,7 +157,8 @@ static void remark_left_out(const gt_gathering *work, const char *code, size_t c
 }
 
 static bool keep_answered(gt_gathering *work) {
-    gt_read_columns read = {.columns = &work->response_column, .odd = &(atomic_bool){false}};
+    atomic_bool odd = false;
+    gt_read_columns read = {.columns = &work->response_column, .odd = &odd};
     const double *y = work->frame->shown.y =
         read_measures(work, &design_of(work)->response, 1, read);
     if (y)
