@@ -115,7 +115,7 @@ static void *serve(void *argument) {
         if (!enter(team))
             continue;
         take_items(team, false);
-        if ((team->gate -= ONE_INSIDE) == 0)
+        if (atomic_fetch_sub(&team->gate, ONE_INSIDE) == ONE_INSIDE)
             wake(team);
     }
     return NULL;
