@@ -3,7 +3,6 @@
 
 #include "base/random.h"
 
-#define N_CALIBRATION_FOLDS 5
 #define NO_FOLD UINT8_MAX /* for padding */
 
 static void add_run(const trainer *split, size_t r, solver *dual) {
@@ -58,7 +57,7 @@ static size_t deal_folds(const trainer *split, size_t number, station *at) {
     size_t n_dealt = 0;
     for (size_t r = 0; r < at->dual.n_runs; r++) {
         const run *part = &at->dual.runs[r];
-        const uint32_t *originals = split->originals + split->order.starts[part->slot];
+        const uint32_t *originals = split->order.originals + split->order.starts[part->slot];
         uint8_t *folds = at->folds + part->first;
         size_t count = 0;
         for (uint32_t j = 0; j < part->panel->count; j++)
@@ -66,11 +65,11 @@ static size_t deal_folds(const trainer *split, size_t number, station *at) {
                 at->shuffled[count++] = j;
         gt_random_shuffle(&random, at->shuffled, count, count);
         for (size_t n = 0; n < count; n++)
-            folds[at->shuffled[n]] = (uint8_t)(n_dealt++ % N_CALIBRATION_FOLDS);
+            folds[at->shuffled[n]] = (uint8_t)(n_dealt++ % PLATT_FOLDS);
         for (size_t j = 0; j < part->panel->width; j++)
             folds[j] = j < part->panel->count ? folds[originals[j]] : NO_FOLD;
     }
-    return smaller(n_dealt, N_CALIBRATION_FOLDS);
+    return smaller(n_dealt, PLATT_FOLDS);
 }
 
 /* A held-out row has both bounds at 0, and its residual gives its decision value. */

@@ -47,7 +47,7 @@ static bool take_settings(gridtune_call *call, trainer *split) {
     split->latest = fit;
     split->seed = call->seed;
     return trainer_need_panels(call, split, fit.kernel.precision) &&
-           (!fit.calibrated || trainer_need_originals(call, split));
+           (!fit.calibrated || machine_find_originals(call, &split->training, &split->order));
 }
 
 static void run_station(void *data, size_t item, size_t lane) {

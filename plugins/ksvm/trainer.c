@@ -2,10 +2,6 @@
 
 #include <math.h>
 
-static size_t run_length(const machine_order *order, size_t r) {
-    return order->starts[r + 1] - order->starts[r];
-}
-
 static bool create_contests(gridtune_call *call, trainer *split) {
     const machine_order *order = &split->order;
     size_t k = order->n_classes;
@@ -24,8 +20,8 @@ static bool create_contests(gridtune_call *call, trainer *split) {
     for (size_t a = 0; a < k; a++)
         for (size_t b = a + 1; b < k; b++) {
             *next++ = (contest){.runs = {a, b}, .vectors = vectors, .coefficients = coefficients};
-            vectors += run_length(order, a) + run_length(order, b);
-            coefficients += run_length(order, a) + run_length(order, b);
+            vectors += machine_run_length(order, a) + machine_run_length(order, b);
+            coefficients += machine_run_length(order, a) + machine_run_length(order, b);
         }
     return true;
 }
@@ -39,8 +35,8 @@ static bool create_stations(gridtune_call *call, trainer *split) {
                                         split->n_stations,
                               .many_kernels = !call->kept};
     for (size_t r = 0; r < plan.n_slots; r++) {
-        plan.widest = larger(plan.widest, kernel_padded(run_length(&split->order, r)));
-        plan.total_width += kernel_padded(run_length(&split->order, r));
+        plan.widest = larger(plan.widest, kernel_padded(machine_run_length(&split->order, r)));
+        plan.total_width += kernel_padded(machine_run_length(&split->order, r));
     }
     size_t width = smaller(2 * plan.widest, plan.total_width);
     split->stations = call->allocate(call, GRIDTUNE_SPLIT, split->n_stations, sizeof(station));
@@ -82,7 +78,8 @@ bool trainer_need_panels(gridtune_call *call, trainer *split, kernel_precision p
     kernel_panel *panels = call->allocate(call, GRIDTUNE_SPLIT, order->n_runs, sizeof *panels);
     for (size_t r = 0; panels && r < order->n_runs; r++)
         if (!kernel_panel_create(call, GRIDTUNE_SPLIT, &split->training, order->rows,
-                                 order->starts[r], run_length(order, r), precision, &panels[r]))
+                                 order->starts[r], machine_run_length(order, r), precision,
+                                 &panels[r]))
             return false;
     split->panels[precision] = panels;
     return panels != NULL;

@@ -3,7 +3,7 @@
 #define PLUGINS_KSVM_TRAINER_H
 
 #include "common/machine/machine.h"
-#include "ksvm/platt.h"
+#include "common/machine/platt.h"
 #include "ksvm/solver.h"
 
 #include <stdatomic.h>
@@ -46,8 +46,6 @@ typedef struct trainer {
     double largest_target;
     double sigma;                              /* 0 until it is estimated */
     kernel_panel *panels[KERNEL_N_PRECISIONS]; /* one for each run */
-    /* For each row of `order`: the place, in its run, of the row that it copies, or its own. */
-    uint32_t *originals;
     size_t n_contests;
     contest *contests;
     size_t n_stations;
@@ -69,9 +67,6 @@ trainer *trainer_of_split(gridtune_call *call, const gridtune_rows *rows);
 
 /* Makes the panels of a precision, unless they are there. */
 bool trainer_need_panels(gridtune_call *call, trainer *split, kernel_precision precision);
-
-/* Finds the originals, which calibration needs, unless they are there. */
-bool trainer_need_originals(gridtune_call *call, trainer *split);
 
 /* Floats, unless their rounding could exceed the tolerance. The class weights must be set. */
 kernel_precision trainer_precision(const trainer *split, const settings *fit);

@@ -6,10 +6,8 @@
 #include <float.h>
 #include <math.h>
 
-#define MEGABYTE 1048576.0
-
-/* What libsvm's own cache of kernel rows may take, whatever the memory allowance. */
-#define LEAST_CACHE (16 * MEGABYTE)
+/* A cache of this size is enough for libsvm to work well. It takes more if the allowance has it. */
+#define USEFUL_CACHE 2.5e8
 
 enum {
     NU = MACHINE_N_PARAMETERS,
@@ -84,51 +82,30 @@ static int type_code(const gridtune_call *call) {
 static struct svm_parameter settings_for(const gridtune_call *call, const problem *split,
                                          const machine *model) {
     const gridtune_value *values = call->values;
-    double spare =
-        MACHINE_FIT_SHARE * (double)call->memory - problem_bytes((size_t)split->rows.l, 0);
     return (struct svm_parameter){
         .svm_type = type_code(call),
         .kernel_type = split->precomputed ? PRECOMPUTED : (int)model->kernel.kind,
         .degree = (int)model->kernel.degree,
         .gamma = model->kernel.gamma,
         .coef0 = model->kernel.coef0,
-        .cache_size =
-            fmin(fmax(split->precomputed ? spare / 2 : spare, LEAST_CACHE) / MEGABYTE, 1e6),
         .eps = values[MACHINE_TOLERANCE].number,
         .C = values[MACHINE_COST].number,
         .nu = values[NU].number,
         .p = values[MACHINE_EPSILON].number,
         .shrinking = values[SHRINKING].number != 0,
-        .probability = model->calibrated,
     };
-}
-
-static bool weigh_classes(gridtune_call *call, const machine_order *order,
-                          struct svm_parameter *settings) {
-    size_t k = order->n_classes;
-    if (!call->class_weights || k == 0)
-        return true;
-    if (settings->svm_type == NU_SVC)
-        return call->fail(call, "libsvm cannot weight classes under type=nu-classification; use "
-                                "type=C-classification");
-    if (!(settings->weight_label = call->allocate(call, GRIDTUNE_CALL, k, sizeof(int))) ||
-        !(settings->weight = call->allocate(call, GRIDTUNE_CALL, k, sizeof(double))))
-        return false;
-    for (size_t a = 0; a < k; a++) {
-        settings->weight_label[a] = (int)order->classes[a];
-        settings->weight[a] = call->class_weights[order->classes[a]];
-    }
-    settings->nr_weight = (int)k;
-    return true;
 }
 
 /* Each pair of classes needs nu below 2 * min(n1, n2) / (n1 + n2). */
 static bool check_nu(gridtune_call *call, const machine_order *order) {
+    if (call->class_weights)
+        return call->fail(call, "libsvm cannot weight classes under type=nu-classification; use "
+                                "type=C-classification");
     size_t fewest = SIZE_MAX;
     size_t most = 0;
     for (size_t a = 0; a < order->n_classes; a++) {
-        fewest = smaller(fewest, order->starts[a + 1] - order->starts[a]);
-        most = larger(most, order->starts[a + 1] - order->starts[a]);
+        fewest = smaller(fewest, machine_run_length(order, a));
+        most = larger(most, machine_run_length(order, a));
     }
     double nu = call->values[NU].number;
     double limit = 2 * (double)fewest / (double)(fewest + most);
@@ -144,14 +121,9 @@ static bool fit(gridtune_call *call, const gridtune_rows *rows, void **fitted) {
         (type_code(call) == NU_SVC && !check_nu(call, &split->order)))
         return false;
     machine *model = machine_create(call, &split->training, &split->order, &kernel);
-    if (!model)
-        return false;
-    struct svm_parameter settings = settings_for(call, split, model);
-    if (!weigh_classes(call, &split->order, &settings))
-        return false;
-    problem_use_kernel(call, split, &kernel);
     *fitted = model;
-    return train_machine(call, split, &settings, model);
+    return model && (!split->precomputed || matrix_fill(call, &split->entries, &kernel)) &&
+           train_machine(call, split, settings_for(call, split, model), model);
 }
 
 static bool describe(gridtune_call *call, const void *model) {
@@ -174,8 +146,9 @@ static bool export_model(gridtune_call *call, const void *model) {
 
 static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
     double cells = (double)n_rows * (double)n_rows;
-    double cache = fmin(cells * sizeof(float), 16 * LEAST_CACHE);
-    return (gridtune_demand){.bytes = problem_bytes(n_rows, n_entries) + cache,
+    double nodes = (double)(n_entries + n_rows) * sizeof(struct svm_node);
+    double fixed = problem_must_precompute(n_rows) ? matrix_bytes(n_rows) : nodes;
+    return (gridtune_demand){.bytes = fixed + fmin(cells * sizeof(float), USEFUL_CACHE),
                              .cost = machine_effort(call, n_rows)};
 }
 
@@ -188,7 +161,7 @@ static const char *unavailable(void) {
 const gridtune_plugin gridtune_plugin_table = {
     GRIDTUNE_PLUGIN_HEAD,
     .name = "svm",
-    .version = "1",
+    .version = "2",
     .title = "Support vector machine, solved by libsvm",
     .about = "Runs libsvm with the parameters and defaults of R's e1071::svm. Choose svm to "
              "reproduce libsvm's own solutions, or for nu-classification and nu-regression. "

@@ -1,136 +1,99 @@
+/* libsvm gets one pair of classes, or one inner fold of a pair, at a time. These are the problems
+ * that it would pose itself, but they can run on idle cores, and a row's copies can share its fold.
+ */
 #include "svm/train.h"
 
+#include "svm/trainer.h"
+
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-/* libsvm stops after this many iterations, or after 100 for each variable if that is more. */
-#define ITERATION_CAP 10000000
+#define MEGABYTE 1048576.0
 
-/* ---- libsvm tells how a solve ended only in the text that it prints ---- */
-
-typedef struct tally {
-    double objective;
-    size_t n_capped;
-} tally;
-
-/* A calibration's inner fits print too, and each ends with the line that ends the whole fit. So a
- * solve counts once another follows it directly, or once it is known to be the last. */
-static _Thread_local struct {
-    tally counted;
-    tally latest;
-    bool latest_ended_a_fit;
-} heard;
-
-static void count_latest(void) {
-    heard.counted.objective += heard.latest.objective;
-    heard.counted.n_capped += heard.latest.n_capped;
+static void choose_rows(const problem *split, const contest *pair, size_t fold, subset *some) {
+    const machine_order *order = &split->order;
+    some->rows.l = 0;
+    if (fold == ALL_ROWS)
+        for (size_t r = 0; r < smaller(order->n_runs, 2); r++)
+            for (size_t i = order->starts[pair->runs[r]]; i < order->starts[pair->runs[r] + 1]; i++)
+                subset_add(some, split, i, target_of(split, pair, i));
+    else
+        for (size_t n = 0; n < pair->ends[PLATT_FOLDS]; n++)
+            if (n < pair->ends[fold - 1] || n >= pair->ends[fold])
+                subset_add(some, split, pair->dealt[n], target_of(split, pair, pair->dealt[n]));
 }
 
-static const char *after(const char *text, const char *key) {
-    const char *found = strstr(text, key);
-    return found ? found + strlen(key) : NULL;
+static void solve_one(void *data, size_t item, size_t lane) {
+    const trainer *work = data;
+    const contest *pair = &work->contests[item / work->n_each];
+    choose_rows(work->split, pair, item % work->n_each, &work->subsets[lane]);
+    struct svm_parameter settings = work->settings;
+    int labels[] = {1, -1};
+    double weights[2];
+    settings.weight_label = labels;
+    settings.weight = weights;
+    settings.nr_weight = work->class_weights ? 2 : 0;
+    for (int r = 0; r < settings.nr_weight; r++)
+        weights[r] = work->class_weights[work->split->order.classes[pair->runs[r]]];
+    work->solutions[item] = solve(&work->subsets[lane], &settings);
 }
 
-static void listen(const char *text) {
-    const char *iterations = after(text, "#iter = ");
-    const char *objective = after(text, "obj = ");
-    if (iterations) {
-        if (!heard.latest_ended_a_fit)
-            count_latest();
-        long count = strtol(iterations, NULL, 10);
-        heard.latest = (tally){.n_capped = count >= ITERATION_CAP && count % 100 == 0};
-        heard.latest_ended_a_fit = false;
-    }
-    if (objective)
-        heard.latest.objective = strtod(objective, NULL);
-    if (after(text, "Total nSV"))
-        heard.latest_ended_a_fit = true;
-}
-
-/* ---- From libsvm's model to a machine ---- */
-
-typedef struct copying {
-    const struct svm_model *trained;
-    const uint32_t *rows; /* the training row at each of libsvm's places */
-    uint32_t *vectors;    /* where the next term goes */
-    double *coefficients;
-    bool finite;
-} copying;
-
-static void copy_terms(copying *copy, size_t against, int first, int count) {
-    for (int s = first; s < first + count; s++) {
-        double coefficient = copy->trained->sv_coef[against][s];
-        copy->finite &= isfinite(coefficient) != 0;
-        if (coefficient != 0) {
-            *copy->vectors++ = copy->rows[copy->trained->sv_indices[s] - 1];
-            *copy->coefficients++ = coefficient;
-        }
-    }
-}
-
-static void begin_decision(copying *copy, size_t d, machine *model) {
-    model->decisions[d] = (machine_decision){
-        .vectors = copy->vectors,
-        .coefficients = copy->coefficients,
-        .offset = copy->trained->rho[d],
-        .slope = model->calibrated ? copy->trained->probA[d] : 0,
-        .intercept = model->calibrated ? copy->trained->probB[d] : 0,
-    };
-}
-
-static void end_decision(copying *copy, machine_decision *decision) {
-    decision->n_terms = (size_t)(copy->vectors - decision->vectors);
-    copy->finite &= isfinite(decision->offset + decision->slope + decision->intercept) != 0;
-}
-
-static void copy_decisions(copying *copy, machine *model) {
-    if (model->n_classes == 0) {
-        begin_decision(copy, 0, model);
-        copy_terms(copy, 0, 0, copy->trained->l);
-        end_decision(copy, model->decisions);
-    }
-    const int *counts = copy->trained->nSV;
-    size_t d = 0;
-    int first_of_a = 0;
-    for (size_t a = 0; a < model->n_classes; first_of_a += counts[a++]) {
-        int first_of_b = first_of_a + counts[a];
-        for (size_t b = a + 1; b < model->n_classes; first_of_b += counts[b++], d++) {
-            begin_decision(copy, d, model);
-            copy_terms(copy, b - 1, first_of_a, counts[a]);
-            copy_terms(copy, a, first_of_b, counts[b]);
-            end_decision(copy, &model->decisions[d]);
-        }
-    }
-}
-
-static bool copy_model(gridtune_call *call, const problem *split, const struct svm_model *trained,
-                       machine *model) {
-    size_t most = (size_t)trained->l * (size_t)(trained->nr_class - 1);
-    copying copy = {.trained = trained, .rows = split->order.rows, .finite = true};
-    if (!(copy.vectors = call->allocate(call, GRIDTUNE_MODEL, most, sizeof *copy.vectors)) ||
-        !(copy.coefficients = call->allocate(call, GRIDTUNE_MODEL, most, sizeof(double))))
+static bool solve_all(gridtune_call *call, trainer *work) {
+    size_t count = work->n_contests * work->n_each;
+    double cache_bytes = work->split->cache_bytes;
+    size_t at_once = larger(smaller(call->lanes, count), 1);
+    at_once = cache_bytes >= (double)at_once * LEAST_CACHE ? at_once : 1;
+    work->settings.cache_size =
+        fmin(fmax(cache_bytes / (double)at_once, LEAST_CACHE) / MEGABYTE, 1e6);
+    size_t lanes = at_once > 1 ? call->lanes : 1;
+    if (!(work->subsets = call->allocate(call, GRIDTUNE_CALL, lanes, sizeof(subset))))
         return false;
-    copy_decisions(&copy, model);
-    return copy.finite || call->fail(call, "libsvm found no finite solution; %s",
-                                     trained->param.svm_type == NU_SVC
-                                         ? "nu is too near 0 or its upper limit for these classes"
-                                         : "use scale=true, or a lower cost");
+    for (size_t lane = 0; lane < lanes; lane++)
+        if (!subset_create(call, work->split, &work->subsets[lane]))
+            return false;
+    solve_prepare();
+    work_for(call, lanes, count, solve_one, work);
+    return true;
 }
 
-bool train_machine(gridtune_call *call, const problem *split, const struct svm_parameter *settings,
+static bool create_contests(gridtune_call *call, trainer *work) {
+    size_t k = work->split->order.n_classes;
+    if (!(work->contests = call->allocate(call, GRIDTUNE_CALL, work->n_contests, sizeof(contest))))
+        return false;
+    contest *next = work->contests;
+    for (size_t a = 0; a < k; a++)
+        for (size_t b = a + 1; b < k; b++)
+            *next++ = (contest){.runs = {a, b}};
+    return true;
+}
+
+static bool copy_decisions(gridtune_call *call, const trainer *work, machine *model) {
+    for (size_t c = 0; c < work->n_contests; c++) {
+        const solution *found = &work->solutions[c * work->n_each + ALL_ROWS];
+        if (!solution_decision(call, GRIDTUNE_MODEL, work->split, found, &model->decisions[c]))
+            return false;
+        model->objective += found->objective;
+        if (found->capped)
+            call->not_converged(call);
+    }
+    return true;
+}
+
+bool train_machine(gridtune_call *call, problem *split, struct svm_parameter settings,
                    machine *model) {
-    const char *refusal = svm_check_parameter(&split->rows, settings);
-    if (refusal)
-        return call->fail(call, "libsvm refuses these parameters: %s", refusal);
-    memset(&heard, 0, sizeof heard);
-    svm_set_print_string_function(listen);
-    struct svm_model *trained = svm_train(&split->rows, settings);
-    count_latest();
-    model->objective = heard.counted.objective;
-    if (heard.counted.n_capped > 0)
-        call->not_converged(call);
-    bool copied = copy_model(call, split, trained, model);
-    svm_free_and_destroy_model(&trained);
-    return copied;
+    trainer work = {.split = split,
+                    .settings = settings,
+                    .class_weights = model->n_classes > 0 ? call->class_weights : NULL,
+                    .n_contests = machine_n_decisions(model->n_classes),
+                    .n_each = model->calibrated ? 1 + PLATT_FOLDS : 1};
+    size_t count = work.n_contests * work.n_each;
+    if (!create_contests(call, &work) ||
+        !(work.solutions = call->allocate(call, GRIDTUNE_CALL, count, sizeof(solution))) ||
+        (model->calibrated && !(machine_find_originals(call, &split->training, &split->order) &&
+                                trainer_deal_folds(call, &work))))
+        return false;
+    bool done = solve_all(call, &work) && copy_decisions(call, &work, model) &&
+                (!model->calibrated || trainer_calibrate(call, &work, model));
+    for (size_t s = 0; s < count; s++)
+        svm_free_and_destroy_model(&work.solutions[s].trained);
+    return done;
 }

@@ -3,8 +3,8 @@
 
 #include "svm/problem.h"
 
-/* Runs libsvm, and completes `model` with what it found. */
-bool train_machine(gridtune_call *call, const problem *split, const struct svm_parameter *settings,
+/* Runs libsvm, and completes `model` with what it found. This sets the weights and the cache. */
+bool train_machine(gridtune_call *call, problem *split, struct svm_parameter settings,
                    machine *model);
 
 #endif

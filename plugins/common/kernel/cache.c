@@ -1,16 +1,13 @@
 #include "common/kernel/cache.h"
 
-/* With fewer columns, measuring again is as quick as reading a measure from memory. */
-#define DEAR_COLUMNS 96
-
 /* Rows that are measured and then turned into values while they are in the processor's cache. */
 #define FILL_ROWS 8
 
 /* The most rows that are summed in one go. */
 #define MOST_SUMMED 1024
 
-/* The least work, in multiplications, that repays starting a thread. */
-#define WORK_PER_LANE 8000000
+/* The least work, in multiplications, that repays a thread. */
+#define WORK_PER_LANE 1500000
 
 /* What it costs, in multiplications, to apply the kernel to an entry and store it, and to read it.
  */
@@ -67,8 +64,7 @@ bool kernel_cache_create(gridtune_call *call, gridtune_scope scope, const kernel
     size_t wanted = plan->one_pass ? 2 * reserve : whole;
     size_t tables = (1 + KERNEL_N_PRECISIONS) * n_pieces * sizeof(size_t);
     size_t memory = plan->memory - smaller(plan->memory, tables);
-    bool dear = !source->dense || source->n_columns >= DEAR_COLUMNS;
-    if (plan->many_kernels && dear && memory >= (wanted + whole) / 2) {
+    if (plan->many_kernels && kernel_measures_are_dear(source) && memory >= (wanted + whole) / 2) {
         size_t share = larger(smaller(whole, memory - smaller(wanted, memory / 2)), 2 * reserve);
         memory -= smaller(memory, share);
         if (!ring_create(call, scope, KERNEL_N_PRECISIONS * n_pieces, reserve, share,
@@ -127,7 +123,8 @@ static void fill_tile(void *data, size_t tile, size_t lane) {
 
 static size_t lanes_for(const kernel_cache *cache, size_t effort) {
     size_t wanted = effort / WORK_PER_LANE;
-    return cache->call && wanted > 1 ? smaller(cache->call->cores(cache->call), wanted) : 1;
+    gridtune_call *call = cache->call;
+    return call && wanted > 1 ? smaller(smaller(call->lanes, call->cores(call)), wanted) : 1;
 }
 
 static void fill(kernel_cache *cache, filling *work) {

@@ -40,6 +40,11 @@ typedef struct kernel_cache_plan {
     bool one_pass;             /* no piece is asked for twice under one kernel */
 } kernel_cache_plan;
 
+/* With fewer dense columns, measuring again is as quick as reading a measure from memory. */
+static inline bool kernel_measures_are_dear(const kernel_rows *source) {
+    return !source->dense || source->n_columns >= 96;
+}
+
 bool kernel_cache_create(gridtune_call *call, gridtune_scope scope, const kernel_cache_plan *plan,
                          kernel_cache *cache);
 

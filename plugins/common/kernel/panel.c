@@ -72,6 +72,13 @@ bool kernel_panel_create(gridtune_call *call, gridtune_scope scope, const kernel
     return (source->dense ? pack_dense : index_sparse)(call, scope, source, order, first, panel);
 }
 
+void kernel_panel_release(gridtune_call *call, const kernel_panel *panel) {
+    call->release(call, panel->packed);
+    call->release(call, panel->postings);
+    call->release(call, panel->tile_starts);
+    call->release(call, panel->norms);
+}
+
 bool kernel_batch_create(gridtune_call *call, gridtune_scope scope, const kernel_rows *source,
                          kernel_batch *batch) {
     size_t n_spread = source->dense ? smaller(source->rows.n_rows, KERNEL_BATCH) : 0;

@@ -36,6 +36,8 @@ bool kernel_panel_create(gridtune_call *call, gridtune_scope scope, const kernel
                          const uint32_t *order, size_t first, size_t count,
                          kernel_precision precision, kernel_panel *panel);
 
+void kernel_panel_release(gridtune_call *call, const kernel_panel *panel);
+
 /* An empty batch. `source` must outlast it. */
 bool kernel_batch_create(gridtune_call *call, gridtune_scope scope, const kernel_rows *source,
                          kernel_batch *batch);

@@ -2,7 +2,7 @@
 #ifndef PLUGINS_COMMON_MACHINE_MACHINE_H
 #define PLUGINS_COMMON_MACHINE_MACHINE_H
 
-#include "common/kernel/panel.h"
+#include "common/kernel/cache.h"
 
 /* The shares of a call's memory that the kernel may take in fitting and in predicting. */
 #define MACHINE_FIT_SHARE 0.7
@@ -44,10 +44,19 @@ typedef struct machine_order {
     uint32_t *classes; /* in order of first appearance */
     size_t *starts;    /* n_runs + 1 places in `rows` */
     uint32_t *rows;
+    /* For each of `rows`: the place, in its run, of the row that it copies, or its own. */
+    uint32_t *originals;
 } machine_order;
+
+static inline size_t machine_run_length(const machine_order *order, size_t r) {
+    return order->starts[r + 1] - order->starts[r];
+}
 
 /* The arrays belong to the split. */
 bool machine_order_create(gridtune_call *call, const gridtune_rows *rows, machine_order *order);
+
+/* Finds the order's `originals`, which calibration needs, unless they are there. */
+bool machine_find_originals(gridtune_call *call, const kernel_rows *training, machine_order *order);
 
 /* A machine for `fit` to complete: its decisions are zeroed. NULL on failure. */
 machine *machine_create(gridtune_call *call, const kernel_rows *training,
@@ -66,6 +75,10 @@ typedef struct machine_support {
 } machine_support;
 
 bool machine_find_support(gridtune_call *call, const machine *model, machine_support *support);
+
+/* Fills `values`, which has the panel's width, with a decision's value for each of its rows. */
+void machine_decide(const machine_decision *decision, kernel_cache *cache, size_t slot,
+                    const kernel_panel *panel, double *values);
 
 /* Turns the k by k matrix of P(class a | class a or b) into k probabilities. `work` holds
  * k * (k + 1) numbers. */

@@ -1,6 +1,5 @@
 /* Rows are predicted a panel at a time. Each row has a vector lane to itself and sums its terms in
  * the model's order, so its neighbours cannot change it. */
-#include "common/kernel/cache.h"
 #include "common/machine/machine.h"
 #include "common/scores.h"
 
@@ -95,15 +94,12 @@ static bool create_panels(gridtune_call *call, const gridtune_rows *rows,
     return panels != NULL;
 }
 
-static void decide(const machine *model, size_t slot, const kernel_panel *panel, station *at) {
-    for (size_t d = 0; d < machine_n_decisions(model->n_classes); d++) {
-        const machine_decision *decision = &model->decisions[d];
-        double *sums = at->decisions + d * panel->width;
-        for (size_t j = 0; j < panel->width; j++)
-            sums[j] = -decision->offset;
-        kernel_cache_accumulate(&at->cache, slot, panel, decision->vectors, decision->coefficients,
-                                decision->n_terms, sums);
-    }
+void machine_decide(const machine_decision *decision, kernel_cache *cache, size_t slot,
+                    const kernel_panel *panel, double *values) {
+    for (size_t j = 0; j < panel->width; j++)
+        values[j] = -decision->offset;
+    kernel_cache_accumulate(cache, slot, panel, decision->vectors, decision->coefficients,
+                            decision->n_terms, values);
 }
 
 /* A decision of 0 votes for the later class, and a tied vote goes to the earlier one. */
@@ -171,7 +167,9 @@ static void run_station(void *data, size_t item, size_t lane) {
         const kernel_panel *panel = &shared->panels[work->model->kernel.precision][p];
         if (!shared->keeps_panels)
             kernel_cache_clear(&at->cache);
-        decide(work->model, shared->keeps_panels ? p : 0, panel, at);
+        for (size_t d = 0; d < machine_n_decisions(work->model->n_classes); d++)
+            machine_decide(&work->model->decisions[d], &at->cache, shared->keeps_panels ? p : 0,
+                           panel, at->decisions + d * panel->width);
         report(work, p * shared->panel_rows, panel, at);
     }
 }

@@ -57,36 +57,6 @@ TEST(probabilities_are_as_good_as_those_of_libsvm) {
                             number_at(cli_json("search svm %s", search), "best.score"), 0.01);
 }
 
-static double cross_entropy_of(const char *search) {
-    return number_at(
-        cli_json("search ksvm %s 'y ~ .' --as-given --metric cross_entropy --no-refit", search),
-        "best.score");
-}
-
-/* The classes are coin tosses, so the best that can be had is log 2. */
-TEST(copies_of_a_row_do_not_make_probabilities_confident) {
-    gt_random random = {1};
-    g_autoptr(GString) text = g_string_new("x,z,y\n");
-    for (int i = 0; i < 400; i++) {
-        for (int column = 0; column < 2; column++)
-            g_string_append_printf(text, "%zu,", gt_random_below(&random, 1000000));
-        g_string_append(text, gt_random_below(&random, 2) ? "a\n" : "b\n");
-    }
-    write_file("noise.csv", text->str);
-    ck_assert_double_eq_tol(cross_entropy_of("noise.csv gamma=100 cost=100 --bootstrap 3"), M_LN2,
-                            0.03);
-}
-
-/* The level tells the class, with 200, 20 or 5 rows of each. Guessing gives log 2. */
-TEST_EACH(rows_that_repeat_by_nature_still_give_sharp_probabilities, 3) {
-    static const int n_levels[] = {2, 20, 80};
-    g_autoptr(GString) text = g_string_new("x,y\n");
-    for (int i = 0; i < 400; i++)
-        g_string_append_printf(text, "level%d,%c\n", i % n_levels[_i], 'a' + i % 2);
-    write_file("levels.csv", text->str);
-    ck_assert_double_lt(cross_entropy_of("levels.csv gamma=1 cost=10"), 0.15);
-}
-
 TEST(a_linear_kernel_converges_at_the_highest_costs) {
     json_t *fit = cli_json("fit ksvm " ATTRITION " kernel=linear cost=32768");
     ck_assert(json_is_true(at(fit, "converged")));

@@ -37,6 +37,36 @@ EACH_MODEL(asking_for_probabilities_changes_no_label) {
     ck_assert_double_lt(number_at(calibrated, "best.scores.cross_entropy"), 0.95);
 }
 
+static double cross_entropy_of(const char *model, const char *search) {
+    return number_at(cli_json("search %s %s 'y ~ .' --as-given --metric cross_entropy --no-refit",
+                              model, search),
+                     "best.score");
+}
+
+/* The classes are coin tosses, so the best that can be had is log 2. */
+EACH_MODEL(copies_of_a_row_do_not_make_probabilities_confident) {
+    gt_random random = {1};
+    g_autoptr(GString) text = g_string_new("x,z,y\n");
+    for (int i = 0; i < 400; i++) {
+        for (int column = 0; column < 2; column++)
+            g_string_append_printf(text, "%zu,", gt_random_below(&random, 1000000));
+        g_string_append(text, gt_random_below(&random, 2) ? "a\n" : "b\n");
+    }
+    write_file("noise.csv", text->str);
+    ck_assert_double_eq_tol(
+        cross_entropy_of(models[_i], "noise.csv gamma=100 cost=100 --bootstrap 3"), M_LN2, 0.03);
+}
+
+/* The level tells the class, with 200, 20 or 5 rows of each. Guessing gives log 2. */
+TEST_EACH(rows_that_repeat_by_nature_still_give_sharp_probabilities, 3 * G_N_ELEMENTS(models)) {
+    static const int n_levels[] = {2, 20, 80};
+    g_autoptr(GString) text = g_string_new("x,y\n");
+    for (int i = 0; i < 400; i++)
+        g_string_append_printf(text, "level%d,%c\n", i % n_levels[_i % 3], 'a' + i % 2);
+    write_file("levels.csv", text->str);
+    ck_assert_double_lt(cross_entropy_of(models[_i / 3], "levels.csv gamma=1 cost=10"), 0.15);
+}
+
 EACH_MODEL(a_class_that_a_split_lacks_is_scored) {
     write_file("rare.csv", "x,y\n1,a\n2,a\n3,a\n4,a\n5,a\n11,b\n12,b\n13,b\n14,b\n30,c\n");
     json_t *result = cli_json("search %s rare.csv 'y ~ .' --loo --as-given cost=10 "

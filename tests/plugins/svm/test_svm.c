@@ -61,7 +61,7 @@ static const struct {
 } sparse_shapes[] = {
     {300, 8, 2, 0.3},    /* worked on as dense */
     {300, 400, 40, 0.3}, /* stays sparse */
-    {8400, 6, 3, 3},     /* too many rows for a precomputed kernel */
+    {8400, 6, 3, 3},     /* many rows */
 };
 
 TEST_EACH(sparse_rows_give_the_model_of_svm_train, G_N_ELEMENTS(sparse_shapes)) {

@@ -3,7 +3,7 @@
  *
  * Rows also repeat where the predictors take few values. New rows then repeat them too, and holding
  * out all of one kind would hide what the model knows. Such rows are not counted as copies. */
-#include "ksvm/trainer.h"
+#include "common/machine/machine.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,22 +49,21 @@ static void mark_copies(const listed_row *list, size_t count, uint32_t *original
             originals[place] = place;
 }
 
-bool trainer_need_originals(gridtune_call *call, trainer *split) {
-    if (split->originals)
+bool machine_find_originals(gridtune_call *call, const kernel_rows *training,
+                            machine_order *order) {
+    if (order->originals)
         return true;
-    const machine_order *order = &split->order;
-    size_t n_rows = split->training.rows.n_rows;
+    size_t n_rows = training->rows.n_rows;
     listed_row *list = call->allocate(call, GRIDTUNE_CALL, n_rows, sizeof *list);
     if (!list ||
-        !(split->originals = call->allocate(call, GRIDTUNE_SPLIT, n_rows, sizeof(uint32_t))))
+        !(order->originals = call->allocate(call, GRIDTUNE_SPLIT, n_rows, sizeof(uint32_t))))
         return false;
     for (size_t r = 0; r < order->n_runs; r++) {
-        size_t first = order->starts[r], count = order->starts[r + 1] - first;
+        size_t first = order->starts[r], count = machine_run_length(order, r);
         for (uint32_t place = 0; place < count; place++)
-            list[place] =
-                (listed_row){kernel_row_at(&split->training, order->rows[first + place]), place};
+            list[place] = (listed_row){kernel_row_at(training, order->rows[first + place]), place};
         qsort(list, count, sizeof *list, compare_listed);
-        mark_copies(list, count, split->originals + first);
+        mark_copies(list, count, order->originals + first);
     }
     return true;
 }

@@ -1,5 +1,5 @@
 /* Maximum likelihood with Platt's softened targets, by Newton's method with halved steps. */
-#include "ksvm/platt.h"
+#include "common/machine/platt.h"
 
 #include <math.h>
 #include <stdbool.h>

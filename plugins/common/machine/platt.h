@@ -1,8 +1,11 @@
 /* Platt scaling: a sigmoid that turns decision values into probabilities. */
-#ifndef PLUGINS_KSVM_PLATT_H
-#define PLUGINS_KSVM_PLATT_H
+#ifndef PLUGINS_COMMON_MACHINE_PLATT_H
+#define PLUGINS_COMMON_MACHINE_PLATT_H
 
 #include <stddef.h>
+
+/* The decision values come from this many inner folds. */
+#define PLATT_FOLDS 5
 
 typedef struct platt_point {
     double decision;

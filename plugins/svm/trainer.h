@@ -1,0 +1,42 @@
+/* The solves of one fit. */
+#ifndef PLUGINS_SVM_TRAINER_H
+#define PLUGINS_SVM_TRAINER_H
+
+#include "common/machine/platt.h"
+#include "svm/solve.h"
+
+/* A pair's solutions are one without each inner fold, and one on all its rows. */
+#define ALL_ROWS 0
+
+/* The rows of one decision. */
+typedef struct contest {
+    size_t runs[2];
+    /* For calibration: their places, fold after fold, and where each fold from 1 ends. */
+    uint32_t *dealt;
+    size_t ends[1 + PLATT_FOLDS];
+} contest;
+
+typedef struct trainer {
+    const problem *split;
+    struct svm_parameter settings;
+    const double *class_weights;
+    size_t n_contests;
+    contest *contests;
+    size_t n_each;       /* solutions for each contest */
+    solution *solutions; /* without the fold of their number, or ALL_ROWS */
+    subset *subsets;     /* one for each lane */
+} trainer;
+
+static inline double target_of(const problem *split, const contest *pair, size_t place) {
+    if (split->order.n_classes == 0)
+        return split->training.rows.y[split->order.rows[place]];
+    return place < split->order.starts[pair->runs[1]] ? 1 : -1;
+}
+
+/* Deals each contest's rows to its inner folds. The order must have its `originals`. */
+bool trainer_deal_folds(gridtune_call *call, const trainer *work);
+
+/* Fits each decision's sigmoid, once all are solved. */
+bool trainer_calibrate(gridtune_call *call, const trainer *work, machine *model);
+
+#endif

@@ -1,0 +1,82 @@
+/* The plugin against svm-train, with the matrix and without it. */
+#include "common/machine/machine.h"
+#include "common/machine/schema.h"
+#include "host/host.h"
+#include "plugins/svm/cases.h"
+
+enum {
+    N_ROWS = 240,
+    N_COLUMNS = 5,
+    N_CLASSES = 3,
+    N_KERNELS = 4,
+    N_TYPES = 4
+};
+
+static double x[N_ROWS * N_COLUMNS];
+static double y[N_ROWS];
+
+static void draw_rows(bool classes, const char *path) {
+    gt_random random = {5};
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < N_ROWS; i++) {
+        y[i] = (double)(i % N_CLASSES) + (classes ? 0 : gt_random_unit(&random));
+        g_string_append_printf(text, "%.17g", y[i]);
+        for (size_t c = 0; c < N_COLUMNS; c++) {
+            double *entry = &x[i * N_COLUMNS + c];
+            *entry = 2 * gt_random_unit(&random) + (c == i % N_CLASSES) + (c == 4 ? 3 : -1);
+            g_string_append_printf(text, " %zu:%.17g", c + 1, *entry);
+        }
+        g_string_append_c(text, '\n');
+    }
+    write_file(path, text->str);
+}
+
+/* Number d of a line of the model file. */
+static double theirs(const char *key, size_t d) {
+    return g_ascii_strtod(output_of("awk '$1 == \"%s\" {print $%zu}' theirs", key, d + 2), NULL);
+}
+
+TEST_EACH(memory_and_threads_leave_the_solution_of_svm_train, N_TYPES *N_KERNELS) {
+    static const int codes[N_TYPES] = {0, 1, 3, 4};
+    int type = _i / N_KERNELS, kernel = _i % N_KERNELS;
+    bool classes = type < 2;
+    draw_rows(classes, "rows.svm");
+    output_of("svm-train -q -s %d -t %d -c 2 -g 0.0625 -r -0.5 -p 0.125 -b %d rows.svm theirs",
+              codes[type], kernel, classes);
+    const gridtune_value values[] = {[MACHINE_TYPE] = {type, "some"},
+                                     [MACHINE_KERNEL] = {kernel, "some"},
+                                     [MACHINE_COST] = {2, NULL},
+                                     [MACHINE_GAMMA] = {0.0625, NULL},
+                                     [MACHINE_DEGREE] = {3, NULL},
+                                     [MACHINE_COEF0] = {-0.5, NULL},
+                                     [MACHINE_EPSILON] = {0.125, NULL},
+                                     [MACHINE_TOLERANCE] = {0.001, NULL},
+                                     {0.5, NULL},
+                                     {1, NULL}};
+    char path[] = BUILD_DIR "/" PLUGIN_DIR "/svm.so";
+    gt_plugin *plugin =
+        keep(gt_plugin_load(&(gt_source){.path = path}, NULL), (GDestroyNotify)gt_plugin_free);
+    gridtune_layout layout = {.n_columns = N_COLUMNS, .n_classes = classes ? N_CLASSES : 0};
+    gridtune_rows rows = {.n_rows = N_ROWS, .x = x, .y = y};
+    double slopes[2][N_CLASSES] = {0};
+    for (size_t ample = 0; ample < 2; ample++) {
+        /* This seed starts rand() as svm-train finds it. */
+        g_auto(gt_host) host = {.plugin = plugin,
+                                .context = {.layout = &layout,
+                                            .seed = (uint64_t)1 << 32,
+                                            .memory = ample ? 1 << 28 : 1,
+                                            .lanes = ample ? 3 : 1,
+                                            .probabilities = classes}};
+        ck_assert(gt_host_fit(&host, values, &rows, NULL));
+        const machine *model = host.model;
+        for (size_t d = 0; d < machine_n_decisions(model->n_classes); d++) {
+            ck_assert_double_eq(model->decisions[d].offset, theirs("rho", d));
+            slopes[ample][d] = model->decisions[d].slope;
+            if (classes) {
+                ck_assert_double_eq_tol(model->decisions[d].slope, theirs("probA", d), 1e-6);
+                ck_assert_double_eq_tol(model->decisions[d].intercept, theirs("probB", d), 1e-6);
+            }
+        }
+    }
+    ck_assert_mem_eq(slopes[0], slopes[1], sizeof slopes[0]);
+}
