@@ -32,7 +32,7 @@ static inline bool gt_calibrates(uint32_t flags) {
 /* Replaces the model. A failure ends every scope. */
 bool gt_host_fit(gt_host *host, const gridtune_value *values, const gridtune_rows *rows,
                  GError **error);
-/* For a host with no model. `bytes` is a block from gt_memos, and must outlast the model. */
+/* For a host with no model. `bytes` is aligned as a memo is, and must outlast the model. */
 bool gt_host_load(gt_host *host, const gridtune_value *values, const void *bytes, size_t size,
                   GError **error);
 

@@ -2,10 +2,6 @@
 
 #include "base/memory.h"
 
-enum {
-    ALIGNMENT = 64
-};
-
 /* It lies just before its block. */
 struct gt_loan {
     gt_loan *next;
@@ -23,13 +19,12 @@ void *gt_memos_allocate(gt_memos *memos, gridtune_scope scope, size_t count, siz
                         GError **error) {
     size_t bytes = 0;
     if (!g_size_checked_mul(&bytes, count, size) ||
-        !g_size_checked_add(&bytes, bytes, sizeof(gt_loan) + ALIGNMENT))
+        !g_size_checked_add(&bytes, bytes, sizeof(gt_loan) + GT_BLOCK_ALIGNMENT))
         bytes = SIZE_MAX;
     char *allocation = gt_allocate(bytes, 1, error);
     if (!allocation)
         return NULL;
-    char *block = allocation + sizeof(gt_loan);
-    block += -(uintptr_t)block % ALIGNMENT;
+    char *block = gt_align_block(allocation + sizeof(gt_loan));
     gt_loan **first = &memos->scopes[scope].loans;
     gt_loan *loan = loan_of(block);
     *loan = (gt_loan){.next = *first, .link = first, .allocation = allocation};
@@ -37,12 +32,6 @@ void *gt_memos_allocate(gt_memos *memos, gridtune_scope scope, size_t count, siz
         loan->next->link = &loan->next;
     *first = loan;
     return block;
-}
-
-void *gt_memos_copy(gt_memos *memos, gridtune_scope scope, const void *bytes, size_t size,
-                    GError **error) {
-    void *block = gt_memos_allocate(memos, scope, size, 1, error);
-    return block && size > 0 ? memcpy(block, bytes, size) : block;
 }
 
 void gt_memos_release(void *block) {

@@ -6,6 +6,12 @@
 
 #include <gridtune/plugin.h>
 
+#define GT_BLOCK_ALIGNMENT 64 /* what plugin.h promises */
+
+static inline void *gt_align_block(void *bytes) {
+    return (char *)bytes + -(uintptr_t)bytes % GT_BLOCK_ALIGNMENT;
+}
+
 typedef struct gt_loan gt_loan;
 
 typedef struct gt_memos {
@@ -18,8 +24,6 @@ typedef struct gt_memos {
 
 void *gt_memos_allocate(gt_memos *memos, gridtune_scope scope, size_t count, size_t size,
                         GError **error);
-void *gt_memos_copy(gt_memos *memos, gridtune_scope scope, const void *bytes, size_t size,
-                    GError **error);
 void gt_memos_release(void *block);
 void *gt_memos_get(gt_memos *memos, gridtune_scope scope, size_t size, GError **error);
 bool gt_memos_defer(gt_memos *memos, gridtune_scope scope, void (*finish)(void *), void *data,

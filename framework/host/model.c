@@ -21,9 +21,14 @@ gt_model *gt_model_new(void) {
     return model;
 }
 
-bool gt_model_set_payload(gt_model *model, const void *bytes, size_t size, GError **error) {
-    model->payload_size = size;
-    return (model->payload = gt_memos_copy(&model->storage, GRIDTUNE_MODEL, bytes, size, error));
+bool gt_model_settle_payload(gt_model *model, GError **error) {
+    gt_writer *storage = &model->storage;
+    gt_writer_reserve(storage, GT_BLOCK_ALIGNMENT);
+    if (!gt_writer_check(storage, error))
+        return false;
+    model->payload_size = storage->size;
+    model->payload = memmove(gt_align_block(storage->bytes), storage->bytes, storage->size);
+    return true;
 }
 
 /* A parameter that the model does not list was inactive, or is newer: it has its default. */
@@ -169,7 +174,7 @@ void gt_model_free(gt_model *model) {
     if (model->keeper)
         model->keeper->close(model->keeper);
     g_mutex_clear(&model->lock);
-    gt_memos_clear(&model->storage);
+    gt_writer_clear(&model->storage);
     gt_source_clear(&model->source);
     gt_notes_clear(&model->notes);
     json_decref(model->training);

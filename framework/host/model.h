@@ -35,7 +35,7 @@ struct gridtune_model {
     gt_source source;
     const void *payload; /* what the plugin saved */
     size_t payload_size;
-    gt_memos storage;  /* of the payload */
+    gt_writer storage; /* of the payload */
     gt_keeper *keeper; /* in place of a payload */
     /* The plugin and its model in this process, from their first use on. */
     GMutex lock;
@@ -48,8 +48,8 @@ struct gridtune_model {
 /* An empty model, to be filled in down to `keeper`. */
 gt_model *gt_model_new(void);
 
-/* Keeps a copy. */
-bool gt_model_set_payload(gt_model *model, const void *bytes, size_t size, GError **error);
+/* Makes the bytes that were written to `storage` the payload. */
+bool gt_model_settle_payload(gt_model *model, GError **error);
 
 /* Loads the plugin and the payload, unless that has been done. */
 bool gt_model_open(const gt_model *model, GError **error);

@@ -166,7 +166,8 @@ static bool read_contents(gt_model *model, gt_reader *reader, GError **error) {
         return damaged(error);
     if (n_importances)
         model->importance = g_memdup2(importance, n_importances * sizeof(double));
-    return gt_model_set_payload(model, payload, size, error);
+    gt_write_bytes(&model->storage, payload, size);
+    return gt_model_settle_payload(model, error);
 }
 
 gt_model *gt_model_parse(const void *bytes, size_t size, const gt_plugin_settings *plugins,

@@ -172,7 +172,9 @@ bool gt_fitter_load(gt_fitter *fitter, const void *bytes, size_t size, GError **
     gt_case_announce(fitter->subject, "load", values);
     gt_fitter_end(fitter, GRIDTUNE_SPLIT);
     settle_offers(fitter, values);
-    const void *copy = gt_memos_copy(&fitter->host.memos, GRIDTUNE_MODEL, bytes, size, error);
+    void *copy = gt_memos_allocate(&fitter->host.memos, GRIDTUNE_MODEL, size, 1, error);
+    if (copy && size > 0)
+        memcpy(copy, bytes, size);
     return copy && gt_host_load(&fitter->host, values, copy, size, error);
 }
 

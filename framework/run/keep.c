@@ -1,23 +1,53 @@
 #include "run/keep.h"
 
 #include "base/memory.h"
-#include "run/protocol.h"
 
 #include <math.h>
 
-/* Appends what `function` writes, after its size. */
-static bool write_output(gt_writer *writer, const gt_host *host, const char *name,
-                         bool (*function)(gridtune_call *, const void *),
-                         const gridtune_value *values, GError **error) {
-    static const char zeros[GT_ITEM_ALIGNMENT];
-    gt_write_count(writer, 0);
-    size_t start = writer->size;
-    if ((function && !gt_host_write(host, name, function, values, writer, error)) ||
-        !gt_writer_check(writer, error))
+enum {
+    PIECE_BYTES = 1 << 16
+};
+
+static ssize_t send_pieces(void *port, const char *bytes, size_t size) {
+    g_auto(gt_writer) message = {0};
+    size_t sent = 0;
+    do {
+        size_t piece = MIN(size - sent, PIECE_BYTES);
+        message.size = 0;
+        gt_write_count(&message, GT_TELL_PAYLOAD);
+        gt_write_count(&message, piece);
+        gt_write_array(&message, bytes + sent, piece, 1);
+        ((gt_port *)port)->send(port, &message);
+        sent += piece;
+    } while (sent < size);
+    return (ssize_t)size;
+}
+
+static bool send_payload(gt_port *port, const gt_host *host, const gridtune_value *values,
+                         GError **error) {
+    const gridtune_plugin *table = &host->plugin->table;
+    g_autofree char *buffer = g_malloc(PIECE_BYTES);
+    gt_writer output = {.stream =
+                            fopencookie(port, "w", (cookie_io_functions_t){.write = send_pieces})};
+    if (!output.stream)
+        return GT_FAIL(error, GRIDTUNE_NO_MEMORY, "out of memory");
+    setvbuf(output.stream, buffer, _IOFBF, PIECE_BYTES);
+    bool done = !table->save || !table->load ||
+                gt_host_write(host, "save", table->save, values, &output, error);
+    fclose(output.stream);
+    if (done)
+        send_pieces(port, "", 0);
+    return done;
+}
+
+static bool write_description(gt_writer *writer, const gt_host *host, const gridtune_value *values,
+                              GError **error) {
+    const gridtune_plugin *table = &host->plugin->table;
+    g_auto(gt_writer) text = {0};
+    if (table->describe && !gt_host_write(host, "describe", table->describe, values, &text, error))
         return false;
-    uint64_t size = writer->size - start;
-    memcpy(writer->bytes + start - sizeof size, &size, sizeof size);
-    gt_write_bytes(writer, zeros, gt_item_padding(size));
+    gt_write_count(writer, text.size);
+    gt_write_array(writer, text.bytes, text.size, 1);
     return true;
 }
 
@@ -35,18 +65,22 @@ static bool write_importance(gt_writer *writer, const gt_host *host, const gridt
     return true;
 }
 
-bool gt_kept_write(gt_writer *writer, const gt_host *host, const gt_recipe *recipe,
-                   const gridtune_value *values, GError **error) {
-    const gridtune_plugin *table = &host->plugin->table;
-    gt_write_count(writer, host->converged);
-    gt_recipe_write(recipe, writer);
+bool gt_kept_send(gt_port *port, const gt_host *host, const gt_recipe *recipe,
+                  const gridtune_value *values, GError **error) {
+    g_auto(gt_writer) message = {0};
+    gt_write_count(&message, GT_TELL_MODEL);
+    gt_write_count(&message, host->converged);
+    gt_recipe_write(recipe, &message);
     const gridtune_warning *warning = NULL;
     for (size_t i = 0; (warning = gt_note_at(host->notes.warnings, i)); i++)
-        gt_write_text(writer, warning->message);
-    gt_write_text(writer, NULL);
-    return write_output(writer, host, "describe", table->describe, values, error) &&
-           write_importance(writer, host, values, error) &&
-           write_output(writer, host, "save", table->load ? table->save : NULL, values, error);
+        gt_write_text(&message, warning->message);
+    gt_write_text(&message, NULL);
+    if (!write_description(&message, host, values, error) ||
+        !write_importance(&message, host, values, error) || !gt_writer_check(&message, error) ||
+        !send_payload(port, host, values, error))
+        return false;
+    port->send(port, &message);
+    return true;
 }
 
 static const void *read_sized(gt_reader *reader, size_t *size) {
@@ -55,6 +89,13 @@ static const void *read_sized(gt_reader *reader, size_t *size) {
     if (!bytes)
         *size = 0;
     return bytes;
+}
+
+bool gt_kept_read_piece(gt_reader *reader, gt_model *model) {
+    size_t size = 0;
+    const void *bytes = read_sized(reader, &size);
+    gt_write_bytes(&model->storage, bytes, size);
+    return size > 0;
 }
 
 bool gt_kept_read(gt_reader *reader, gt_model *model, GError **error) {
@@ -68,7 +109,5 @@ bool gt_kept_read(gt_reader *reader, gt_model *model, GError **error) {
     model->description = size ? g_utf8_make_valid(bytes, (gssize)size) : NULL;
     bytes = read_sized(reader, &size);
     model->importance = g_memdup2(bytes, size);
-    bytes = read_sized(reader, &size);
-    return reader->failed ? gt_failure_read(reader, error)
-                          : gt_model_set_payload(model, bytes, size, error);
+    return reader->failed ? gt_failure_read(reader, error) : gt_model_settle_payload(model, error);
 }

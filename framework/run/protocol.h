@@ -17,8 +17,9 @@ typedef enum gt_message_kind {
     GT_TELL_CELL,     /* converged, and the predictions' numbers */
     GT_TELL_BAD_CELL, /* a status and a reason */
     GT_TELL_FAILURE,  /* likewise: of a fit with all its cells, or of any other request */
-    GT_TELL_MODEL,    /* before the cell of a fit that is kept: see run/keep.h */
-    GT_TELL_DEMANDS,  /* a gridtune_demand for each set of values */
+    GT_TELL_PAYLOAD,  /* these two come before the cell of a fit that is kept: see run/keep.h */
+    GT_TELL_MODEL,
+    GT_TELL_DEMANDS, /* a gridtune_demand for each set of values */
     GT_TELL_CHECK
 } gt_message_kind;
 

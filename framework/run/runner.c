@@ -109,13 +109,8 @@ static bool fit(gt_runner *runner, const gt_order *order, const gt_fit_order *fi
         end_scope(runner, GRIDTUNE_SPLIT);
         return false;
     }
-    if (!order->keep)
-        return true;
-    if (!gt_kept_write(begin_message(runner, GT_TELL_MODEL), &runner->host, runner->split.recipe,
-                       runner->values, error))
-        return false;
-    send_message(runner);
-    return true;
+    return !order->keep ||
+           gt_kept_send(runner->port, &runner->host, runner->split.recipe, runner->values, error);
 }
 
 static void predict(gt_runner *runner, const gridtune_rows *rows, unsigned wants, answer *last) {

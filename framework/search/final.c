@@ -65,12 +65,20 @@ static gt_model *new_model(const gt_final *fit, gt_design *design) {
     return model;
 }
 
+static bool hear_model(gt_crew *crew, gt_model *model, gt_news *news, GError **error) {
+    do {
+        if (!gt_crew_hear(crew, GT_TELL_PAYLOAD, news, error))
+            return false;
+    } while (gt_kept_read_piece(&news->body, model));
+    return gt_crew_hear(crew, GT_TELL_MODEL, news, error) &&
+           gt_kept_read(&news->body, model, error);
+}
+
 static bool hear_answers(gt_crew *crew, gt_final *fit, gt_news *news, GError **error) {
     if (fit->keep) {
         gt_model_free(fit->model);
         fit->model = new_model(fit, crew->frame->design);
-        if (!gt_crew_hear(crew, GT_TELL_MODEL, news, error) ||
-            !gt_kept_read(&news->body, fit->model, error))
+        if (!hear_model(crew, fit->model, news, error))
             return false;
     }
     fit->predictions = (gt_predictions){.n_rows = fit->held_out.n_rows,

@@ -15,15 +15,21 @@ enum {
 
 typedef struct knn_model {
     kernel_rows training; /* with their responses */
-    kernel_panel panel;
-    size_t k;       /* the highest that it will be asked for */
-    bool searching; /* other candidates will predict the same rows */
+    kernel_panel panel; /* empty until it is packed; a fit leaves that to a search that needs it */
+    size_t k;           /* the highest that it will be asked for */
+    bool searching;     /* other candidates will predict the same rows */
 } knn_model;
 
 /* The call's k, lowered to the number of training rows. */
 static inline size_t knn_k(const gridtune_call *call, const kernel_rows *training) {
     double k = call->values[KNN_K].number;
     return k < (double)training->rows.n_rows ? (size_t)k : training->rows.n_rows;
+}
+
+static inline bool knn_pack(gridtune_call *call, gridtune_scope scope, knn_model *model) {
+    return model->panel.count > 0 ||
+           kernel_panel_create(call, scope, &model->training, NULL, 0, model->training.rows.n_rows,
+                               KERNEL_FLOAT, &model->panel);
 }
 
 bool knn_predict(gridtune_call *call, const void *model, const gridtune_rows *rows,

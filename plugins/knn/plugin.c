@@ -42,12 +42,6 @@ static const gridtune_citation citations[] = {
     {0},
 };
 
-static bool complete(gridtune_call *call, knn_model *model) {
-    model->k = knn_k(call, &model->training);
-    return kernel_panel_create(call, GRIDTUNE_MODEL, &model->training, NULL, 0,
-                               model->training.rows.n_rows, KERNEL_FLOAT, &model->panel);
-}
-
 static bool fit(gridtune_call *call, const gridtune_rows *rows, void **fitted) {
     if (rows->n_rows == 0 || rows->n_rows >= UINT32_MAX)
         return call->fail(call, "knn takes 1 to %u training rows, not %zu", UINT32_MAX - 1,
@@ -59,7 +53,8 @@ static bool fit(gridtune_call *call, const gridtune_rows *rows, void **fitted) {
     if (!model)
         return false;
     *model = (knn_model){.training = kernel_training_rows(call, rows), .searching = !call->kept};
-    return complete(call, model);
+    model->k = knn_k(call, &model->training);
+    return true;
 }
 
 static bool save(gridtune_call *call, const void *model) {
@@ -91,7 +86,8 @@ static bool load(gridtune_call *call, const void *bytes, size_t size, void **loa
     rows->y = gt_read_array(&reader, rows->n_rows, sizeof *rows->y);
     if (!rows->y || reader.left > 0 || !valid_responses(rows, call->layout->n_classes))
         return payload_damaged(call);
-    return complete(call, model);
+    model->k = knn_k(call, &model->training);
+    return knn_pack(call, GRIDTUNE_MODEL, model);
 }
 
 static bool describe(gridtune_call *call, const void *fitted) {

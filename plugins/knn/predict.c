@@ -21,7 +21,7 @@ typedef struct remembered {
 } remembered;
 
 typedef struct prediction {
-    const knn_model *model;
+    knn_model model;
     kernel_rows queries;
     size_t k;
     bool by_distance;
@@ -127,19 +127,21 @@ static bool start_remembering(gridtune_call *call, size_t k, size_t capacity, si
 static bool prepare_memo(gridtune_call *call, const prediction *work) {
     remembered *known = work->known;
     size_t n_rows = work->queries.rows.n_rows;
-    size_t k = larger(known->k, larger(work->model->k, work->k));
+    size_t k = larger(known->k, larger(work->model.k, work->k));
     double wanted = known->k < k ? (double)n_rows * (double)k * USUAL_TIES : (double)known->n_used;
     double most =
-        work->model->searching ? MEMORY_SHARE * (double)call->memory / sizeof(neighbour) : 0;
+        work->model.searching ? MEMORY_SHARE * (double)call->memory / sizeof(neighbour) : 0;
     size_t capacity = (size_t)fmin(wanted, most);
     return (known->k == k && capacity <= known->capacity) ||
            start_remembering(call, k, capacity, n_rows, known);
 }
 
 static bool create_searchers(gridtune_call *call, size_t n_lanes, prediction *work) {
+    if (!knn_pack(call, GRIDTUNE_CALL, &work->model))
+        return false;
     work->searchers = call->allocate(call, GRIDTUNE_CALL, n_lanes, sizeof *work->searchers);
     for (size_t lane = 0; work->searchers && lane < n_lanes; lane++)
-        if (!searcher_create(call, work->model, work->known->k, &work->queries,
+        if (!searcher_create(call, &work->model, work->known->k, &work->queries,
                              &work->searchers[lane]))
             return false;
     return work->searchers != NULL;
@@ -148,7 +150,7 @@ static bool create_searchers(gridtune_call *call, size_t n_lanes, prediction *wo
 bool knn_predict(gridtune_call *call, const void *fitted, const gridtune_rows *rows,
                  const gridtune_output *output) {
     const knn_model *model = fitted;
-    prediction work = {.model = model,
+    prediction work = {.model = *model,
                        .queries = kernel_rows_like(&model->training, rows),
                        .k = knn_k(call, &model->training),
                        .by_distance = call->values[KNN_WEIGHTS].number == KNN_DISTANCE,
