@@ -42,10 +42,6 @@ static coordinate coordinate_of(const gt_space *space, const gridtune_value *val
                         .falling = sharing == GRIDTUNE_LOWEST};
 }
 
-static bool same_value(gridtune_value a, gridtune_value b) {
-    return a.number == b.number && a.word == b.word;
-}
-
 /* The first level at which two cells differ, and their order there. */
 static level part(const sorter *by, const gt_plan_cell *a, const gt_plan_cell *b, int *order) {
     level first = SAME;
@@ -55,7 +51,8 @@ static level part(const sorter *by, const gt_plan_cell *a, const gt_plan_cell *b
         coordinate of_a = by->coordinates[a->candidate * by->n_varying + v];
         coordinate of_b = by->coordinates[b->candidate * by->n_varying + v];
         level here = MIN(of_a.level, of_b.level);
-        if (here >= first || (of_a.level == of_b.level && same_value(a->values[j], b->values[j])))
+        if (here >= first ||
+            (of_a.level == of_b.level && gt_value_equal(a->values[j], b->values[j])))
             continue;
         first = here;
         *order = ORDER(of_a.level, of_b.level);
@@ -80,7 +77,8 @@ static int compare_cells(const void *a, const void *b, void *by) {
 static bool find_coordinates(sorter *by, const gt_plan *plan, GError **error) {
     for (size_t j = by->schema->n_parameters; j-- > 0;) {
         size_t i = 1;
-        while (i < plan->n_cells && same_value(plan->cells[i].values[j], plan->cells[0].values[j]))
+        while (i < plan->n_cells &&
+               gt_value_equal(plan->cells[i].values[j], plan->cells[0].values[j]))
             i++;
         if (i < plan->n_cells)
             by->varying[by->n_varying++] = j;
@@ -151,7 +149,7 @@ static int compare_fits(const void *left, const void *right) {
 
 static bool same_rows(const gt_schema *schema, const gridtune_value *a, const gridtune_value *b) {
     for (size_t j = schema->n_own; j < schema->n_parameters; j++)
-        if (j != schema->threshold && !same_value(a[j], b[j]))
+        if (j != schema->threshold && !gt_value_equal(a[j], b[j]))
             return false;
     return true;
 }
@@ -199,7 +197,7 @@ bool gt_plan_order(gt_plan *plan, const double *costs, GError **error) {
 void gt_plan_cover(const gt_plan *plan, gridtune_value *cover, const gridtune_value *values) {
     const gt_schema *schema = plan->space->schema;
     for (size_t j = 0; j < schema->n_own; j++) {
-        if (same_value(cover[j], values[j]))
+        if (gt_value_equal(cover[j], values[j]))
             continue;
         bool higher =
             gt_value_position(schema, j, values[j]) > gt_value_position(schema, j, cover[j]);
