@@ -97,17 +97,19 @@ static bool prepare_rows(gridtune_call *call, const gridtune_rows *rows, gbm_boo
 }
 
 /* Idle cores take a class each if there are several, and otherwise a share of a histogram. */
-static bool hire_growers(gridtune_call *call, gbm_booster *booster) {
+static bool hire_growers(gridtune_call *call, gbm_booster *booster, size_t n_rounds) {
     const gbm_plan *plan = &booster->plan;
     size_t n_cells = plan->panels->n_cells;
     size_t steps = booster->width * (plan->n_bag * plan->panels->cells_per_row + n_cells);
     size_t bytes = gbm_grower_bytes(plan->response.n_padded, n_cells, plan->max_splits);
-    booster->lanes = booster->width > 1 ? tree_lanes(call, steps, bytes) : 1;
+    booster->lanes =
+        booster->width > 1 ? tree_loop_lanes(tree_lanes(call, n_rounds * steps, bytes), steps) : 1;
+    size_t own_lanes = booster->lanes > 1 ? 1 : tree_lanes(call, n_rounds * steps, 0);
     booster->growers = call->allocate(call, GRIDTUNE_CALL, booster->lanes, sizeof(gbm_grower *));
     if (!booster->growers)
         return false;
     for (size_t lane = 0; lane < booster->lanes; lane++) {
-        booster->growers[lane] = gbm_grower_new(call, plan, booster->lanes > 1 ? 1 : call->lanes);
+        booster->growers[lane] = gbm_grower_new(call, plan, own_lanes);
         if (!booster->growers[lane])
             return false;
     }
@@ -145,7 +147,7 @@ bool gbm_boost(gridtune_call *call, const gridtune_rows *rows, const gbm_setting
                                     .shrinkage = settings->shrinkage,
                                     .n_bag = settings->n_bag}};
     if (!booster.plan.panels || !prepare_rows(call, rows, &booster) ||
-        !hire_growers(call, &booster) ||
+        !hire_growers(call, &booster, settings->n_rounds) ||
         !forest_init(call, trees, FOREST_BOOSTED, settings->n_rounds * width))
         return false;
     for (size_t round = 0; round < settings->n_rounds; round++) {

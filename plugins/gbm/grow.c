@@ -105,8 +105,8 @@ static void examine(gbm_grower *grower, gbm_leaf *built, gbm_leaf *sibling) {
     size_t steps = (built->histogram.n_rows * panels->cells_per_row + 3 * panels->n_cells) / 2;
     grower->examined[0] = built;
     grower->examined[1] = sibling;
-    work_for(grower->call, tree_worth_threads(steps) ? grower->lanes : 1, panels->count,
-             examine_panel, grower);
+    work_for(grower->call, tree_loop_lanes(grower->lanes, steps), panels->count, examine_panel,
+             grower);
     for (size_t i = 0; i < 2; i++) {
         gbm_leaf *leaf = grower->examined[i];
         if (!may_split(grower, leaf))

@@ -6,6 +6,7 @@
 
 enum {
     STEPS_PER_ENTRY = 2,
+    USUAL_DEPTH = 4,
     MOST_ITEMS = 64 /* that a node's spans are dealt to threads in */
 };
 
@@ -162,7 +163,7 @@ static void for_each_span(rpart_grower *grower, span_work *on_span) {
         n_entries += grower->at.spans[s].count;
     grower->on_span = on_span;
     grower->spans_at_once = n_spans / MOST_ITEMS + 1;
-    work_for(grower->call, tree_worth_threads(STEPS_PER_ENTRY * n_entries) ? grower->lanes : 1,
+    work_for(grower->call, tree_loop_lanes(grower->lanes, STEPS_PER_ENTRY * n_entries),
              (n_spans + grower->spans_at_once - 1) / grower->spans_at_once, run_spans, grower);
 }
 
@@ -399,7 +400,7 @@ bool rpart_grow(gridtune_call *call, const gridtune_rows *rows, rpart_model *mod
         return false;
     grower.n_features = grower.sorted->features.count;
     grower.n_classes = call->layout->n_classes;
-    grower.lanes = tree_lanes(call, STEPS_PER_ENTRY * rows->n_rows * grower.n_features,
+    grower.lanes = tree_lanes(call, USUAL_DEPTH * STEPS_PER_ENTRY * grower.sorted->n_entries,
                               rows->n_rows * sizeof(rpart_entry));
     branch root = {.n_rows = rows->n_rows, .ceiling = INFINITY};
     if (!make_room(&grower, &root) || !forest_init(call, &model->forest, FOREST_AVERAGED, 1))

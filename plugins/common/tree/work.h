@@ -29,15 +29,21 @@ static inline bool tree_may_take(gridtune_call *call, double bytes, const char *
                what, bytes / (1 << 20), call->memory >> 20, remedy);
 }
 
-/* Whether a loop of so many steps, of about a nanosecond each, repays starting threads. */
-static inline bool tree_worth_threads(size_t steps) {
-    return steps >= 400000;
-}
+/* Work is counted in steps of about a nanosecond. */
+enum {
+    TREE_STEPS_FOR_THREADS = 400000, /* a job that repays starting them */
+    TREE_STEPS_FOR_SHARING = 20000   /* one of its loops that repays handing out */
+};
 
 /* All of the call's lanes, or one if the job is short or their scratch space would not fit. */
 static inline size_t tree_lanes(const gridtune_call *call, size_t steps, size_t lane_bytes) {
     bool fits = lane_bytes <= call->memory / 2 / call->lanes;
-    return tree_worth_threads(steps) && fits ? call->lanes : 1;
+    return steps >= TREE_STEPS_FOR_THREADS && fits ? call->lanes : 1;
+}
+
+/* How many of a job's lanes one of its loops should use. */
+static inline size_t tree_loop_lanes(size_t lanes, size_t steps) {
+    return steps >= TREE_STEPS_FOR_SHARING ? lanes : 1;
 }
 
 #endif
