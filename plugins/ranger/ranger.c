@@ -133,19 +133,25 @@ static bool importance(gridtune_call *call, const void *model, double *of_column
     return forest_importance(call, &((const ranger_model *)model)->forest, NULL, of_columns);
 }
 
+/* On a response that is pure noise, which gives the largest trees. The constants are measured. */
+static double most_leaves(const ranger_settings *settings, double n_classes) {
+    double leaf_size = 1.2 + 0.36 * fmax(settings->min_node_size, 2.0 * settings->min_bucket - 1);
+    if (n_classes > 1)
+        leaf_size = fmax(leaf_size, 1.6 / (1 - 1 / n_classes));
+    return fmin((double)settings->sampling.n_draws / leaf_size + 1, exp2(settings->max_depth));
+}
+
 static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
     ranger_settings settings = settings_of(call, n_rows);
     double n_draws = (double)settings.sampling.n_draws, n_trees = (double)settings.n_trees;
-    /* Leaves hold about 0.6 of the larger limit plus one row, and classes come apart sooner. */
-    double leaf_size = 1 + 0.6 * fmax(settings.min_node_size, 2.0 * settings.min_bucket - 1);
-    double n_leaves = n_draws / fmax(leaf_size, call->layout->n_classes ? 3 : 1);
-    n_leaves = fmin(n_leaves + 1, exp2(settings.max_depth));
-    double leaf_bytes = 2 * (sizeof(tree_node) + sizeof(tree_stats)) +
-                        (call->layout->n_classes > 2 ? 4 * sizeof(tree_word) : 0);
+    double n_classes = (double)call->layout->n_classes,
+           n_leaves = most_leaves(&settings, n_classes);
+    double n_words = n_classes > 2 ? fmin(n_draws * log2(n_classes), 2 * n_leaves * n_classes) : 0;
+    double each = sizeof(decision_tree) + 2 * n_leaves * (sizeof(tree_node) + sizeof(tree_stats)) +
+                  n_words * sizeof(tree_word);
     return (gridtune_demand){
         .bytes = tree_bin_bytes(call->layout, n_rows, n_entries) +
-                 (double)ranger_grower_bytes(n_rows) +
-                 n_trees * (n_leaves * leaf_bytes + (double)n_rows),
+                 (double)ranger_grower_bytes(n_rows) + n_trees * (each + (double)n_rows),
         .cost = n_trees * n_draws * log2(n_leaves + 1) * (double)(settings.mtry + 4),
     };
 }

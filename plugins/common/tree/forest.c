@@ -21,6 +21,7 @@ static void free_trees(void *data) {
     decision_forest *grown = data;
     for (size_t t = 0; t < grown->n_trees; t++)
         tree_free(&grown->trees[t]);
+    grown->n_trees = 0;
 }
 
 bool forest_init(gridtune_call *call, decision_forest *forest, forest_kind kind, size_t n_trees) {
@@ -34,8 +35,10 @@ static bool out_of_memory(gridtune_call *call) {
 
 bool forest_check_grown(gridtune_call *call, decision_forest *forest, size_t first, size_t end) {
     for (size_t t = first; t < end; t++) {
-        if (!forest->trees[t].nodes)
+        if (!forest->trees[t].nodes) {
+            free_trees(forest); /* the message needs memory too */
             return out_of_memory(call);
+        }
         forest->n_bytes += sizeof *forest->trees + tree_bytes(&forest->trees[t]);
     }
     return end == forest->n_trees ||
@@ -122,7 +125,8 @@ bool forest_save(gridtune_call *call, const decision_forest *forest,
 }
 
 static bool valid_shares(const decision_tree *tree, tree_value value, size_t n_classes) {
-    if (value.count > n_classes || (size_t)value.first + value.count > tree->n_words)
+    if (value.count == 0 || value.count > n_classes ||
+        (size_t)value.first + value.count > tree->n_words)
         return false;
     const tree_word *shares = tree_words(tree) + value.first;
     for (size_t i = 0; i < value.count; i++)
@@ -140,26 +144,34 @@ static bool valid_set(const decision_tree *tree, size_t index, const gridtune_la
 }
 
 /* Children lie further on and within the tree, so every walk ends. Leaves and splits come in no
- * order that can be foreseen, so each node is tried as both. */
+ * order that can be foreseen, so each node is tried as both. Notes whether any has a set. */
 static bool valid_nodes(decision_tree *tree, const gridtune_layout *layout, bool shares) {
-    size_t n_nodes = tree->n_nodes, n_columns = layout->n_columns, n_classes = layout->n_classes;
-    for (size_t index = 0; index < n_nodes; index++) {
-        tree_node node = tree->nodes[index];
-        size_t distance = node.link / sizeof node;
-        bool is_split =
-            (distance > 0) & (index + distance + 1 < n_nodes) & ((size_t)node.slot - 1 < n_columns);
-        bool has_shares = shares & (node.value.count > 0);
-        bool is_leaf =
-            ((node.link | node.slot) == 0) & (shares ? has_shares | (node.value.first < n_classes)
-                                                     : fabs(node.value.number) < INFINITY);
-        if (!(is_split | is_leaf) ||
-            ((is_leaf & has_shares) && !valid_shares(tree, node.value, n_classes)))
+    uint32_t valid = 1, links = 0, n_nodes = tree->n_nodes;
+    uint32_t n_columns = (uint32_t)layout->n_columns;
+    for (uint32_t index = 0; index < n_nodes; index++) {
+        const tree_node *node = &tree->nodes[index];
+        uint32_t distance = node->link / (uint32_t)sizeof *node;
+        uint32_t is_split =
+            (distance > 0) & (distance < n_nodes - 1 - index) & (node->slot - 1 < n_columns);
+        uint32_t is_leaf =
+            ((node->link | node->slot) == 0) & (shares | (fabs(node->value.number) < INFINITY));
+        valid &= is_split | is_leaf;
+        links |= node->link;
+    }
+    tree->by_level = links & TREE_BY_LEVEL;
+    return valid;
+}
+
+static bool valid_words(const decision_tree *tree, const gridtune_layout *layout, bool shares) {
+    for (size_t index = 0; (shares || tree->by_level) && index < tree->n_nodes; index++) {
+        const tree_node *node = &tree->nodes[index];
+        if (node->link & TREE_BY_LEVEL && !valid_set(tree, index, layout))
             return false;
-        if (node.link & TREE_BY_LEVEL) {
-            tree->by_level = true;
-            if (!valid_set(tree, index, layout))
-                return false;
-        }
+        /* Most leaves have one class, and are passed over as splits are. */
+        uint64_t value = node->cut & -(uint64_t)(shares & !node->link);
+        if (value >= larger(layout->n_classes, 1) &&
+            !valid_shares(tree, node->value, layout->n_classes))
+            return false;
     }
     return true;
 }
@@ -173,7 +185,7 @@ static bool read_tree(gt_reader *reader, const gridtune_layout *layout, bool sha
     tree->n_words = counts[1];
     tree->nodes = gt_read_array(reader, tree->n_nodes, sizeof(tree_node));
     return gt_read_array(reader, tree->n_words, sizeof(tree_word)) &&
-           valid_nodes(tree, layout, shares);
+           valid_nodes(tree, layout, shares) && valid_words(tree, layout, shares);
 }
 
 bool forest_load(gridtune_call *call, decision_forest *forest, forest_kind kind, const void *bytes,

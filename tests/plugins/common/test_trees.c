@@ -284,6 +284,17 @@ TEST_EACH(trees_that_cannot_fit_in_memory_are_refused_at_once, 2) {
     assert_contains(run.err, "ask for fewer or smaller ones, or raise --memory");
 }
 
+/* The address sanitizer cannot start within a limit on the address space. */
+#ifndef __SANITIZE_ADDRESS__
+TEST(a_tree_that_malloc_refuses_fails_the_fit_with_its_reason) {
+    write_file("few.csv", "x,y\n1,2\n2,7\n3,1\n4,9\n");
+    outcome run = shell("ulimit -v 700000; gridtune fit gbm few.csv 'y ~ x' --task regression "
+                        "n.trees=10000000 n.minobsinnode=1 --workers 1 --memory 8G");
+    ck_assert_int_eq(run.status, 1);
+    assert_contains(run.err, "out of memory for a tree");
+}
+#endif
+
 TEST_EACH(sparse_input_is_taken, N_MODELS) {
     write_file("rows.libsvm", "1 1:1\n1 1:2\n5 1:3\n5 1:4\n7 1:5\n");
     ASSERT_VALUES(fit_and_predict(models[_i].name, "rows.libsvm",
