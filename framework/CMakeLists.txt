@@ -16,7 +16,9 @@ target_link_libraries(gridtune_dependencies INTERFACE
 # For base/number.c alone. Linked statically and kept hidden, so that it settles nothing about which
 # C++ runtime the caller or a model's library may load.
 target_link_libraries(gridtune_dependencies INTERFACE -l:libstdc++.a)
-target_link_options(gridtune_dependencies INTERFACE -static-libgcc LINKER:--exclude-libs,ALL)
+# They are named, since hiding every archive would also hide the malloc of clang's sanitizers.
+target_link_options(gridtune_dependencies INTERFACE
+  -static-libgcc LINKER:--exclude-libs,libstdc++.a:libgcc.a:libgcc_eh.a)
 
 set(layers base data space metric plan host run exec search report api)
 list(TRANSFORM layers APPEND /*.c)
