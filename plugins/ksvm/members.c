@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* On each side a round invites this many outsiders, and one for every few free variables. */
-#define FEWEST_INVITED 32
+#define FEWEST_INVITED 24
 #define FREE_PER_INVITED 5
 
 /* A full set invites one for every few seats, so that members stay long enough to meet many others.
@@ -76,14 +76,14 @@ static size_t find_idle(solver *dual, double gap, double level, size_t wanted) {
 static size_t find_quiet(solver *dual, double level, size_t wanted) {
     const membership *seated = dual->seated;
     const working_set *set = &seated->set;
-    float usual = FLT_MIN;
+    double usual = DBL_MIN;
     for (size_t seat = 0; seat < set->count; seat++)
         usual += seated->unrest[seat];
-    usual /= (float)set->count;
+    usual /= (double)set->count;
     for (size_t seat = 0; seat < set->count; seat++) {
-        float quiet = seated->ages[seat] / (seated->ages[seat] + seated->unrest[seat] / usual);
+        double quiet = seated->ages[seat] / (seated->ages[seat] + seated->unrest[seat] / usual);
         bool rests = set->rise[seat] != set->fall[seat] && slack_of(set, seat, level) > 0;
-        dual->ratings[seat] = ((float)rests + quiet) / 2;
+        dual->ratings[seat] = (float)(rests + quiet) / 2;
     }
     return pick_seats(dual, wanted);
 }

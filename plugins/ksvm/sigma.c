@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* kernlab draws half as many pairs as there are rows, which is noisy for a small set. */
@@ -39,5 +40,6 @@ bool sigma_estimate(gridtune_call *call, const kernel_rows *training, double *si
     *sigma = count == 0
                  ? 1
                  : (1 / quantile(distances, count, 0.1) + 1 / quantile(distances, count, 0.9)) / 2;
-    return true;
+    return !isinf(*sigma) ||
+           call->fail(call, "the rows are too close together for gamma=auto; use scale=true");
 }

@@ -21,9 +21,11 @@
 
 /* A seat costs a row and a column of the set's matrix, and repays that only if its variable is
  * stepped often. Under a narrow kernel few are. So the set gets this many seats for each pairwise
- * step that a support vector has needed. */
+ * step that a support vector has needed. In a small problem it gets them all, since they are likely
+ * to hold every free variable. */
 #define SEATS_PER_STEP 128
 #define FEWEST_SEATS 256
+#define SMALL_PROBLEM (2 * SMO_CAPACITY)
 
 /* Newton steps take over when a round needs more pairwise steps than this share of its members
  * times its free variables, unless those nearly fill the set. */
@@ -112,7 +114,7 @@ static bool apply_changes(solver *dual, progress *so_far) {
         so_far->n_support -= dual->variables[i].value != 0;
         travel += fabs(decrease);
         seated->ages[seat]++;
-        seated->unrest[seat] = seated->unrest[seat] / 2 + (float)fabs(decrease);
+        seated->unrest[seat] = seated->unrest[seat] / 2 + fabs(decrease);
         dual->variables[i].value = seated->set.variables[seat].value;
     }
     add_rows(dual, n_changed);
@@ -212,7 +214,7 @@ static bool run_rounds(solver *dual, progress *so_far) {
 }
 
 void solver_run(solver *dual) {
-    progress so_far = {.room = FEWEST_SEATS,
+    progress so_far = {.room = dual->width <= SMALL_PROBLEM ? SMO_CAPACITY : FEWEST_SEATS,
                        .steps_left =
                            larger(FEWEST_ALLOWED_STEPS, ALLOWED_STEPS_EACH * dual->width)};
     start(dual);

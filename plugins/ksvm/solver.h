@@ -17,8 +17,8 @@ typedef struct run {
 typedef struct membership {
     working_set set;
     uint32_t members[SMO_CAPACITY]; /* by seat */
-    float ages[SMO_CAPACITY];       /* rounds since each sat down */
-    float unrest[SMO_CAPACITY];     /* how far each has moved, each round counting half the next */
+    double ages[SMO_CAPACITY];      /* rounds since each sat down */
+    double unrest[SMO_CAPACITY];    /* how far each has moved, each round counting half the next */
     seating of_run;
     uint32_t seats[SMO_CAPACITY];
     uint32_t others[SMO_CAPACITY];

@@ -59,7 +59,7 @@ static bool create_trainer(gridtune_call *call, const gridtune_rows *rows, train
               call->allocate(call, GRIDTUNE_SPLIT, split->order.n_runs, sizeof(double))))
         return false;
     for (size_t i = 0; i < rows->n_rows; i++) {
-        split->norms[i] = kernel_squared_norm(kernel_row_at(&split->training, i));
+        split->norms[i] = kernel_quick_squared_norm(kernel_row_at(&split->training, i));
         split->largest_norm = fmax(split->largest_norm, split->norms[i]);
         split->largest_target = fmax(split->largest_target, fabs(rows->y[i]));
     }

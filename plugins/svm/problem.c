@@ -53,8 +53,8 @@ static bool create_problem(gridtune_call *call, const gridtune_rows *rows, probl
         !(split->rows = call->allocate(call, GRIDTUNE_SPLIT, n_rows, sizeof(struct svm_node *))))
         return false;
     for (size_t i = 0; i < n_rows; i++)
-        split->largest_norm =
-            fmax(split->largest_norm, kernel_squared_norm(kernel_row_at(&split->training, i)));
+        split->largest_norm = fmax(split->largest_norm,
+                                   kernel_quick_squared_norm(kernel_row_at(&split->training, i)));
     split->cache_bytes = MACHINE_FIT_SHARE * (double)call->memory;
     split->precomputed = wants_matrix(call, split);
     if (!split->precomputed)

@@ -70,7 +70,10 @@ kernel_rows kernel_training_rows(const gridtune_call *call, const gridtune_rows 
 /* Other rows, to be compared with `training`. */
 kernel_rows kernel_rows_like(const kernel_rows *training, const gridtune_rows *rows);
 
+/* The first has the bits of the row's dot product with itself. The second sums in another order. */
 double kernel_squared_norm(row_view row);
+double kernel_quick_squared_norm(row_view row);
+
 double kernel_squared_distance(row_view a, row_view b);
 
 bool kernel_equal(const kernel_function *a, const kernel_function *b);

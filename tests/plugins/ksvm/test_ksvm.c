@@ -29,6 +29,13 @@ TEST(an_automatic_sigma_is_near_that_of_kernlab) {
     ck_assert_double_eq_tol(summary_number(fit, "gamma "), 0.3665, 0.06);
 }
 
+TEST(an_automatic_sigma_that_overflows_is_refused) {
+    write_file("tiny.csv", "x,y\n1e-160,a\n2e-160,a\n3e-160,b\n4e-160,b\n");
+    outcome result = shell("gridtune fit ksvm tiny.csv 'y ~ .' scale=false gamma=auto");
+    ck_assert_int_eq(result.status, 1);
+    assert_contains(result.err, "too close together for gamma=auto; use scale=true");
+}
+
 TEST_EACH(a_row_of_weight_three_acts_as_three_copies, 2) {
     const char *data = _i ? EXAMPLE("concrete.csv") : EXAMPLE("glass.csv");
     const char *formula = _i ? "'compressive_strength ~ .'" : "'Type ~ .'";

@@ -85,7 +85,8 @@ static problem draw_problem(int number) {
         .layout = {.n_columns = sparse || crowded ? 60 : 1 + gt_random_below(&random, 9),
                    .n_classes = crowded ? (size_t)number / 5 * 2 : n_classes[number % 4],
                    .response_spread = 1},
-        .rows.n_rows = crowded ? 1500 : 2 + gt_random_below(&random, 200)};
+        .rows.n_rows = crowded ? 1500 + 700 * (size_t)(kind == KERNEL_LAPLACE)
+                               : 2 + gt_random_below(&random, 200)};
     double scale = unscaled ? 30 : 1;
     bool far = unscaled && kernel_measure_of(kind) == KERNEL_SQUARED_DISTANCE;
     double filled = sparse ? between(&random, 0.03, 0.2) : 1;
@@ -230,9 +231,13 @@ TEST_EACH(memory_threads_and_earlier_fits_change_no_bit, N_PROBLEMS / 2) {
     ck_assert(gt_host_fit(&ample, earlier.values, &task.rows, NULL));
     ck_assert(gt_host_fit(&ample, task.values, &task.rows, NULL));
 
-    g_auto(gt_host) starved = host_for(&task, 1, 3);
-    ck_assert(gt_host_fit(&starved, task.values, &task.rows, NULL));
-    ck_assert_double_eq(((machine *)ample.model)->objective, ((machine *)starved.model)->objective);
-    ck_assert_mem_eq(predictions_of(&ample, &task), predictions_of(&starved, &task),
-                     task.rows.n_rows * sizeof(double));
+    const double *predictions = predictions_of(&ample, &task);
+    for (int starved = 0; starved < 2; starved++) {
+        g_auto(gt_host) other = host_for(&task, starved ? 1 : 1 << 28, 3);
+        ck_assert(gt_host_fit(&other, task.values, &task.rows, NULL));
+        ck_assert_double_eq(((machine *)ample.model)->objective,
+                            ((machine *)other.model)->objective);
+        ck_assert_mem_eq(predictions, predictions_of(&other, &task),
+                         task.rows.n_rows * sizeof(double));
+    }
 }
