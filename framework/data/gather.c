@@ -80,8 +80,7 @@ bool gt_gather_predictors(const gt_gathering *work, gt_read_columns *read) {
     gt_census *census = GT_NEW(gt_census, n_dense, work->error);
     frame->census = census;
     if (!census || !(frame->values = read_predictors(work, read)) ||
-        !(read->worded = GT_NEW(bool, n_dense, work->error)) ||
-        !(read->words = GT_NEW(gt_words, n_dense, work->error)))
+        !(read->worded = GT_NEW(bool, n_dense, work->error)))
         return false;
     for (size_t v = 0; v < n_dense; v++)
         if (read->odd[v])
@@ -107,13 +106,14 @@ static void collect_words(void *data, size_t variable, G_GNUC_UNUSED size_t lane
     job->read->words[variable] = words;
 }
 
-bool gt_gather_words(const gt_gathering *work, const gt_read_columns *read) {
+bool gt_gather_words(const gt_gathering *work, gt_read_columns *read) {
     size_t n_worded = 0;
     for (size_t v = 0; v < read->count; v++)
         n_worded += read->worded[v];
     if (n_worded == 0)
         return true;
-    g_autofree GError **errors = GT_NEW(GError *, read->count, work->error);
+    read->words = GT_NEW(gt_words, read->count, work->error);
+    g_autofree GError **errors = read->words ? GT_NEW(GError *, read->count, work->error) : NULL;
     if (!errors)
         return false;
     gt_parallel(gt_lanes_for_cells(n_worded * work->frame->shown.n_rows), read->count,

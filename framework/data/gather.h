@@ -37,7 +37,7 @@ typedef struct gt_read_columns {
     size_t *columns;  /* its column, or GT_COMPUTED */
     atomic_bool *odd; /* false if it has only finite numbers */
     bool *worded;     /* whether it is to be taken as words */
-    gt_words *words;
+    gt_words *words;  /* NULL if none is */
 } gt_read_columns;
 
 void gt_read_columns_clear(gt_read_columns *read);
@@ -46,7 +46,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_read_columns, gt_read_columns_clear)
 /* Gives the frame the values of the dense predictors, as they read, and counts their gaps. */
 bool gt_gather_predictors(const gt_gathering *work, gt_read_columns *read);
 /* After that: collects the words of each variable that the caller has marked as `worded`. */
-bool gt_gather_words(const gt_gathering *work, const gt_read_columns *read);
+bool gt_gather_words(const gt_gathering *work, gt_read_columns *read);
 
 /* Under "fail", refuses the first missing value. */
 bool gt_gather_check_missing(const gt_gathering *work);
