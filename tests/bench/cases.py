@@ -12,7 +12,7 @@ class Case:
     data: str
     grid: Grid
     peers: tuple[str, ...]
-    job: str = "search"  # or fit, read, save, load, predict, row
+    job: str = "search"  # or read, fit, save, load, predict, row, fit-file, predict-file
     metric: str = ""  # by default error, or rmse
     splits: str = "folds"  # the data's five; or holdout, its fold 0; or loo
     options: dict[str, str] = field(default_factory=dict)
@@ -111,6 +111,9 @@ def matrix() -> list[Case]:
     for model in ("ksvm", "svm"):
         cases.append(Case(f"{model} sparse-3000x20000", model, "sparse-3000x20000",
                           SMALL_SVM_GRID | unscaled, SVM_PEERS, slack=0.03))
+    for model, extra in (("knn", unscaled), ("glm", unscaled), ("lightgbm", {})):
+        case = everywhere(model, "sparse-3000x20000", "middling", regression=False)
+        cases.append(replace(case, grid=case.grid | extra, slack=0.04))
     return cases + [Case("linear sparse-100000x1000000", "linear", "sparse-100000x1000000",
                          {"cost": [0.1, 1]} | unscaled, ("scikit-learn",), slack=0.01)]
 
@@ -165,18 +168,32 @@ def features() -> list[Case]:
         replace(svm, name="refining", data="cells", options={"refine": "2"}, slack=0.015)]
 
 
+SINGLE_FITS: dict[str, tuple[Grid, tuple[str, ...]]] = {
+    "ksvm": ({"cost": [4]}, SVM_PEERS), "svm": ({"cost": [4]}, ("scikit-learn",)),
+    "knn": ({"k": [5]}, SVM_PEERS), "linear": ({"cost": [1]}, ("scikit-learn",)),
+    "glm": ({}, SVM_PEERS), "lm": ({}, SVM_PEERS),
+    "rpart": ({"cp": [0], "maxdepth": [8], "minsplit": [20], "minbucket": [7]}, ("scikit-learn",)),
+    "ranger": ({"num.trees": [100], "mtry": [4], "min.node.size": [1]}, SVM_PEERS),
+    "gbm": (boosting("gbm", [6], [300], [0.1]), ("LightGBM",)),
+    "lightgbm": (boosting("lightgbm", [6], [300], [0.1]), ("LightGBM",))}
+
+
 def handling() -> list[Case]:
     cases = [Case(f"read {data}", "", data, {}, ("scikit-learn",) if "sparse" in data else ("pandas",),
                   job="read")
              for data in ("two-60000x20", "two-600000x20", "two-125x25000", "sparse-100000x1000000")]
-    fitted = {"ksvm": ({"cost": [4]}, SVM_PEERS), "knn": ({"k": [5]}, SVM_PEERS),
-              "linear": ({"cost": [1]}, ("scikit-learn",)),
-              "ranger": ({"num.trees": [100], "mtry": [4], "min.node.size": [1]}, SVM_PEERS),
-              "gbm": (boosting("gbm", [6], [300], [0.1]), ("LightGBM",)),
-              "lightgbm": (boosting("lightgbm", [6], [300], [0.1]), ("LightGBM",))}
     return cases + [Case(f"{job} {model}", model, "two-10000x20", grid, peers, job=job, slack=0.03)
                     for job in ("fit", "save", "load", "predict", "row")
-                    for model, (grid, peers) in fitted.items()]
+                    for model, (grid, peers) in SINGLE_FITS.items() if model != "lm"]
+
+
+def commands() -> list[Case]:
+    """From a file to a saved model, and from that and a file to predictions."""
+    sizes = {"lm": "numbers-100000x20"} | dict.fromkeys(("svm", "ksvm", "knn"), "two-10000x20")
+    data = dict.fromkeys(SINGLE_FITS, "two-100000x20") | sizes
+    return [Case(f"{job} {model} {data[model]}", model, data[model], grid, peers, job=f"{job}-file",
+                 slack=0.03)
+            for job in ("fit", "predict") for model, (grid, peers) in SINGLE_FITS.items()]
 
 
 def growth() -> list[Case]:
@@ -195,4 +212,4 @@ def growth() -> list[Case]:
 
 GROUPS = {"headline": headline, "fresh": fresh, "matrix": matrix, "wrapped": wrapped,
           "ksvm-against-svm": against_svm,
-          "features": features, "handling": handling, "growth": growth}
+          "features": features, "handling": handling, "commands": commands, "growth": growth}

@@ -1,7 +1,7 @@
 """Makes the benchmarks' data: datasets.py FOLDER NAME...
 
 A table is NAME.csv, whose last columns are the response `y` and the row's `fold`. Sparse data is
-NAME.svm. Real data sets come from R's and scikit-learn's packages; the rest are seeded.
+NAME.svm, and for R NAME.mtx with the response last. Real data sets come from R's and scikit-learn's packages; the rest are seeded.
 """
 
 import subprocess
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import io, sparse
 from sklearn import datasets
 
 # The package, the response, and columns that are no predictors.
@@ -61,7 +61,9 @@ def write_sparse(path: Path, n_rows: int, n_columns: int) -> None:
                            np.arange(0, 50 * n_rows + 1, 50, dtype=np.int32)), (n_rows, n_columns))
     x.sum_duplicates()
     margin = x @ random.normal(size=n_columns)
-    datasets.dump_svmlight_file(x, margin > np.median(margin), str(path), zero_based=False)
+    y = margin > np.median(margin)
+    datasets.dump_svmlight_file(x, y, str(path), zero_based=False)
+    io.mmwrite(path.with_suffix(".mtx"), sparse.hstack([x, y[:, None]]))
 
 
 def make(name: str, folder: Path) -> None:

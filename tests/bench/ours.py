@@ -74,8 +74,22 @@ def through_library(case: Case, build: Path, folder: Path) -> Timing:
     return Timing(**json.loads(output), megabytes=megabytes)
 
 
+def through_files(case: Case, build: Path, folder: Path) -> Timing:
+    """A whole `fit --save` or `predict`. The score is the model's error on its own rows."""
+    path, formula, values, _ = arguments(case, folder)
+    program, model = build / "bin/gridtune", "command.gtm"
+    seconds, _, megabytes = best_of(
+        [program, "fit", case.model, path, formula, *values, "--save", model, "--quiet"], folder, {})
+    if case.job == "predict-file":
+        seconds, _, megabytes = best_of([program, "predict", model, path, "--quiet"], folder, {})
+    scores = json.loads(run([program, "score", model, path, "--json", "--quiet"], folder, {})[1])["scores"]
+    return Timing(seconds, scores.get("error", scores.get("rmse")), megabytes)
+
+
 def through_command(case: Case, build: Path, folder: Path) -> Timing | None:
-    """A search, whole, with its start, reading and final fit. Other jobs are the library's."""
+    """A search, whole, with its start, reading and final fit; or None for the library's jobs."""
+    if case.job.endswith("-file"):
+        return through_files(case, build, folder)
     if case.job != "search":
         return None
     path, formula, values, options = arguments(case, folder)

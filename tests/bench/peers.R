@@ -51,23 +51,32 @@ peers <- list(
     }, n_cores = 1)
   },
   glmnet = function(data, splits, grid) {
-    x <- data.matrix(data[-ncol(data)])
+    x <- if (is.data.frame(data)) data.matrix(data[-ncol(data)]) else data$x
     n_classes <- nlevels(data$y)
     family <- if (n_classes == 0) "gaussian" else if (n_classes == 2) "binomial" else "multinomial"
     lambda <- rev(grid$lambda)
     function() best(splits, grid$alpha, function(train, test, alpha) {
-      path <- glmnet::glmnet(x[train, ], data$y[train], family, alpha = alpha, lambda = lambda)
+      path <- glmnet::glmnet(x[train, ], data$y[train], family, alpha = alpha, lambda = lambda,
+                             standardize = is.null(grid$scale))
       predicted <- predict(path, x[test, ], lambda, type = if (n_classes) "class" else "response")
       apply(predicted, 2, function(column) loss(data$y[test], column))
     })
   })
 
+read_data <- function(name) {
+  path <- file.path(folder, name)
+  if (!startsWith(name, "sparse")) {
+    return(data.table::fread(paste0(path, ".csv"), stringsAsFactors = TRUE, data.table = FALSE))
+  }
+  x <- as(Matrix::readMM(paste0(path, ".mtx")), "CsparseMatrix")
+  list(x = x[, -ncol(x)], y = factor(x[, ncol(x)]), fold = seq_len(nrow(x)) %% 5)
+}
+
 input <- file("stdin", "r")
 while (length(line <- readLines(input, 1))) {
   request <- jsonlite::fromJSON(line)
   loadNamespace(request$peer)
-  data <- data.table::fread(file.path(folder, paste0(request$case$data, ".csv")),
-                            stringsAsFactors = TRUE, data.table = FALSE)
+  data <- read_data(request$case$data)
   splits <- lapply(if (request$case$splits == "holdout") 0 else 0:4, function(k) data$fold == k)
   data$fold <- NULL
   job <- peers[[request$peer]](data, splits, request$case$grid)

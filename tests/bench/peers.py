@@ -34,7 +34,8 @@ CORES = 2
 Job = Callable[[], float]
 Split = tuple[np.ndarray, np.ndarray]
 NAMES = {"cost": "C", "k": "n_neighbors", "num.trees": "n_estimators", "mtry": "max_features",
-         "min.node.size": "min_samples_split"}
+         "min.node.size": "min_samples_split", "cp": "ccp_alpha", "maxdepth": "max_depth",
+         "minsplit": "min_samples_split", "minbucket": "min_samples_leaf"}
 assert enable_halving_search_cv  # importing it is what adds the class
 
 
@@ -100,6 +101,12 @@ def estimator(case: dict, peer: str, data: Data) -> tuple[Pipeline, dict[str, li
         model = estimator_class(peer, "ensemble", f"RandomForest{kind}")(random_state=1)
     elif case["model"] == "knn":
         model = estimator_class(peer, "neighbors", f"KNeighbors{kind}")(algorithm="brute")
+    elif case["model"] == "rpart":
+        model = estimator_class(peer, "tree", f"DecisionTree{kind}")()
+    elif case["model"] == "lm":
+        model = estimator_class(peer, "linear_model", "LinearRegression")()
+    elif case["model"] == "glm":
+        model = estimator_class(peer, "linear_model", "LogisticRegression")(penalty=None)
     elif case["model"] == "linear" and data.regression:
         model = LinearSVR(loss="squared_epsilon_insensitive", dual=False, epsilon=0.1, tol=1e-4)
     elif case["model"] == "linear" and data.y.max() > 1:
@@ -112,7 +119,7 @@ def estimator(case: dict, peer: str, data: Data) -> tuple[Pipeline, dict[str, li
         model = estimator_class(peer, "svm", "SVR" if data.regression else "SVC")(gamma="auto")
         if case["metric"] == "cross_entropy":
             model.set_params(probability=True)
-    scaled = case["model"] != "ranger" and data.numeric.any()
+    scaled = case["model"] not in ("ranger", "rpart", "lm", "glm") and data.numeric.any()
     steps = ([("scale", Scaler(data.numeric))] if scaled else []) + [("model", model)]
     return Pipeline(steps), {f"model__{name}": values for name, values in grid.items()}
 
@@ -163,7 +170,7 @@ def neighbours_once(case: dict, peer: str, data: Data) -> Job:
     finder = estimator_class(peer, "neighbors", "NearestNeighbors")
 
     def losses(train: np.ndarray, test: np.ndarray) -> list[float]:
-        x = Scaler(data.numeric).fit(data.x[train]).transform(data.x)
+        x = Scaler(data.numeric).fit(data.x[train]).transform(data.x) if data.numeric.any() else data.x
         nearest = data.y[train][finder(n_neighbors=max(ks), algorithm="brute").fit(x[train])
                                 .kneighbors(x[test], return_distance=False)]
         sums = (nearest if data.regression else np.eye(data.y.max() + 1)[nearest]).cumsum(axis=1)
@@ -232,29 +239,42 @@ def boosting_loop(case: dict, peer: str, data: Data) -> Job:
     return best
 
 
-def handling(case: dict, peer: str, data: Data) -> Job:
-    """One step in the life of a single model. The score is its error on its own rows."""
-    path, job = Path(sys.argv[1]) / "peer.pickle", case["job"]
+def fit_once(case: dict, peer: str, data: Data) -> Callable[[np.ndarray], Any]:
     if peer == "LightGBM":
         (settings,), (rounds,) = boosting_settings(case, data)
+        return lambda x: lightgbm.train(settings | {"num_threads": CORES}, lightgbm.Dataset(x, data.y), rounds)
+    pipeline, grid = estimator(case, peer, data)
+    pipeline.set_params(**{name: values[0] for name, values in grid.items()})
+    if case["model"] == "ranger" and case["job"] != "row":
+        pipeline.set_params(model__n_jobs=CORES)
+    return lambda x: pipeline.fit(x, data.y)
 
-        def fit() -> Any:
-            return lightgbm.train(settings | {"num_threads": CORES}, lightgbm.Dataset(data.x, data.y), rounds)
-    else:
-        pipeline, grid = estimator(case, peer, data)
-        pipeline.set_params(**{name: values[0] for name, values in grid.items()})
-        if case["model"] == "ranger" and job != "row":
-            pipeline.set_params(model__n_jobs=CORES)
 
-        def fit() -> Any:
-            return pipeline.fit(data.x, data.y)
+def handling(case: dict, peer: str, data: Data) -> Job:
+    """One step in the life of a single model. The score is its error on its own rows."""
+    folder = Path(sys.argv[1])
+    fit = fit_once(case, peer, data)
 
-    model = fit()
-    path.write_bytes(pickle.dumps(model))
-    error = float(np.mean(np.round(model.predict(data.x)) != data.y))
-    step = {"fit": fit, "save": lambda: path.write_bytes(pickle.dumps(model)),
-            "load": lambda: pickle.loads(path.read_bytes()), "predict": lambda: model.predict(data.x),
-            "row": lambda: [model.predict(data.x[i:i + 1]) for i in range(100)]}[job]
+    def save(model: Any) -> None:
+        (folder / "peer.pickle").write_bytes(pickle.dumps(model))
+
+    def restore() -> Any:
+        return pickle.loads((folder / "peer.pickle").read_bytes())
+
+    def read() -> np.ndarray:
+        return pd.read_csv(folder / f"{case['data']}.csv").drop(columns=["y", "fold"]).to_numpy()
+
+    def answers(model: Any, x: np.ndarray) -> np.ndarray:
+        return model.predict(x) if data.regression else np.round(model.predict(x)).astype(int)
+
+    save(fitted := fit(data.x))
+    own = answers(fitted, data.x)
+    error = loss(case, data.y, own) if data.regression else float(np.mean(own != data.y))
+    step = {"fit": lambda: fit(data.x), "save": lambda: save(fitted), "load": restore,
+            "predict": lambda: fitted.predict(data.x),
+            "row": lambda: [fitted.predict(data.x[i:i + 1]) for i in range(100)],
+            "fit-file": lambda: save(fit(read())),
+            "predict-file": lambda: pd.Series(answers(restore(), read())).to_csv(index=False)}[case["job"]]
     return lambda: (step(), error)[1]
 
 

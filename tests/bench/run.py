@@ -70,7 +70,7 @@ class Peers:
         # svm and ksvm have the same peers, and so have gbm and lightgbm.
         rounds = case.grid.get("n.trees") or case.grid.get("num_iterations")
         key = repr((peer, case.data, case.job, case.metric, case.splits, case.options,
-                    rounds or case.grid))
+                    rounds or case.grid or case.model))
         if key not in self.answers:
             self.answers[key] = self.ask(case, peer)
         return self.answers[key]
@@ -107,7 +107,7 @@ class Row:
 def measure(case: Case, build: Path, folder: Path) -> tuple[Timing, Timing | None]:
     """The time that is compared, which is the command's where there is one, and the library's."""
     command = through_command(case, build, folder)
-    if command and command.seconds > SLOW_SECONDS:
+    if command and (command.seconds > SLOW_SECONDS or case.job != "search"):
         return command, None
     library = through_library(case, build, folder)
     return command or library, library
