@@ -4,7 +4,7 @@ if(NOT SLEEF_FOUND)
   return()
 endif()
 
-add_library(plugin_kernel STATIC cache.c kernel.c panel.c saved.c)
+add_library(plugin_kernel STATIC cache.c kernel.c panel.c postings.c saved.c)
 target_link_libraries(plugin_kernel PUBLIC plugin_common PRIVATE PkgConfig::SLEEF)
 gridtune_add_vector_sources(plugin_kernel float SOURCES routines.c DEFINITIONS REAL_BYTES=4)
 gridtune_add_vector_sources(plugin_kernel double SOURCES routines.c DEFINITIONS REAL_BYTES=8)

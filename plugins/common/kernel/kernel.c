@@ -54,16 +54,21 @@ double kernel_squared_distance(row_view a, row_view b) {
     if (!a.columns && !b.columns && b.entries && a.count == b.count)
         return dense_squared_distance(a.entries, b.entries, a.count);
     double sum = 0;
-    for (size_t i = 0, j = 0; i < a.count || j < b.count;) {
-        size_t in_a = i < a.count ? row_column(a, i) : SIZE_MAX;
-        size_t in_b = j < b.count ? row_column(b, j) : SIZE_MAX;
-        double difference = 0;
-        if (in_a <= in_b)
-            difference += a.entries[i++];
-        if (in_b <= in_a)
-            difference -= b.entries[j++];
+    size_t i = 0;
+    size_t j = 0;
+    /* Which row is next cannot be foreseen, so both entries are read and one is multiplied away. */
+    while (i < a.count && j < b.count) {
+        bool from_a = row_column(a, i) <= row_column(b, j);
+        bool from_b = row_column(b, j) <= row_column(a, i);
+        double difference = a.entries[i] * from_a - b.entries[j] * from_b;
         sum += difference * difference;
+        i += from_a;
+        j += from_b;
     }
+    for (; i < a.count; i++)
+        sum += a.entries[i] * a.entries[i];
+    for (; j < b.count; j++)
+        sum += b.entries[j] * b.entries[j];
     return sum;
 }
 

@@ -3,12 +3,11 @@
 #ifndef PLUGINS_COMMON_KERNEL_PANEL_H
 #define PLUGINS_COMMON_KERNEL_PANEL_H
 
+#include "common/kernel/postings.h"
 #include "common/kernel/routines.h"
 
 /* The most rows in a batch. */
 #define KERNEL_BATCH 64
-
-typedef struct kernel_posting kernel_posting;
 
 /* Read-only once made. */
 typedef struct kernel_panel {
@@ -16,9 +15,8 @@ typedef struct kernel_panel {
     size_t count;
     size_t width; /* `count`, padded with rows of zeros */
     size_t tile;  /* the width of a piece that stays in the processor's cache */
-    void *packed; /* dense rows; NULL for sparse ones, which have the next three */
-    kernel_posting *postings;
-    size_t *tile_starts;
+    void *packed; /* dense rows; NULL for sparse ones, which have the next two */
+    kernel_postings postings;
     double *norms;
 } kernel_panel;
 
