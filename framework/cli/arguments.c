@@ -43,7 +43,6 @@ static int parse_option(cli_call *call, char ***next, stranger *unknown) {
 static void set_defaults(gridtune_options *options) {
     gridtune_options_set_number(options, "width", (double)cli_terminal_width(STDOUT_FILENO), NULL);
     gridtune_options_set(options, "color", cli_wants_color(STDOUT_FILENO) ? "true" : "false", NULL);
-    gridtune_options_set(options, "no-calibration", "true", NULL);
     gridtune_options_set_warning(options, cli_warn, NULL);
 }
 
@@ -78,6 +77,9 @@ int cli_call_parse(cli_call *call, char **words) {
     if (status == CLI_DONE && unknown.typed)
         status = cli_refuse_option(call, unknown.typed, unknown.value);
     g_free(unknown.typed);
+    /* Nothing can ask for the probabilities of a model that is not saved. */
+    if (!g_hash_table_contains(call->given, "save") && !g_hash_table_contains(call->given, "out"))
+        gridtune_options_set(call->options, "no-calibration", "true", NULL);
     return status == CLI_DONE ? check_count(call) : status;
 }
 

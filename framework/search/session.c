@@ -268,7 +268,7 @@ gt_final gt_session_final(const gt_session *session, gt_entrant *entrant,
         .seed = gt_split_seed(options->seed, 0, GT_NONE),
         .memory = session->memory,
         .keep = true,
-        .calibrate = !options->no_calibration || options->save || options->out};
+        .calibrate = !options->no_calibration};
 }
 
 gt_model *gt_session_take_model(gt_session *session, gt_final *fit) {

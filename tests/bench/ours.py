@@ -79,7 +79,8 @@ def through_files(case: Case, build: Path, folder: Path) -> Timing:
     path, formula, values, _ = arguments(case, folder)
     program, model = build / "bin/gridtune", "command.gtm"
     seconds, _, megabytes = best_of(
-        [program, "fit", case.model, path, formula, *values, "--save", model, "--quiet"], folder, {})
+        [program, "fit", case.model, path, formula, *values, "--save", model, "--no-calibration",
+         "--quiet"], folder, {})
     if case.job == "predict-file":
         seconds, _, megabytes = best_of([program, "predict", model, path, "--quiet"], folder, {})
     scores = json.loads(run([program, "score", model, path, "--json", "--quiet"], folder, {})[1])["scores"]

@@ -212,3 +212,11 @@ TEST(a_fit_is_scored_on_its_own_rows_by_the_metrics_asked_for) {
     ck_assert_uint_eq(json_object_size(at(fit, "training")), 2);
     ck_assert(json_equal(at(fit, "training"), at(score, "scores")));
 }
+
+TEST_EACH(a_saved_svm_has_probabilities_unless_they_were_declined, 2) {
+    cli_json("fit ksvm " EXAMPLE("heart.csv") " 'class ~ .' --save model.gtm %s",
+             _i ? "--no-calibration" : "");
+    outcome asked = shell("gridtune predict model.gtm " EXAMPLE("heart.csv") " --probabilities");
+    ck_assert_int_eq(asked.status, _i);
+    assert_contains(_i ? asked.err : asked.out, _i ? "gives no probabilities" : "prob_present");
+}
