@@ -1,5 +1,7 @@
 #include "glm/likelihood.h"
 
+#include "common/allowance.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -162,12 +164,22 @@ static bool record_findings(gridtune_call *call, newton *solver, glm_findings *f
     return true;
 }
 
+static bool matrices_fit(gridtune_call *call, const glm_problem *problem) {
+    const glm_design *design = problem->design;
+    double batch = (double)smaller(2 * design->n_rows, design->n_columns);
+    size_t n_estimated = problem->n_scores - (problem->family == GLM_MULTINOMIAL);
+    double n_terms = (double)(n_estimated * smaller(design->n_rows, design->n_columns));
+    return allowance_covers(call, (batch * batch + n_terms * n_terms) * sizeof(double),
+                            "the matrices of a fit without a penalty", "set lambda above 0");
+}
+
 glm_outcome glm_fit_likelihood(gridtune_call *call, const glm_problem *problem, double tolerance,
                                double *coefficients, glm_findings *findings) {
     newton solver = {.values = glm_numbers(call, GRIDTUNE_CALL, problem->n_coefficients)};
     uint32_t *basis =
         call->allocate(call, GRIDTUNE_CALL, problem->design->n_columns, sizeof *basis);
-    if (!solver.values || !basis || !glm_point_start(call, &solver.point, problem) ||
+    if (!solver.values || !basis || !matrices_fit(call, problem) ||
+        !glm_point_start(call, &solver.point, problem) ||
         !glm_terms_start(call, &solver.terms, problem) || !find_basis(call, &solver, basis))
         return GLM_FAILED;
     list_terms(&solver);

@@ -42,8 +42,8 @@ const rpart_sorted *rpart_sorted_of(gridtune_call *call, const gridtune_rows *ro
     for (size_t f = 0; f < count; f++)
         n_listed += sorted->features.items[f].n_listed;
     /* A fit has a copy. */
-    if (!tree_may_take(call, 2.0 * sizeof(rpart_entry) * (double)n_listed, "the sorted rows",
-                       "use fewer rows or columns"))
+    if (!allowance_covers(call, 2.0 * sizeof(rpart_entry) * (double)n_listed, "the sorted rows",
+                          "use fewer rows or columns"))
         return NULL;
     tree_arena arena = {call, GRIDTUNE_SPLIT, false};
     sorted->lists = tree_take(&arena, count, sizeof *sorted->lists);

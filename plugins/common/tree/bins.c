@@ -169,8 +169,8 @@ static bool make_room(gridtune_call *call, size_t n_rows, tree_binned *binned) {
         n_bytes += 2 * room.range + room.rows;
         n_codes += room.codes;
     }
-    if (!tree_may_take(call, (double)(n_bytes + n_codes), "the binned rows",
-                       "use fewer rows or columns"))
+    if (!allowance_covers(call, (double)(n_bytes + n_codes), "the binned rows",
+                          "use fewer rows or columns"))
         return false;
     tree_arena arena = {call, GRIDTUNE_SPLIT, false};
     binned->bins = tree_take(&arena, features->count, sizeof *binned->bins);

@@ -42,8 +42,8 @@ bool forest_check_grown(gridtune_call *call, decision_forest *forest, size_t fir
         forest->n_bytes += sizeof *forest->trees + tree_bytes(&forest->trees[t]);
     }
     return end == forest->n_trees ||
-           tree_may_take(call, (double)forest->n_bytes / (double)end * (double)forest->n_trees,
-                         "the trees", "ask for fewer or smaller ones");
+           allowance_covers(call, (double)forest->n_bytes / (double)end * (double)forest->n_trees,
+                            "the trees", "ask for fewer or smaller ones");
 }
 
 size_t forest_n_leaves(const decision_forest *forest) {

@@ -2,7 +2,7 @@
 #ifndef PLUGINS_COMMON_TREE_WORK_H
 #define PLUGINS_COMMON_TREE_WORK_H
 
-#include "common/work.h"
+#include "common/allowance.h"
 
 /* A series of allocations that needs one check, of `failed`, at its end. */
 typedef struct tree_arena {
@@ -16,17 +16,6 @@ static inline void *tree_take(tree_arena *arena, size_t count, size_t size) {
     void *block = arena->failed ? NULL : call->allocate(call, arena->scope, larger(count, 1), size);
     arena->failed = !block;
     return block;
-}
-
-/* False, after `fail`, if something is bound to outgrow the fit's memory. Small things are let by,
- * so that any allowance serves them. */
-static inline bool tree_may_take(gridtune_call *call, double bytes, const char *what,
-                                 const char *remedy) {
-    return bytes <= (double)larger(call->memory, (size_t)64 << 20) ||
-           call->fail(
-               call,
-               "%s would take about %.0f MB, and the fit may use %zu MB; %s, or raise --memory",
-               what, bytes / (1 << 20), call->memory >> 20, remedy);
 }
 
 /* Work is counted in steps of about a nanosecond. */

@@ -108,6 +108,7 @@ TEST(sparse_rows_stay_sparse) {
         g_string_append_printf(text, "%d 1:%d 2:7 %d:1\n", 3 * (i % 5) + 10 * (i % 2),
                                100000000 + i % 5, i % 2 ? 300000 : 3);
     write_file("d.svm", text->str);
+    assert_contains(shell("gridtune fit lm d.svm --memory 1G").err, "set lambda above 0");
     cli_json("fit lm d.svm lambda=1e-9 alpha=0 --save d.gtm");
     write_file("new.svm", "0 1:100000007 2:9 300000:1\n");
     ck_assert_double_eq_tol(
