@@ -107,20 +107,22 @@ static glm_outcome solve_with_penalty(gridtune_call *call, fitting *job) {
                              job->solution);
 }
 
+static glm_outcome solve_without_penalty(gridtune_call *call, fitting *job) {
+    if (!pose(call, job, false))
+        return GLM_FAILED;
+    glm_outcome outcome = glm_fit_likelihood(call, &job->posed->problem, job->settings->tolerance,
+                                             job->solution, &job->findings);
+    if (outcome != GLM_FAILED)
+        warn_of_findings(call, job);
+    return outcome;
+}
+
 static bool solve(gridtune_call *call, fitting *job) {
-    glm_outcome outcome = GLM_FAILED;
-    if (job->penalised)
-        outcome = solve_with_penalty(call, job);
-    else if (pose(call, job, false))
-        outcome = glm_fit_likelihood(call, &job->posed->problem, job->settings->tolerance,
-                                     job->solution, &job->findings);
-    if (outcome == GLM_FAILED)
-        return false;
+    glm_outcome outcome =
+        job->penalised ? solve_with_penalty(call, job) : solve_without_penalty(call, job);
     if (outcome == GLM_STALLED)
         call->not_converged(call);
-    if (!job->penalised)
-        warn_of_findings(call, job);
-    return true;
+    return outcome != GLM_FAILED;
 }
 
 static const glm_summary *summarise(gridtune_call *call, const fitting *job) {

@@ -115,7 +115,7 @@ static void sort_roughly(distinct *items, size_t count, distinct *scratch, uint3
     size_t mask = ((size_t)1 << bits) - 1, range_bits = 64 - (size_t)__builtin_clzll(most - least);
     size_t shift = range_bits - smaller(range_bits, N_DIGITS * bits);
 
-    memset(places, 0, (N_DIGITS << bits) * sizeof *places);
+    memset(places, 0, N_DIGITS * (mask + 1) * sizeof *places);
     for (size_t i = 0; i < count; i++)
         for (size_t d = 0; d < N_DIGITS; d++)
             places[(d << bits) + ((items[i].key - least) >> shift >> d * bits & mask)]++;
