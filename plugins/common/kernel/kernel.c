@@ -24,13 +24,14 @@ double kernel_squared_norm(row_view row) {
     return sum;
 }
 
-ALWAYS_INLINE double squared_gap(const double *a, const double *b, size_t c) {
-    double gap = b ? a[c] - b[c] : a[c];
+ALWAYS_INLINE double squared_gap(const double *a, const double *b, bool to_origin, size_t c) {
+    double gap = to_origin ? a[c] : a[c] - b[c];
     return gap * gap;
 }
 
-/* To the origin if `b` is NULL. Independent sums let the compiler use vectors. */
-ALWAYS_INLINE double dense_squared_distance(const double *a, const double *b, size_t count) {
+/* Independent sums let the compiler use vectors. */
+ALWAYS_INLINE double dense_squared_distance(const double *a, const double *b, bool to_origin,
+                                            size_t count) {
     enum {
         N_SUMS = 8
     };
@@ -38,21 +39,21 @@ ALWAYS_INLINE double dense_squared_distance(const double *a, const double *b, si
     size_t c = 0;
     for (; c + N_SUMS <= count; c += N_SUMS)
         for (size_t s = 0; s < N_SUMS; s++)
-            sums[s] += squared_gap(a, b, c + s);
+            sums[s] += squared_gap(a, b, to_origin, c + s);
     double sum =
         ((sums[0] + sums[4]) + (sums[2] + sums[6])) + ((sums[1] + sums[5]) + (sums[3] + sums[7]));
     for (; c < count; c++)
-        sum += squared_gap(a, b, c);
+        sum += squared_gap(a, b, to_origin, c);
     return sum;
 }
 
 double kernel_quick_squared_norm(row_view row) {
-    return dense_squared_distance(row.entries, NULL, row.count);
+    return dense_squared_distance(row.entries, NULL, true, row.count);
 }
 
 double kernel_squared_distance(row_view a, row_view b) {
-    if (!a.columns && !b.columns && b.entries && a.count == b.count)
-        return dense_squared_distance(a.entries, b.entries, a.count);
+    if (!a.columns && !b.columns && a.count == b.count)
+        return dense_squared_distance(a.entries, b.entries, false, a.count);
     double sum = 0;
     size_t i = 0;
     size_t j = 0;
