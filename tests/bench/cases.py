@@ -107,15 +107,33 @@ def matrix() -> list[Case]:
                  "wide": ("two-300x5000",)}
         cases += [everywhere(model, data, size, regression=task == 2)
                   for size, names in sizes.items() for task, data in enumerate(names)]
-    unscaled = {"scale": ["false"]}
-    for model in ("ksvm", "svm"):
-        cases.append(Case(f"{model} sparse-3000x20000", model, "sparse-3000x20000",
-                          SMALL_SVM_GRID | unscaled, SVM_PEERS, slack=0.03))
-    for model, extra in (("knn", unscaled), ("glm", unscaled), ("lightgbm", {})):
-        case = everywhere(model, "sparse-3000x20000", "middling", regression=False)
-        cases.append(replace(case, grid=case.grid | extra, slack=0.04))
+    return cases
+
+
+def sparse() -> list[Case]:
+    unscaled: Grid = {"scale": ["false"]}
+    cases = []
+    for model in ("ksvm", "svm", "glm", "ranger", "gbm", "lightgbm", "knn"):
+        case = everywhere(model, "sparse-3000x20000", "wide" if model == "ranger" else "middling", False)
+        cases.append(replace(
+            case, grid=case.grid | ({} if model in ("ranger", "gbm", "lightgbm") else unscaled),
+            peers=("scikit-learn",) if model == "ranger" else case.peers, slack=0.04))
     return cases + [Case("linear sparse-100000x1000000", "linear", "sparse-100000x1000000",
                          {"cost": [0.1, 1]} | unscaled, ("scikit-learn",), slack=0.01)]
+
+
+def penalties() -> list[Case]:
+    """More columns than rows, where the time of a penalised fit depends most on when it stops."""
+    def case(name: str, data: str, grid: Grid) -> Case:
+        return Case(name, "glm", data, {"lambda": powers(3, -7, 0)} | grid, ("glmnet",), slack=0.015)
+
+    data = "numbers-1000x1500"
+    return [case(f"ridge {data}", data, {"alpha": [0]}),
+            case("ridge sparse-20000x50000", "sparse-20000x50000", {"alpha": [0]}),
+            case("lasso numbers-200x10000", "numbers-200x10000", {"alpha": [1]}),
+            case(f"lasso {data}, each at its default", data, {"alpha": [1]}),
+            *(case(f"lasso {data}, both at {tolerance}", data, {"alpha": [1], "tolerance": [tolerance]})
+              for tolerance in (1e-7, 1e-11))]
 
 
 def wrapped() -> list[Case]:
@@ -210,6 +228,7 @@ def growth() -> list[Case]:
     return cases
 
 
-GROUPS = {"headline": headline, "fresh": fresh, "matrix": matrix, "wrapped": wrapped,
+GROUPS = {"headline": headline, "fresh": fresh, "matrix": matrix, "sparse": sparse,
+          "penalties": penalties, "wrapped": wrapped,
           "ksvm-against-svm": against_svm,
           "features": features, "handling": handling, "commands": commands, "growth": growth}

@@ -57,7 +57,7 @@ peers <- list(
     lambda <- rev(grid$lambda)
     function() best(splits, grid$alpha, function(train, test, alpha) {
       path <- glmnet::glmnet(x[train, ], data$y[train], family, alpha = alpha, lambda = lambda,
-                             standardize = is.null(grid$scale))
+                             standardize = is.null(grid$scale), thresh = c(grid$tolerance, 1e-7)[1])
       predicted <- predict(path, x[test, ], lambda, type = if (n_classes) "class" else "response")
       apply(predicted, 2, function(column) loss(data$y[test], column))
     })
