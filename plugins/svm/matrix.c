@@ -6,7 +6,7 @@
 /* A smaller matrix is filled before threads could start. */
 #define PARALLEL_ROWS 256
 
-#define NODES_IN_A_LINE (64 / sizeof(struct svm_node))
+#define NODES_IN_A_LINE (CACHE_LINE / sizeof(struct svm_node))
 
 /* libsvm reads the first node of every row for each row of the kernel. An odd number of cache
  * lines between them spreads those nodes over the whole of the processor's cache. */

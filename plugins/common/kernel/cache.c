@@ -3,6 +3,8 @@
 /* Rows that are measured and then turned into values while they are in the processor's cache. */
 #define FILL_ROWS 8
 
+#define APPLIED_ENTRIES 128
+
 /* The most rows that are summed in one go. */
 #define MOST_SUMMED 1024
 
@@ -99,6 +101,23 @@ typedef struct filling {
     void *of_measured[KERNEL_BATCH];
 } filling;
 
+/* Kept measures come from memory, so each step asks for the same part of the next row. */
+static void apply_to_kept(const filling *work, size_t from, size_t end) {
+    const kernel_function *kernel = &work->cache->kernel;
+    const kernel_routines *routines = kernel_routines_for(kernel->precision);
+    size_t size = kernel_entry_size(kernel->precision);
+    for (size_t r = 0; r < work->n_measured; r++) {
+        const char *next = work->measures[smaller(r + 1, work->n_measured - 1)];
+        for (size_t j = from; j < end; j += APPLIED_ENTRIES) {
+            size_t count = smaller(APPLIED_ENTRIES, end - j);
+            for (size_t at = j * size; at < (j + count) * size; at += CACHE_LINE)
+                __builtin_prefetch(next + at);
+            routines->apply(kernel, (const char *)work->measures[r] + j * size, count,
+                            (char *)work->of_measured[r] + j * size);
+        }
+    }
+}
+
 static void fill_tile(void *data, size_t tile, size_t lane) {
     (void)lane;
     const filling *work = data;
@@ -116,9 +135,7 @@ static void fill_tile(void *data, size_t tile, size_t lane) {
             routines->apply(kernel, (char *)batch->out[r] + offset, width,
                             (char *)work->of_batch[r] + offset);
     }
-    for (size_t r = 0; r < work->n_measured; r++)
-        routines->apply(kernel, (const char *)work->measures[r] + offset, width,
-                        (char *)work->of_measured[r] + offset);
+    apply_to_kept(work, from, from + width);
 }
 
 static size_t lanes_for(const kernel_cache *cache, size_t effort) {

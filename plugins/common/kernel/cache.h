@@ -40,9 +40,9 @@ typedef struct kernel_cache_plan {
     bool one_pass;             /* no piece is asked for twice under one kernel */
 } kernel_cache_plan;
 
-/* With fewer dense columns, measuring again is as quick as reading a measure from memory. */
+/* Whether reading a measure from memory is quicker than measuring again. */
 static inline bool kernel_measures_are_dear(const kernel_rows *source) {
-    return !source->dense || source->n_columns >= 96;
+    return !source->dense || source->n_columns >= kernel_routines_for(KERNEL_FLOAT)->dear_columns;
 }
 
 bool kernel_cache_create(gridtune_call *call, gridtune_scope scope, const kernel_cache_plan *plan,

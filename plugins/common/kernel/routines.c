@@ -13,7 +13,7 @@
 /* Summing rows waits on memory, which is quickest when asked for many rows at once, some cache
  * lines ahead. */
 #define SUMMED_ROWS 16
-#define LINE (64 / sizeof(real))
+#define LINE (CACHE_LINE / sizeof(real))
 #define LEAD (12 * LINE)
 
 vec SLEEF(exp)(vec);
@@ -198,6 +198,7 @@ static double combine(const void *values, const uint32_t *places, const double *
 }
 
 const kernel_routines REAL_NAME(kernel_routines) = {
+    .dear_columns = ISA_VECTOR_BYTES,
     .pack = pack,
     .spread = spread,
     .measure = measure_any,

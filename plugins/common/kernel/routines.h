@@ -7,12 +7,15 @@
 #include "common/kernel/kernel.h"
 
 #define KERNEL_STRIDE 32
+#define CACHE_LINE 64
 
 static inline size_t kernel_padded(size_t count) {
     return round_up(count, KERNEL_STRIDE);
 }
 
 typedef struct kernel_routines {
+    /* From this many columns, `measure` is slower than memory. */
+    size_t dear_columns;
     /* Stores up to KERNEL_STRIDE rows in n_columns * KERNEL_STRIDE zeroed entries. Such blocks, one
      * after another, make a wider array. */
     void (*pack)(const row_view *rows, size_t count, size_t n_columns, void *packed);
