@@ -317,10 +317,11 @@ gt_subset gt_splits_train(const gt_splits *splits, size_t split, uint32_t *rows)
         self->method == VALIDATION ? (gt_subset){0} : gt_splits_held_out(splits, split);
     size_t n = 0;
     for (size_t i = 0, next = 0; i < self->n_rows; i++) {
-        if (next < held.n_rows && held.rows[next] == self->rows[i])
-            next++;
-        else if (!self->stages || self->stages[i] <= split)
-            rows[n++] = self->rows[i];
+        bool is_held = next < held.n_rows && held.rows[next] == self->rows[i];
+        next += is_held;
+        if (n < splits->most_train)
+            rows[n] = self->rows[i];
+        n += !is_held & (!self->stages || self->stages[i] <= split);
     }
     return (gt_subset){n, rows};
 }

@@ -12,23 +12,25 @@ bool glm_is_finite(const glm_model *model, size_t n_columns) {
 }
 
 /* Its order of addition is fixed, so a saved model scores alike with any instruction set. */
-static double score_of(const double *coefficients, row_view row) {
+ALWAYS_INLINE double score_of(const double *coefficients, row_view row) {
     const double *slopes = coefficients + 1;
     double sums[GLM_PACK] = {0};
-    size_t e = 0;
-    for (; !row.columns && e + GLM_PACK <= row.count; e += GLM_PACK)
+    double score = coefficients[0];
+    size_t packed = row.columns ? 0 : row.count / GLM_PACK * GLM_PACK;
+    for (size_t e = 0; e < packed; e += GLM_PACK) {
+#pragma GCC unroll 8
         for (size_t lane = 0; lane < GLM_PACK; lane++)
             sums[lane] += slopes[e + lane] * row.entries[e + lane];
-    double score = coefficients[0];
-    for (; e < row.count; e++)
+    }
+    for (size_t e = packed; e < row.count; e++)
         score += slopes[row_column(row, e)] * row.entries[e];
     for (size_t lane = 0; lane < GLM_PACK / 2; lane++)
         score += sums[lane] + sums[lane + GLM_PACK / 2];
     return score;
 }
 
-static void predict_classes(const glm_model *model, row_view row, const gridtune_layout *layout,
-                            double *probabilities) {
+ALWAYS_INLINE void predict_classes(const glm_model *model, row_view row,
+                                   const gridtune_layout *layout, double *probabilities) {
     size_t n_columns = layout->n_columns;
     size_t first = model->n_labels - model->n_scores; /* a binomial's first class scores zero */
     for (size_t k = 0; k < layout->n_classes; k++)
