@@ -175,10 +175,8 @@ static void *order_piece(kernel_cache *cache, size_t piece, uint32_t row, fillin
 
 size_t kernel_cache_fetch(kernel_cache *cache, size_t slot, const kernel_panel *panel,
                           const uint32_t *rows, size_t count, const void **pieces) {
-    filling work;
-    work.cache = cache;
-    work.panel = panel;
-    cache->batch.count = work.n_measured = 0;
+    filling work = {.cache = cache, .panel = panel};
+    cache->batch.count = 0;
     ring_begin_batch(&cache->values);
     ring_begin_batch(&cache->measures);
     size_t r = 0;
