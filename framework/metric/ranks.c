@@ -31,7 +31,7 @@ void gt_ranking_fill(gt_ranking *ranking, const gridtune_outcome *outcome, size_
     size_t n = outcome->n_rows;
     gt_ranked *rows = ranking->rows;
     for (size_t i = 0; i < n; i++)
-        rows[i] = (gt_ranked){gt_order_key(-likeness(outcome, i, label)), i};
+        rows[i] = gt_ranked_of(-likeness(outcome, i, label), i);
     gt_order(rows, n);
     gt_step step = ranking->steps[0] = (gt_step){0};
     size_t n_steps = 0;

@@ -1,7 +1,7 @@
 #include "search/edge.h"
 
+#include "base/order.h"
 #include "base/random.h"
-#include "metric/order.h"
 #include "space/rule.h"
 #include "space/step.h"
 
@@ -9,7 +9,7 @@
 
 /* g_double_hash keeps only a number's whole part, so fractions would all collide. */
 static guint hash_number(const void *number) {
-    return (guint)gt_random_derive(gt_order_key(*(const double *)number), 0);
+    return (guint)gt_random_derive(gt_number_key(*(const double *)number), 0);
 }
 
 static bool has_number(const gt_trial *trial, size_t parameter) {

@@ -5,8 +5,8 @@
 #include "search/leak.h"
 
 #include "base/memory.h"
+#include "base/order.h"
 #include "base/random.h"
-#include "metric/order.h"
 
 enum {
     MOST_ROWS = 2048,
@@ -64,7 +64,8 @@ static void sort_few(probe *self, const double *values) {
     }
     uint8_t n_placed[FEW_ROWS] = {0};
     for (size_t i = 0; i < self->n_rows; i++)
-        self->order[n_below[i] + n_placed[n_below[i]]++] = (gt_ranked){(uint64_t)n_below[i], i};
+        self->order[n_below[i] + n_placed[n_below[i]]++] =
+            (gt_ranked){.key = (uint64_t)n_below[i], .row = (uint32_t)i};
 }
 
 static void sort_by(probe *self, const double *values) {
@@ -73,7 +74,7 @@ static void sort_by(probe *self, const double *values) {
         return;
     }
     for (size_t i = 0; i < self->n_rows; i++)
-        self->order[i] = (gt_ranked){gt_order_key(values[self->rows[i]]), i};
+        self->order[i] = gt_ranked_of(values[self->rows[i]], i);
     gt_order(self->order, self->n_rows);
 }
 
@@ -134,7 +135,7 @@ static gt_ranked *draw_rows(const gt_frame *frame, gt_subset among, size_t *n_dr
         gt_random_shuffle(&random, rows + i, n - i, 1);
         uint32_t turn = turns[n_classes ? (size_t)frame->y[rows[i]] : 0]++;
         if (turn < MOST_ROWS)
-            drawn[(*n_drawn)++] = (gt_ranked){turn, rows[i]};
+            drawn[(*n_drawn)++] = (gt_ranked){.key = turn, .row = rows[i]};
     }
     gt_order(drawn, *n_drawn);
     return drawn;

@@ -2,7 +2,7 @@
 #include "search/select.h"
 
 #include "base/memory.h"
-#include "metric/order.h"
+#include "base/order.h"
 
 #include <stdlib.h>
 
@@ -86,7 +86,7 @@ const gt_trial **gt_rank(const gt_board *board, GError **error) {
     for (size_t i = 0, end = n; i < n; i++) {
         const gt_trial *trial = board->trials->pdata[i];
         if (trial->status == GT_OK)
-            keys[n_complete++] = (gt_ranked){gt_order_key(loss_of(board, trial)), i};
+            keys[n_complete++] = gt_ranked_of(loss_of(board, trial), i);
         else
             ranked[--end] = trial;
     }

@@ -25,7 +25,7 @@ static void draw_weighted(const ranger_sampling *sampling, gt_random random, uin
 static void draw_weighted_once(const ranger_sampling *sampling, gt_random random, uint32_t *counts,
                                uint64_t *times) {
     for (size_t row = 0; row < sampling->n_rows; row++)
-        times[row] = tree_number_key(-log1p(-gt_random_unit(&random)) / sampling->weights[row]);
+        times[row] = gt_number_key(-log1p(-gt_random_unit(&random)) / sampling->weights[row]);
     uint64_t deadline = 0;
     size_t n_earlier = 0;
     for (uint64_t bit = UINT64_C(1) << 63; bit && n_earlier < sampling->n_draws; bit >>= 1) {

@@ -4,11 +4,9 @@
 #include "common/compressed.h"
 
 enum {
-    N_DIGITS = 3,
-    MAX_DIGIT_BITS = 11,
-    FEW_TO_SORT = 16,
-    LOOK_AHEAD = 48,  /* rows; each is a cache line of its own */
-    TRIAL_ROWS = 512, /* enough to tell whether a column repeats its values */
+    PLACES_PER_ROW = 3, /* at least, in the table of distinct values */
+    LOOK_AHEAD = 48,    /* rows; each is a cache line of its own */
+    TRIAL_ROWS = 512,   /* enough to tell whether a column repeats its values */
     STEPS_PER_VALUE = 15
 };
 
@@ -56,17 +54,10 @@ bool tree_list_features(gridtune_call *call, const gridtune_rows *rows, uint32_t
 
 /* ---- Ranking. Columns often repeat their values, so only the distinct ones are sorted. ---- */
 
-typedef struct distinct {
-    uint64_t key;
-    uint32_t id; /* in order of first appearance */
-    uint32_t count;
-} distinct;
-
 typedef struct rank_space {
     tree_ranking ranking;
-    uint32_t *table; /* open addressing: ids plus 1 */
-    distinct *found;
-    distinct *scratch;
+    uint32_t *table;  /* open addressing: ids plus 1 */
+    gt_ranked *found; /* each with its id, in order of first appearance, as its row */
 } rank_space;
 
 typedef struct ranking_job {
@@ -78,60 +69,6 @@ typedef struct ranking_job {
     void (*visit)(void *data, size_t column, const tree_ranking *ranking);
     void *data;
 } ranking_job;
-
-static void insertion_sort(distinct *items, size_t count) {
-    for (size_t i = 1; i < count; i++) {
-        distinct item = items[i];
-        size_t j = i;
-        for (; j > 0 && items[j - 1].key > item.key; j--)
-            items[j] = items[j - 1];
-        items[j] = item;
-    }
-}
-
-/* Moves the items to `sorted` in order of a digit of their keys above `least`, and otherwise in the
- * order that they had. `places` comes with each digit's count. */
-static void sort_by_digit(const distinct *items, size_t count, uint64_t least, size_t shift,
-                          size_t mask, uint32_t *places, distinct *sorted) {
-    for (uint32_t digit = 0, sum = 0; digit <= mask; digit++) {
-        sum += places[digit];
-        places[digit] = sum - places[digit];
-    }
-    for (size_t i = 0; i < count; i++)
-        sorted[places[(items[i].key - least) >> shift & mask]++] = items[i];
-}
-
-/* A radix sort on the leading digits of the keys' range, and again within each run that they leave
- * tied, unless it has FEW_TO_SORT or fewer. `places` has room for N_DIGITS * count. */
-static void sort_roughly(distinct *items, size_t count, distinct *scratch, uint32_t *places) {
-    uint64_t least = UINT64_MAX, most = 0;
-    for (size_t i = 0; i < count; i++) {
-        least = items[i].key < least ? items[i].key : least;
-        most = items[i].key > most ? items[i].key : most;
-    }
-    if (count <= FEW_TO_SORT || least == most)
-        return;
-    size_t bits = smaller(63 - (size_t)__builtin_clzll(count), MAX_DIGIT_BITS);
-    size_t mask = ((size_t)1 << bits) - 1, range_bits = 64 - (size_t)__builtin_clzll(most - least);
-    size_t shift = range_bits - smaller(range_bits, N_DIGITS * bits);
-
-    memset(places, 0, N_DIGITS * (mask + 1) * sizeof *places);
-    for (size_t i = 0; i < count; i++)
-        for (size_t d = 0; d < N_DIGITS; d++)
-            places[(d << bits) + ((items[i].key - least) >> shift >> d * bits & mask)]++;
-    for (size_t d = 0; d < N_DIGITS; d++)
-        sort_by_digit(d % 2 ? scratch : items, count, least, shift + d * bits, mask,
-                      places + (d << bits), d % 2 ? items : scratch);
-    memcpy(items, scratch, count * sizeof *items);
-    for (size_t start = 0, end = 1; start + FEW_TO_SORT < count; start = end++) {
-        uint64_t digit = (items[start].key - least) >> shift;
-        if ((items[start + FEW_TO_SORT].key - least) >> shift != digit)
-            continue;
-        while (end < count && (items[end].key - least) >> shift == digit)
-            end++;
-        sort_roughly(items + start, end - start, scratch, places);
-    }
-}
 
 /* The values of a column's listed rows. */
 typedef struct column_view {
@@ -161,11 +98,11 @@ static column_view view_column(const ranking_job *job, size_t column, tree_ranki
 static uint64_t key_at(column_view column, size_t row) {
     __builtin_prefetch(column.values + smaller(row + LOOK_AHEAD, column.count - 1) * column.stride);
     double x = column.values[row * column.stride];
-    return tree_number_key(isnan(x) ? INFINITY : x);
+    return gt_number_key(isnan(x) ? INFINITY : x);
 }
 
 static size_t table_bits_for(size_t n_rows) {
-    return 64 - (size_t)__builtin_clzll(N_DIGITS * (n_rows + 1));
+    return 64 - (size_t)__builtin_clzll(PLACES_PER_ROW * (n_rows + 1));
 }
 
 /* Lists the rows' values, leaves each row's id in its rank, and returns how many there are. Once a
@@ -174,7 +111,7 @@ static size_t find_distinct(column_view column, const rank_space *ranker) {
     size_t n_rows = column.count, row = 0, trial_rows = smaller(n_rows / 8 + 1, TRIAL_ROWS);
     size_t table_bits = table_bits_for(n_rows), mask = ((size_t)1 << table_bits) - 1;
     uint32_t *table = memset(ranker->table, 0, (mask + 1) * sizeof *table);
-    distinct *found = ranker->found;
+    gt_ranked *found = ranker->found;
     uint32_t count = 0;
     for (; row < n_rows && (row != trial_rows || count < row - row / 16); row++) {
         uint64_t key = key_at(column, row);
@@ -182,14 +119,14 @@ static size_t find_distinct(column_view column, const rank_space *ranker) {
         while (table[place] && found[table[place] - 1].key != key)
             place = (place + 1) & mask;
         if (!table[place]) {
-            found[count] = (distinct){key, count, 0};
+            found[count] = (gt_ranked){key, count, 0};
             table[place] = ++count;
         }
         found[table[place] - 1].count++;
         ranker->ranking.ranks[row] = table[place] - 1;
     }
     for (; row < n_rows; row++, count++) {
-        found[count] = (distinct){key_at(column, row), count, 1};
+        found[count] = (gt_ranked){key_at(column, row), count, 1};
         ranker->ranking.ranks[row] = count;
     }
     return count;
@@ -199,22 +136,21 @@ static void rank_column(void *data, size_t column, size_t lane) {
     const ranking_job *job = data;
     rank_space *ranker = &job->rankers[lane];
     tree_ranking *ranking = &ranker->ranking;
-    distinct *found = ranker->found;
+    gt_ranked *found = ranker->found;
     size_t count = find_distinct(view_column(job, column, ranking), ranker);
     if (ranking->rows) {
-        found[count] = (distinct){tree_number_key(0), (uint32_t)count,
-                                  (uint32_t)(job->rows->n_rows - ranking->n_listed)};
+        found[count] = (gt_ranked){gt_number_key(0), (uint32_t)count,
+                                   (uint32_t)(job->rows->n_rows - ranking->n_listed)};
         count++;
     }
-    sort_roughly(found, count, ranker->scratch, ranker->table);
-    insertion_sort(found, count);
+    gt_order(found, count);
     uint32_t rank = 0, n_equal = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t rises = found[i].key != found[i - (i > 0)].key;
         rank += rises;
         ranking->counts[rank] = n_equal = (n_equal & (rises - 1)) + found[i].count;
-        ranking->values[rank] = tree_key_number(found[i].key);
-        ranking->spare[found[i].id] = rank;
+        ranking->values[rank] = gt_key_number(found[i].key);
+        ranking->spare[found[i].row] = rank;
     }
     for (size_t row = 0; row < ranking->n_listed; row++)
         ranking->ranks[row] = ranking->spare[ranking->ranks[row]];
@@ -248,7 +184,7 @@ bool tree_rank_columns(gridtune_call *call, const gridtune_rows *rows,
                        .data = data};
     if (rows->starts && !gather_columns(call, rows, &job.columns))
         return false;
-    size_t lanes = tree_lanes(call, n * job.n_columns * STEPS_PER_VALUE, n * 5 * sizeof(distinct));
+    size_t lanes = tree_lanes(call, n * job.n_columns * STEPS_PER_VALUE, n * 5 * sizeof(gt_ranked));
     tree_arena arena = {call, GRIDTUNE_CALL, false};
     job.rankers = tree_take(&arena, lanes, sizeof *job.rankers);
     for (size_t lane = 0; !arena.failed && lane < lanes; lane++) {
@@ -259,8 +195,7 @@ bool tree_rank_columns(gridtune_call *call, const gridtune_rows *rows,
         ranker->ranking.spare = tree_take(&arena, n, sizeof(uint32_t));
         ranker->table =
             tree_take(&arena, (size_t)1 << table_bits_for(rows->n_rows), sizeof(uint32_t));
-        ranker->found = tree_take(&arena, n, sizeof(distinct));
-        ranker->scratch = tree_take(&arena, n, sizeof(distinct));
+        ranker->found = tree_take(&arena, 2 * n, sizeof(gt_ranked));
     }
     if (arena.failed)
         return false;

@@ -65,7 +65,7 @@ static void fill_keys(row_block *block, const gridtune_layout *layout, const dou
         uint64_t *keys = row_keys(block, row) + ABREAST;
         for (size_t column = 0; column < n_columns; column++) {
             double value = values[column];
-            uint64_t key = isnan(value) ? TREE_MISSING_KEY : tree_number_key(value);
+            uint64_t key = isnan(value) ? TREE_MISSING_KEY : gt_number_key(value);
             if (n_levels[column])
                 key =
                     value >= 0 && value < n_levels[column] ? (uint64_t)value + 1 : TREE_MISSING_KEY;
@@ -80,7 +80,7 @@ static void fill_keys(row_block *block, const gridtune_layout *layout, const dou
 static void zero_keys(uint64_t *keys, size_t n_rows, size_t n_slots) {
     for (size_t row = 0; row < n_rows; row += ABREAST, keys += n_slots * ABREAST)
         for (size_t i = ABREAST; i < n_slots * ABREAST; i++)
-            keys[i] = tree_number_key(0);
+            keys[i] = gt_number_key(0);
 }
 
 static void set_entries(const row_block *block, const gridtune_rows *rows, bool present) {
@@ -89,7 +89,7 @@ static void set_entries(const row_block *block, const gridtune_rows *rows, bool 
         uint64_t *keys = row_keys(block, row) + ABREAST;
         for (size_t e = starts[row]; e < starts[row + 1]; e++)
             keys[(size_t)rows->columns[e] * ABREAST] =
-                tree_number_key(present ? rows->entries[e] : 0);
+                gt_number_key(present ? rows->entries[e] : 0);
     }
 }
 

@@ -87,7 +87,7 @@ uint32_t tree_split_node(tree_builder *builder, uint32_t node, const tree_split 
         return link_children(builder, node, TREE_BY_LEVEL);
     }
     parent->cut = n_levels ? (uint64_t)fmin(fmax(ceil(split->threshold), 0), n_levels)
-                           : tree_number_key(split->threshold) - 1;
+                           : gt_number_key(split->threshold) - 1;
     return link_children(builder, node, split->missing_right ? TREE_MISSING_RIGHT : 0);
 }
 

@@ -3,6 +3,7 @@
 #ifndef PLUGINS_COMMON_TREE_TREE_H
 #define PLUGINS_COMMON_TREE_TREE_H
 
+#include "base/order.h"
 #include "common/tree/work.h"
 
 #include <string.h>
@@ -12,20 +13,6 @@
 enum {
     TREE_MISSING_KEY = 0
 };
-
-static inline uint64_t tree_number_key(double x) {
-    uint64_t bits;
-    x += 0.0; /* -0 is 0 */
-    memcpy(&bits, &x, sizeof bits);
-    return bits ^ (-(bits >> 63) | UINT64_C(1) << 63);
-}
-
-static inline double tree_key_number(uint64_t key) {
-    uint64_t bits = key ^ (((key >> 63) - 1) | UINT64_C(1) << 63);
-    double x;
-    memcpy(&x, &bits, sizeof x);
-    return x;
-}
 
 /* What a node predicts: a number or, among three or more classes, `count` class weights from the
  * tree's word `first` on. With a `count` of 0, `first` is the node's only class. */
@@ -102,7 +89,7 @@ static inline bool tree_set_has(const tree_node *node, uint64_t bit) {
 
 /* For a node that splits a numeric column: the least value that goes right. */
 static inline double tree_threshold(const tree_node *node) {
-    return tree_key_number(node->cut + 1);
+    return gt_key_number(node->cut + 1);
 }
 
 /* Adds the class shares of a value to `sums`. */

@@ -1,6 +1,6 @@
+#include "base/order.h"
 #include "base/random.h"
 #include "metric/curves.h"
-#include "metric/order.h"
 #include "metric/tally.h"
 #include "support/support.h"
 
@@ -299,7 +299,7 @@ TEST_EACH(ordering_is_stable_at_every_scale, 12) {
         double u = gt_random_unit(&random);
         double choices[] = {u - 0.5, floor(4 * u) * -0.0, 1 - u * 1e-13, exp(1400 * u - 700)};
         values[i] = choices[_i < 8 ? _i % 4 : (int)gt_random_below(&random, 4)];
-        items[i] = (gt_ranked){gt_order_key(values[i]), i};
+        items[i] = gt_ranked_of(values[i], i);
     }
     gt_order(items, n);
     size_t n_wrong = 0;
