@@ -147,9 +147,9 @@ def wrapped() -> list[Case]:
 
 
 def fresh() -> list[Case]:
-    """The headline's SVM grid on data that the solver was not tuned on."""
+    """The headline's SVM grid on other data. The solver was never tuned on the first three."""
     return [Case(f"ksvm {data}, 30 candidates", "ksvm", data, SVM_GRID, SVM_PEERS)
-            for data in ("cells", "digits", "mlc_churn", "hpc_data")]
+            for data in ("DNA", "stackoverflow", "wa_churn", "cells", "digits", "mlc_churn", "hpc_data")]
 
 
 def against_svm() -> list[Case]:

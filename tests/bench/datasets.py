@@ -22,6 +22,9 @@ IN_R = {
     "cells": ("modeldata", "class", ["case"]),
     "mlc_churn": ("modeldata", "churn", ["state"]),
     "hpc_data": ("modeldata", "class", []),
+    "DNA": ("mlbench", "Class", []),
+    "stackoverflow": ("modeldata", "Remote", []),
+    "wa_churn": ("modeldata", "churn", []),
     "Chicago": ("modeldata", "ridership", ["date"]),
 }
 
@@ -31,7 +34,7 @@ def from_r(name: str, folder: Path) -> pd.DataFrame:
     raw = folder / f"{name}.raw"
     subprocess.run(["Rscript", "-e", f"data({name}, package='{package}'); "
                     f"write.csv({name}, commandArgs(TRUE), row.names=FALSE)", raw], check=True)
-    table = pd.read_csv(raw).drop(columns=unused)
+    table = pd.read_csv(raw).drop(columns=unused).dropna()
     raw.unlink()
     table["y"] = table.pop(response)
     return table
