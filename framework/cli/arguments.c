@@ -149,9 +149,11 @@ static int check_order(const cli_call *call, const cli_job *job) {
                       call->command->name, call->command->operands);
 }
 
-/* A class's name can bring a "~" into values, but only after their "=". */
+/* A class's name can bring a "~" into values, but only after their "=", which is not that of a
+ * comparison such as ">=" or "==". */
 static bool is_formula(const char *word) {
-    return strchr(word, '~') && word[strcspn(word, "=~(`")] != '=';
+    const char *sign = word + strcspn(word, "=~(`<>!");
+    return strchr(word, '~') && (sign[0] != '=' || sign[1] == '=');
 }
 
 int cli_job_parse(cli_job *job, const cli_call *call, bool with_data) {

@@ -109,7 +109,7 @@ static bool read_in_unknown_p(const reader *self, const char *item, GError **err
 static bool read_numeric(const reader *self, const char *item, GError **error) {
     double number = 0;
     bool is_interval = gt_syntax_is_interval(item);
-    self->axis->several |= is_interval || strchr(item, ':');
+    self->axis->several |= is_interval || strpbrk(item, ":,");
     if (self->rule->words->len > 0 && g_ascii_isalpha(*item) && !is_interval &&
         !strpbrk(item, ":(") && !gt_syntax_amount(item, SOME_P, &number)) {
         g_autofree char *hint = gt_rule_suggest(self->rule, UINT64_MAX, item);

@@ -147,6 +147,10 @@ bool gt_syntax_range_part(const char *text, size_t p, double *number) {
     return true;
 }
 
+bool gt_range_oversteps(gt_range range) {
+    return range.step > fabs(range.to - range.from) && range.step > MAX(range.from, range.to);
+}
+
 static bool read_range(const char *item, const char *text, size_t p, gt_range *range,
                        GError **error) {
     g_auto(GStrv) parts = g_strsplit(text, ":", 4);
@@ -167,9 +171,7 @@ static bool read_range(const char *item, const char *text, size_t p, gt_range *r
     *range = (gt_range){.from = numbers[0], .to = numbers[1], .step = numbers[2]};
     if (n_parts == 2 && (range->from != floor(range->from) || range->to != floor(range->to)))
         return BAD(error, "\"%s\" has a fractional end and so needs a step: FROM:TO:STEP", item);
-    /* Such a range would be its first number alone, and was surely meant as FROM:STEP:TO. */
-    if (n_parts == 3 && range->step > fabs(range->to - range->from) &&
-        range->step > MAX(range->from, range->to))
+    if (n_parts == 3 && gt_range_oversteps(*range))
         return BAD(error, "\"%s\" has a step wider than itself; the order is FROM:TO:STEP", item);
     return true;
 }

@@ -32,6 +32,10 @@ typedef struct gt_range {
     double step;
 } gt_range;
 
+/* Whether the step is so wide that it was surely meant as an end or as a count. Such a range would
+ * be its first number alone. */
+bool gt_range_oversteps(gt_range range);
+
 /* Appends its doubles, stepping exactly in decimal; refuses more than `room`. */
 bool gt_range_append(const char *item, gt_range range, size_t room, GArray *numbers,
                      GError **error);

@@ -1,5 +1,6 @@
 #include "space/vector.h"
 
+#include "base/number.h"
 #include "space/list.h"
 
 #include <math.h>
@@ -72,6 +73,11 @@ static bool append_seq(const char *item, const char *text, size_t p, size_t room
     gt_range range = {.from = arguments[FROM],
                       .to = arguments[TO],
                       .step = isnan(arguments[BY]) ? 1 : arguments[BY]};
+    if (range.from != range.to && gt_range_oversteps(range))
+        return BAD(error,
+                   "\"%s\" has a step of %s, which is wider than itself; write seq(FROM, TO, by = "
+                   "STEP) or seq(FROM, TO, length.out = N)",
+                   item, gt_number_format(range.step).text);
     return gt_range_append(item, range, room, numbers, error);
 }
 

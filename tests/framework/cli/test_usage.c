@@ -97,6 +97,13 @@ TEST(a_tilde_in_values_makes_no_formula) {
     ck_assert_str_eq(text_at(json, "formula"), "y ~ x");
 }
 
+TEST(a_comparison_in_a_formula_makes_no_values) {
+    static const char *const formulas[] = {"y >= 5 ~ x", "y==5 ~ x", "y != 5 ~ x", "y<=5~x"};
+    for (size_t i = 0; i < G_N_ELEMENTS(formulas); i++)
+        assert_contains(shell("gridtune fit rpart %s '%s'", line_file(), formulas[i]).err,
+                        "comparisons go inside I()");
+}
+
 TEST(nothing_is_written_unless_asked_for) {
     OUTPUT("gridtune search dial %s 'y ~ x'", line_file());
     ck_assert_str_eq(OUTPUT("ls -A"), "line.csv\n");

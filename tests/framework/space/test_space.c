@@ -62,6 +62,11 @@ TEST(without_data_values_in_p_stay_words) {
                      "gamma=1/p; gamma=4/p");
 }
 
+TEST(a_sequence_brings_no_default_grid_however_short_it_is) {
+    ck_assert_str_eq(list_candidates(toy_space("cost=seq(5, 5)", binary)), "cost=5");
+    ck_assert(!toy_space("mtry=seq(1, p)", (gt_space_settings){0})->default_grid);
+}
+
 TEST(one_fit_refuses_several_values) {
     assert_contains(refusal_of("cost=1,2", (gt_space_settings){.single = true}),
                     "cost has several values");

@@ -125,6 +125,8 @@ static const struct {
     {"x=2**3", "powers as 10^-1:2"},
     {"x=seq(5)", "seq(FROM, TO, STEP)"},
     {"x=seq(1, 9, by=2, length=3)", "seq(FROM, TO, STEP)"},
+    {"x=seq(0.1, 1, 10)", "a step of 10, which is wider than itself"},
+    {"threshold=seq(0.1, 0.9)", "a step of 1, which is wider than itself"},
     {"x=seq(1, 9, 0)", "never reaches its end"},
     {"x=seq(1, 9, length=1e9)", "length.out from 2 to 10000"},
     {"x=2^c(seq(0, 0.6, 1e-6), seq(0, 0.6, 1e-6))", "limit of 1000000 values"},
