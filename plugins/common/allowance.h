@@ -5,7 +5,10 @@
 #include "common/work.h"
 
 /* False, after `fail`, if something is bound to outgrow the fit's memory. Small things are let by,
- * so that any allowance serves them. */
+ * so that any allowance serves them.
+ *
+ * `bytes` must not exceed the plugin's `estimate`. A fit shares the memory with others only while
+ * its estimate fits its share, so then the verdict does not depend on the number of workers. */
 static inline bool allowance_covers(gridtune_call *call, double bytes, const char *what,
                                     const char *remedy) {
     return bytes <= (double)larger(call->memory, (size_t)64 << 20) ||

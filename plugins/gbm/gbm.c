@@ -70,6 +70,21 @@ static gbm_settings settings_of(const gridtune_call *call, size_t n_rows) {
     };
 }
 
+static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
+    gbm_settings settings = settings_of(call, n_rows);
+    double n = (double)n_rows, n_listed = tree_n_listed(call->layout, n_rows, n_entries);
+    double width = (double)forest_width(call->layout), splits = (double)settings.max_splits;
+    double n_trees = (double)settings.n_rounds * width;
+    size_t n_cells = smaller(n_entries, call->layout->n_columns * TREE_MAX_BINS);
+    return (gridtune_demand){
+        .bytes = tree_bin_bytes(call->layout, n_rows, n_entries) + 3 * n_listed +
+                 n * (8 * width + 24) + n_trees * (80 + 48 * splits) +
+                 (double)gbm_grower_bytes(n_rows, n_cells, settings.max_splits),
+        .cost = n_trees * ((double)settings.n_bag / n * (double)n_entries * (1 + log2(splits) / 2) +
+                           splits * (double)n_cells + 8 * n),
+    };
+}
+
 static bool fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
     gbm_settings settings = settings_of(call, rows->n_rows);
     if (settings.n_bag < 2 * settings.min_rows)
@@ -77,8 +92,11 @@ static bool fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
                           "a sample of %zu of the %zu training rows cannot fill two leaves of "
                           "n.minobsinnode=%zu; lower that, or raise bag.fraction",
                           settings.n_bag, rows->n_rows, settings.min_rows);
-    *model = call->allocate(call, GRIDTUNE_MODEL, 1, sizeof(decision_forest));
-    return *model && gbm_boost(call, rows, &settings, *model);
+    decision_forest *trees = *model = call->allocate(call, GRIDTUNE_MODEL, 1, sizeof *trees);
+    if (!trees)
+        return false;
+    trees->foreseen_bytes = estimate(call, rows->n_rows, 0).bytes;
+    return gbm_boost(call, rows, &settings, trees);
 }
 
 static bool predict(gridtune_call *call, const void *model, const gridtune_rows *rows,
@@ -128,21 +146,6 @@ static bool describe(gridtune_call *call, const void *model) {
                 (double)forest_n_leaves(trees) / (double)trees->n_trees);
     call->print(call, "Predictors used:  %zu of %zu\n", n_used, n_columns);
     return true;
-}
-
-static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
-    gbm_settings settings = settings_of(call, n_rows);
-    double n = (double)n_rows, n_listed = tree_n_listed(call->layout, n_rows, n_entries);
-    double width = (double)forest_width(call->layout), splits = (double)settings.max_splits;
-    double n_trees = (double)settings.n_rounds * width;
-    size_t n_cells = smaller(n_entries, call->layout->n_columns * TREE_MAX_BINS);
-    return (gridtune_demand){
-        .bytes = tree_bin_bytes(call->layout, n_rows, n_entries) + 3 * n_listed +
-                 n * (8 * width + 24) + n_trees * (80 + 48 * splits) +
-                 (double)gbm_grower_bytes(n_rows, n_cells, settings.max_splits),
-        .cost = n_trees * ((double)settings.n_bag / n * (double)n_entries * (1 + log2(splits) / 2) +
-                           splits * (double)n_cells + 8 * n),
-    };
 }
 
 static const gridtune_citation citations[] = {

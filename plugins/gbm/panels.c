@@ -13,7 +13,7 @@ enum {
 static gbm_feature survey(const tree_bins *bins, size_t n_rows) {
     uint32_t counts[TREE_MAX_BINS];
     memset(counts, 0, bins->n_bins * sizeof *counts);
-    counts[0] = (uint32_t)n_rows - bins->n_listed;
+    counts[bins->unlisted_bin] = (uint32_t)n_rows - bins->n_listed;
     for (size_t i = 0; i < bins->n_listed; i++)
         counts[bins->codes[i]]++;
     gbm_feature feature = {.bins = bins, .n_bins = bins->n_bins};

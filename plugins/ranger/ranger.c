@@ -90,6 +90,29 @@ static ranger_settings settings_of(const gridtune_call *call, size_t n_rows) {
     };
 }
 
+/* On a response that is pure noise, which gives the largest trees. The constants are measured. */
+static double most_leaves(const ranger_settings *settings, double n_classes) {
+    double leaf_size = 1.2 + 0.36 * fmax(settings->min_node_size, 2.0 * settings->min_bucket - 1);
+    if (n_classes > 1)
+        leaf_size = fmax(leaf_size, 1.6 / (1 - 1 / n_classes));
+    return fmin((double)settings->sampling.n_draws / leaf_size + 1, exp2(settings->max_depth));
+}
+
+static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
+    ranger_settings settings = settings_of(call, n_rows);
+    double n_draws = (double)settings.sampling.n_draws, n_trees = (double)settings.n_trees;
+    double n_classes = (double)call->layout->n_classes,
+           n_leaves = most_leaves(&settings, n_classes);
+    double n_words = n_classes > 2 ? fmin(n_draws * log2(n_classes), 2 * n_leaves * n_classes) : 0;
+    double each = sizeof(decision_tree) + 2 * n_leaves * (sizeof(tree_node) + sizeof(tree_stats)) +
+                  n_words * sizeof(tree_word);
+    return (gridtune_demand){
+        .bytes = tree_bin_bytes(call->layout, n_rows, n_entries) +
+                 (double)ranger_grower_bytes(n_rows) + n_trees * (each + (double)n_rows),
+        .cost = n_trees * n_draws * log2(n_leaves + 1) * (double)(settings.mtry + 4),
+    };
+}
+
 static bool fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
     ranger_model *grown = *model = call->allocate(call, GRIDTUNE_MODEL, 1, sizeof *grown);
     if (!grown)
@@ -97,6 +120,7 @@ static bool fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
     grown->rows = *rows;
     grown->settings = settings_of(call, rows->n_rows);
     grown->settings.sampling.weights = rows->weights;
+    grown->forest.foreseen_bytes = estimate(call, rows->n_rows, 0).bytes;
     return ranger_grow(call, grown);
 }
 
@@ -131,29 +155,6 @@ static bool load(gridtune_call *call, const void *bytes, size_t size, void **mod
 
 static bool importance(gridtune_call *call, const void *model, double *of_columns) {
     return forest_importance(call, &((const ranger_model *)model)->forest, NULL, of_columns);
-}
-
-/* On a response that is pure noise, which gives the largest trees. The constants are measured. */
-static double most_leaves(const ranger_settings *settings, double n_classes) {
-    double leaf_size = 1.2 + 0.36 * fmax(settings->min_node_size, 2.0 * settings->min_bucket - 1);
-    if (n_classes > 1)
-        leaf_size = fmax(leaf_size, 1.6 / (1 - 1 / n_classes));
-    return fmin((double)settings->sampling.n_draws / leaf_size + 1, exp2(settings->max_depth));
-}
-
-static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
-    ranger_settings settings = settings_of(call, n_rows);
-    double n_draws = (double)settings.sampling.n_draws, n_trees = (double)settings.n_trees;
-    double n_classes = (double)call->layout->n_classes,
-           n_leaves = most_leaves(&settings, n_classes);
-    double n_words = n_classes > 2 ? fmin(n_draws * log2(n_classes), 2 * n_leaves * n_classes) : 0;
-    double each = sizeof(decision_tree) + 2 * n_leaves * (sizeof(tree_node) + sizeof(tree_stats)) +
-                  n_words * sizeof(tree_word);
-    return (gridtune_demand){
-        .bytes = tree_bin_bytes(call->layout, n_rows, n_entries) +
-                 (double)ranger_grower_bytes(n_rows) + n_trees * (each + (double)n_rows),
-        .cost = n_trees * n_draws * log2(n_leaves + 1) * (double)(settings.mtry + 4),
-    };
 }
 
 static const gridtune_citation citations[] = {

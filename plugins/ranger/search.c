@@ -176,7 +176,7 @@ ALWAYS_INLINE void bin_groups(const ranger_node *node, size_t first, size_t widt
         scan_groups(node, first + k, counts + k * room, width * room, best);
 }
 
-/* ---- Sparse rows. Bin 0 has what a feature's listed rows leave of the node. ---- */
+/* ---- Sparse rows. The bin of zero has what a feature's listed rows leave of the node. ---- */
 
 static void list_cells(const ranger_node *node, size_t feature, tree_cell *cells, leaders *best) {
     const tree_bins bins = *node->features[feature];
@@ -188,7 +188,7 @@ static void list_cells(const ranger_node *node, size_t feature, tree_cell *cells
     }
     if (!listed)
         return;
-    cells[0] += node->total - listed;
+    cells[bins.unlisted_bin] += node->total - listed;
     scan_cells(node, feature, cells, best);
 }
 
@@ -200,13 +200,13 @@ static void list_groups(const ranger_node *node, size_t feature, int32_t *counts
         tree_cell own = node->row_cells[bins.rows[i]];
         int32_t *of_group = counts + (size_t)tree_cell_sum(own) * room;
         of_group[bins.codes[i]] += tree_cell_weight(own);
-        of_group[0] -= tree_cell_weight(own);
+        of_group[bins.unlisted_bin] -= tree_cell_weight(own);
         any |= own;
     }
     if (!any)
         return;
     for (size_t group = 0; group < node->n_groups; group++)
-        counts[group * room] += (int32_t)node->group_sizes[group];
+        counts[group * room + bins.unlisted_bin] += (int32_t)node->group_sizes[group];
     scan_groups(node, feature, counts, room, best);
 }
 

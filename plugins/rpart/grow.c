@@ -33,6 +33,7 @@ typedef struct branch {
 typedef struct lane_space {
     rpart_scratch *scratch;
     rpart_entry *moved;
+    bool *is_listed;   /* by row; all false between uses */
     double best_score; /* that this lane has found for the node in hand */
 } lane_space;
 
@@ -167,8 +168,30 @@ static void for_each_span(rpart_grower *grower, span_work *on_span) {
              (n_spans + grower->spans_at_once - 1) / grower->spans_at_once, run_spans, grower);
 }
 
+/* A span as a search needs it, with no row left out but those of the lowest value. So if it has
+ * negative entries, it is copied to `moved` with the node's zeros put back. */
+static span searchable(const rpart_grower *grower, size_t s, const lane_space *own) {
+    const branch *at = &grower->at;
+    span list = at->spans[s];
+    uint32_t zero = grower->sorted->lists[list.feature].left_out_rank;
+    if (list.entries[0].rank >= zero)
+        return list;
+    size_t n_zeros = at->n_rows - list.count, next = 0;
+    for (size_t i = 0; i < list.count; i++) {
+        rpart_entry entry = list.entries[i];
+        own->is_listed[entry.row] = true;
+        own->moved[entry.rank < zero ? next++ : i + n_zeros] = entry;
+    }
+    for (size_t i = 0; i < at->n_rows; i++) {
+        if (!own->is_listed[at->rows[i]])
+            own->moved[next++] = (rpart_entry){at->rows[i], zero};
+        own->is_listed[at->rows[i]] = false;
+    }
+    return (span){own->moved, (uint32_t)at->n_rows, list.feature};
+}
+
 static void search_span(const rpart_grower *grower, size_t s, lane_space *own) {
-    span list = grower->at.spans[s];
+    span list = searchable(grower, s, own);
     rpart_choice choice =
         feature_of(grower, list).order == TREE_UNORDERED
             ? rpart_search_levels(&grower->search, list.entries, own->scratch, NULL, 0)
@@ -226,7 +249,7 @@ static double value_at(const rpart_grower *grower, rpart_entry entry, size_t col
 
 static void divide_in_order(rpart_grower *grower, size_t s, tree_split *split) {
     const branch *at = &grower->at;
-    span list = at->spans[s];
+    span list = searchable(grower, s, grower->spaces);
     tree_order order = feature_of(grower, list).order;
     size_t first_right = list.count - grower->choices[s].n_right;
     double right_weight = 0;
@@ -237,7 +260,7 @@ static void divide_in_order(rpart_grower *grower, size_t s, tree_split *split) {
         right_weight += rpart_weight(&grower->search, list.entries[i].row);
     }
     double below = first_right ? value_at(grower, list.entries[first_right - 1], split->column)
-                               : grower->sorted->lists[list.feature].lowest;
+                               : grower->sorted->lists[list.feature].left_out_value;
     split->threshold =
         tree_midpoint(below, value_at(grower, list.entries[first_right], split->column));
     bool had_missing = order == TREE_MISSING_FIRST
@@ -357,6 +380,7 @@ static bool make_room(rpart_grower *grower, branch *root) {
     grower->spaces = tree_take(&arena, grower->lanes, sizeof *grower->spaces);
     for (size_t lane = 0; !arena.failed && lane < grower->lanes; lane++) {
         grower->spaces[lane].moved = tree_take(&arena, n_rows, sizeof(rpart_entry));
+        grower->spaces[lane].is_listed = tree_take(&arena, n_rows, sizeof(bool));
         grower->spaces[lane].scratch = arena.failed ? NULL : rpart_scratch_new(call);
         arena.failed = !grower->spaces[lane].scratch;
     }

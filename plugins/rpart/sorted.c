@@ -19,15 +19,16 @@ static void sort_column(void *data, size_t column, const tree_ranking *ranking) 
     size_t feature = sorted->features.first[column], missing = ranking->n_values;
     tree_order order = sorted->features.items[feature].order;
     rpart_list *list = &sorted->lists[feature];
-    list_rows(ranking, order == TREE_UNORDERED ? SIZE_MAX : 0, list);
-    list->lowest = ranking->values[0];
+    list_rows(ranking, order == TREE_UNORDERED ? SIZE_MAX : ranking->unlisted_rank, list);
+    list->left_out_rank = ranking->unlisted_rank;
+    list->left_out_value = ranking->values[ranking->unlisted_rank];
     if (order == TREE_UNORDERED)
         for (rpart_entry *entry = list->entries; entry < list->entries + list->count; entry++)
             entry->rank = entry->rank == missing ? TREE_MISSING_KEY
                                                  : (uint32_t)ranking->values[entry->rank] + 1;
     if (order == TREE_MISSING_LAST) {
         list_rows(ranking, missing, list + 1);
-        list[1].lowest = -INFINITY;
+        list[1].left_out_value = -INFINITY;
     }
 }
 
@@ -41,9 +42,10 @@ const rpart_sorted *rpart_sorted_of(gridtune_call *call, const gridtune_rows *ro
     size_t n_listed = 0;
     for (size_t f = 0; f < count; f++)
         n_listed += sorted->features.items[f].n_listed;
+    double foreseen = tree_n_listed(call->layout, rows->n_rows, tree_n_entries(call->layout, rows));
     /* A fit has a copy. */
-    if (!allowance_covers(call, 2.0 * sizeof(rpart_entry) * (double)n_listed, "the sorted rows",
-                          "use fewer rows or columns"))
+    if (!allowance_covers(call, 2 * sizeof(rpart_entry) * fmin((double)n_listed, foreseen),
+                          "the sorted rows", "use fewer rows or columns"))
         return NULL;
     tree_arena arena = {call, GRIDTUNE_SPLIT, false};
     sorted->lists = tree_take(&arena, count, sizeof *sorted->lists);

@@ -1,5 +1,5 @@
 /* A split's rows, sorted once along each feature. A numeric feature leaves out the rows of its
- * lowest value, which in sparse data are most of them: a search from the top never needs them. */
+ * lowest value, which a search from the top never needs, or if it is mostly zeros, those. */
 #ifndef PLUGINS_RPART_SORTED_H
 #define PLUGINS_RPART_SORTED_H
 
@@ -13,8 +13,9 @@ typedef struct rpart_entry {
 typedef struct rpart_list {
     rpart_entry *entries;
     uint32_t count;
-    size_t n_before; /* entries in the lists before it */
-    double lowest;   /* the value of the rows left out */
+    uint32_t left_out_rank; /* any entry of a lower one is negative */
+    size_t n_before;        /* entries in the lists before it */
+    double left_out_value;
 } rpart_list;
 
 typedef struct rpart_sorted {

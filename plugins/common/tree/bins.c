@@ -136,6 +136,7 @@ static void bin_column(void *data, size_t column, const tree_ranking *ranking) {
     bins->n_bins = n_bins + (ranking->counts[ranking->n_values] > 0);
     for (size_t row = 0; row < ranking->n_listed; row++)
         bins->codes[row] = (uint8_t)ranking->spare[ranking->ranks[row]];
+    bins->unlisted_bin = ranking->spare[ranking->unlisted_rank];
     if (ranking->rows)
         memcpy(bins->rows, ranking->rows, ranking->n_listed * sizeof *bins->rows);
     if (bins->order == TREE_UNORDERED)
@@ -161,15 +162,16 @@ static bin_room room_for(tree_feature feature, size_t n_rows) {
         .codes = round_up(feature.n_listed, partly ? sizeof(double) : TREE_ROW_PADDING)};
 }
 
-static bool make_room(gridtune_call *call, size_t n_rows, tree_binned *binned) {
+static bool make_room(gridtune_call *call, const gridtune_rows *rows, tree_binned *binned) {
     const tree_features *features = &binned->features;
-    size_t n_bytes = 0, n_codes = 0;
+    size_t n_rows = rows->n_rows, n_bytes = 0, n_codes = 0;
     for (size_t f = 0; f < features->count; f++) {
         bin_room room = room_for(features->items[f], n_rows);
         n_bytes += 2 * room.range + room.rows;
         n_codes += room.codes;
     }
-    if (!allowance_covers(call, (double)(n_bytes + n_codes), "the binned rows",
+    double foreseen = tree_bin_bytes(call->layout, n_rows, tree_n_entries(call->layout, rows));
+    if (!allowance_covers(call, fmin((double)(n_bytes + n_codes), foreseen), "the binned rows",
                           "use fewer rows or columns"))
         return false;
     tree_arena arena = {call, GRIDTUNE_SPLIT, false};
@@ -203,7 +205,7 @@ const tree_binned *tree_binned_of(gridtune_call *call, const gridtune_rows *rows
         return binned;
     binning job = {binned, call->layout, rows->n_rows};
     return tree_list_features(call, rows, unordered_from, &binned->features) &&
-                   make_room(call, rows->n_rows, binned) &&
+                   make_room(call, rows, binned) &&
                    tree_rank_columns(call, rows, &binned->features, bin_column, &job)
                ? binned
                : NULL;
@@ -212,7 +214,7 @@ const tree_binned *tree_binned_of(gridtune_call *call, const gridtune_rows *rows
 const uint8_t *tree_codes(const tree_bins *bins, uint8_t *room, size_t n_rows) {
     if (!bins->rows)
         return bins->codes;
-    memset(room, 0, n_rows);
+    memset(room, (int)bins->unlisted_bin, n_rows);
     for (size_t i = 0; i < bins->n_listed; i++)
         room[bins->rows[i]] = bins->codes[i];
     return room;

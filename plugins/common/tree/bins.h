@@ -14,7 +14,8 @@ typedef struct tree_bins {
     tree_order order;
     uint32_t n_bins;
     uint32_t n_listed;
-    uint32_t *rows; /* as its ranking lists them; any other is in bin 0 */
+    uint32_t unlisted_bin;
+    uint32_t *rows; /* as its ranking lists them */
     uint8_t *codes; /* each listed row's bin */
     /* Ordered features: each bin's least and greatest value, infinite in the missing one. */
     double *low;

@@ -10,12 +10,11 @@ enum {
     STEPS_PER_VALUE = 15
 };
 
-/* Counts each column's missing values or, in sparse rows, which have none, its entries. A negative
- * entry counts for all the rows. */
+/* Counts each column's missing values or, in sparse rows, which have none, its entries. */
 static void survey_columns(const gridtune_rows *rows, size_t n_columns, uint64_t *counts) {
     if (rows->starts)
         for (size_t e = rows->starts[0]; e < rows->starts[rows->n_rows]; e++)
-            counts[rows->columns[e]] += rows->entries[e] < 0 ? rows->n_rows : 1;
+            counts[rows->columns[e]]++;
     else
         for (size_t row = 0; row < rows->n_rows; row++)
             for (size_t column = 0; column < n_columns; column++)
@@ -154,6 +153,7 @@ static void rank_column(void *data, size_t column, size_t lane) {
     }
     for (size_t row = 0; row < ranking->n_listed; row++)
         ranking->ranks[row] = ranking->spare[ranking->ranks[row]];
+    ranking->unlisted_rank = ranking->rows ? ranking->spare[count - 1] : 0;
     ranking->counts[rank + 1] = 0;
     ranking->n_values = rank + !isinf(ranking->values[rank]);
     job->visit(job->data, column, ranking);

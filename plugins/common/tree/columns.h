@@ -37,16 +37,16 @@ bool tree_list_features(gridtune_call *call, const gridtune_rows *rows, uint32_t
                         tree_features *features);
 
 /* One column's distinct values. Missing comes last, with rank `n_values`. A column of sparse rows
- * that is mostly zeros, and has nothing below them, lists only its entries: the rest have rank 0.
- */
+ * that is mostly zeros lists only its entries. */
 typedef struct tree_ranking {
     size_t n_values;
     double *values;   /* rising */
     uint32_t *counts; /* n_values + 1: rows of each rank */
     size_t n_listed;
-    const uint32_t *rows; /* those listed, rising; NULL if all are */
-    uint32_t *ranks;      /* of each listed row */
-    uint32_t *spare;      /* n_values + 1, for the visitor's use */
+    const uint32_t *rows;   /* those listed, rising; NULL if all are */
+    uint32_t *ranks;        /* of each listed row */
+    uint32_t unlisted_rank; /* of the others; 0 if there are none */
+    uint32_t *spare;        /* n_values + 1, for the visitor's use */
 } tree_ranking;
 
 /* Entry i of a list of rows that is NULL if it has them all. */
@@ -70,11 +70,15 @@ static inline bool tree_missing_right(tree_order order, bool had_missing, double
     return had_missing ? order == TREE_MISSING_LAST : right > left;
 }
 
-/* At most how many rows all the columns list, for an estimate. Sparse rows are taken to have no
- * negative entries. */
+/* At most how many rows all the columns list, for an estimate. */
 static inline double tree_n_listed(const gridtune_layout *layout, size_t n_rows, size_t n_entries) {
     return fmin((double)n_rows * (double)layout->n_columns,
                 TREE_ROWS_PER_ENTRY * (double)n_entries);
+}
+
+static inline size_t tree_n_entries(const gridtune_layout *layout, const gridtune_rows *rows) {
+    return rows->starts ? rows->starts[rows->n_rows] - rows->starts[0]
+                        : rows->n_rows * layout->n_columns;
 }
 
 size_t tree_max_levels(const gridtune_layout *layout);

@@ -40,10 +40,14 @@ bool forest_check_grown(gridtune_call *call, decision_forest *forest, size_t fir
             return out_of_memory(call);
         }
         forest->n_bytes += sizeof *forest->trees + tree_bytes(&forest->trees[t]);
+        /* Tree by tree, since how many grow together depends on the cores. */
+        double all = (double)forest->n_bytes / (double)(t + 1) * (double)forest->n_trees;
+        if (t + 1 < forest->n_trees &&
+            !allowance_covers(call, fmin(all, forest->foreseen_bytes), "the trees",
+                              "ask for fewer or smaller ones"))
+            return false;
     }
-    return end == forest->n_trees ||
-           allowance_covers(call, (double)forest->n_bytes / (double)end * (double)forest->n_trees,
-                            "the trees", "ask for fewer or smaller ones");
+    return true;
 }
 
 size_t forest_n_leaves(const decision_forest *forest) {

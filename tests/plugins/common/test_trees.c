@@ -217,8 +217,8 @@ TEST_EACH(importance_is_the_share_of_the_gain, N_MODELS) {
     ck_assert_double_eq_tol(number_at(model, "importance.b"), 10, 1e-3);
 }
 
-/* The same rows as a table and as LIBSVM text. Columns run from full to rare, and one has negative
- * entries. The text spells out some zeros. */
+/* The same rows as a table and as LIBSVM text. Columns run from full to rare, and of every three
+ * one is negative and one has both signs. The text spells out some zeros. */
 static void write_sparse_twins(int n_classes) {
     enum {
         N_COLUMNS = 40
@@ -230,7 +230,7 @@ static void write_sparse_twins(int n_classes) {
     for (int row = 0; row < 900; row++) {
         double x[N_COLUMNS], y = gt_random_unit(&random);
         for (size_t j = 0; j < N_COLUMNS; j++) {
-            double value = gt_random_unit(&random) - (j == 12 ? 0.5 : 0);
+            double value = gt_random_unit(&random) - 0.5 * (double)(j % 3);
             x[j] = gt_random_below(&random, j + 1) ? 0 : value;
             y += x[j] * (double)(j % 4);
         }
@@ -273,6 +273,32 @@ TEST_EACH(sparse_rows_stay_sparse, N_MODELS) {
                                          _i == 1 ? "mtry=200000" : ""),
                                   write_file("new.libsvm", "0 200000:1.5\n0 7:1\n"), false),
                   5, 1);
+}
+
+/* Stored for every row, these columns would take 250 MB or more. */
+TEST_EACH(negative_entries_stay_sparse, N_MODELS) {
+    GString *text = g_string_new(NULL);
+    for (int row = 0; row < 16000; row++)
+        g_string_append_printf(text, "%s %d:-1\n", row % 100 ? "1" : "5 1:-2", 2 + row);
+    ASSERT_VALUES(fit_and_predict(models[_i].name, save_text("signed.libsvm", text),
+                                  format("--task regression --memory 100M %s %s", models[_i].exact,
+                                         _i == 1 ? "mtry=16001" : ""),
+                                  write_file("new.libsvm", "0 1:-1.5\n0 1:-0.5\n"), false),
+                  5, 1);
+}
+
+/* Sets of 6,400 levels make the trees many times the size that gbm foresees, so two workers run
+ * although the trees of each outgrow its half of the memory. */
+TEST(a_fit_is_not_refused_for_sharing_the_memory) {
+    GString *rows = g_string_new("x,y\n");
+    for (int row = 0; row < 12800; row++)
+        g_string_append_printf(rows, "l%d,%d\n", row / 2, row / 2 * 7919 % 1000);
+    json_t *result = cli_json(
+        "search gbm %s 'y ~ x' --factors x n.trees=1800 shrinkage=0.00001 "
+        "interaction.depth=49 n.minobsinnode=1 bag.fraction=0.1 --as-given --cv 2 --no-refit "
+        "--memory 160M --workers 2",
+        save_text("levels.csv", rows));
+    ck_assert_str_eq(text_at(result, "candidates.0.status"), "ok");
 }
 
 /* Ten million trees of about a hundred bytes or more each. */
