@@ -14,11 +14,11 @@ typedef enum forest_kind {
 typedef struct decision_forest {
     decision_tree *trees;
     size_t n_trees;
-    size_t width;          /* sums for each row */
-    bool shares;           /* values are class weights, not numbers */
-    size_t n_bytes;        /* of the trees that forest_check_grown has seen */
-    double foreseen_bytes; /* the fit's `estimate`, for it to set; its trees are taken to need no
-                              more */
+    size_t width;   /* sums for each row */
+    bool shares;    /* values are class weights, not numbers */
+    size_t n_bytes; /* of the trees that forest_check_grown has seen */
+    /* The fit sets this from its `estimate`, and its trees are taken to need no more. */
+    double foreseen_bytes;
 } decision_forest;
 
 static inline size_t forest_width(const gridtune_layout *layout) {
