@@ -62,10 +62,11 @@ static bool ask(gt_crew *crew, const gt_plan *plan, const gt_survey *survey,
 bool gt_demand_survey(gt_crew *crew, const gt_entrant *entrant, gt_plan *plan, size_t n_rows,
                       size_t memory, size_t *n_at_once, gt_notes *notes, GError **error) {
     size_t n_neighbours = MIN(*n_at_once, crew->executor->n_neighbours);
-    double share = (double)n_rows / (double)crew->frame->n_rows;
+    /* A split of sparse rows may have far more than its share of the entries. */
+    size_t n_entries = MIN(entrant->shape.n_entries, n_rows * entrant->shape.n_columns);
     gt_survey survey = {.n_sets = plan->n_fits,
                         .n_rows = n_rows,
-                        .n_entries = (size_t)(share * (double)entrant->shape.n_entries),
+                        .n_entries = n_entries,
                         .n_columns = entrant->shape.n_columns,
                         .n_classes = crew->frame->design->n_classes,
                         .memory = gt_allowance(entrant, memory, n_neighbours),
@@ -83,7 +84,7 @@ bool gt_demand_survey(gt_crew *crew, const gt_entrant *entrant, gt_plan *plan, s
     most += (double)overhead(entrant);
     double room = floor((double)memory / most);
     if (room < (double)n_neighbours)
-        *n_at_once = (size_t)fmax(room, 1);
+        *n_at_once = (size_t)room;
     if (room < 1)
         gt_warn(notes, "memory",
                 "One fit of %s may need more memory than the run is allowed, so fits ran one at a "

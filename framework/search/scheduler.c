@@ -49,6 +49,7 @@ typedef struct batch {
     size_t n_busy;
     task *tasks;
     size_t allowance;
+    bool cramped; /* one fit may not have room, so a failure may not recur with more memory */
     double turn;
     mean cold_fit; /* seconds */
     mean warm_fit;
@@ -264,8 +265,9 @@ static bool hear_message(batch *run, task *one, gt_news *news, GError **error) {
     /* A plugin in this process fails when it sees that it was cancelled. */
     if (gt_monitor_stopped(run->crew->monitor))
         return true;
-    failure cause = {
-        .status = GT_FAILED, .reason = told->message, .lasting = told->code != GRIDTUNE_NO_MEMORY};
+    failure cause = {.status = GT_FAILED,
+                     .reason = told->message,
+                     .lasting = told->code != GRIDTUNE_NO_MEMORY && !run->cramped};
     return news->told == GT_TELL_FAILURE ? fail_fit(run, one, cause, error)
                                          : fail_cells(run, one, one->n_answered + 1, cause, error);
 }
@@ -331,6 +333,8 @@ static bool plan_batch(batch *run, GError **error) {
     if (!gt_demand_survey(crew, entrant, run->plan, most_train, run->scheduler->memory, &n_slots,
                           run->scheduler->notes, error))
         return false;
+    run->cramped = n_slots == 0;
+    n_slots = MAX(n_slots, 1);
     run->allowance =
         gt_allowance(entrant, run->scheduler->memory, MIN(n_slots, crew->executor->n_neighbours));
     run->turn = (crew->monitor->deadline - gt_now()) * (double)n_slots /

@@ -146,6 +146,14 @@ static int most_at_once(void) {
     return most;
 }
 
+TEST(a_fit_refused_for_memory_is_tried_again_on_resuming) {
+    const char *search = format(
+        "gridtune search gbm %s n.trees=10000000 n.minobsinnode=1 --as-given --out run --memory",
+        toy_data());
+    assert_contains(shell("%s 200M", search).err, "raise --memory");
+    assert_contains(shell("%s 400M", search).out, " run, for 1 candidate");
+}
+
 TEST(a_memory_limit_runs_fewer_large_fits_at_once) {
     g_setenv("WAYWARD_LOG", "log", TRUE);
     json_t *result = cli_json("search wayward %s x=1:6 sleep=0.05 megabytes=400 --workers 6 "
