@@ -88,7 +88,8 @@ static bool check_points(const gt_gathering *work, const gt_measure *measure) {
         size_t column = 0;
         if (step->operation != GT_PUSH_COLUMN || !gt_table_lookup(table, step->column, &column))
             continue;
-        for (size_t row = 0; row < table->n_rows; row++) {
+        for (size_t i = 0; i < work->frame->shown.n_rows; i++) {
+            size_t row = work->frame->shown.source_rows[i];
             if (gt_has_doubtful_point(gt_table_text(table, row, column))) {
                 gt_refuse_word(table, row, column, "", work->error);
                 return false;
