@@ -14,6 +14,16 @@ typedef struct relay {
     double last_activity;
 } relay;
 
+/* It frees the letter's bytes, which are too many to keep for the next letter. */
+static bool pass_frame(relay *self, gt_letter *letter, GError **error) {
+    gt_reader body = gt_letter_reader(letter);
+    gt_frame *frame = gt_frame_view(&body, error);
+    bool passed = frame && self->own->share(self->own, frame, error);
+    g_clear_pointer(&frame, gt_frame_free);
+    gt_writer_clear(&letter->bytes);
+    return passed;
+}
+
 static bool obey(relay *self, gt_letter *letter, GError **error) {
     gt_reader body = gt_letter_reader(letter);
     g_auto(gt_source) source = {0};
@@ -22,12 +32,8 @@ static bool obey(relay *self, gt_letter *letter, GError **error) {
     if (!self->own && !(self->own = gt_process_executor(1, error)))
         return false;
     switch (letter->kind) {
-    case GT_LETTER_SHARE: {
-        g_auto(gt_writer) bytes = letter->bytes; /* too large to keep for the next letter */
-        letter->bytes = (gt_writer){0};
-        g_autoptr(gt_frame) frame = gt_frame_view(&body, error);
-        return frame && self->own->share(self->own, frame, error);
-    }
+    case GT_LETTER_SHARE:
+        return pass_frame(self, letter, error);
     case GT_LETTER_START:
         self->own->stop(self->own, 0);
         return gt_source_find(gt_read_text(&body), &(gt_plugin_settings){0}, &source, error) &&
