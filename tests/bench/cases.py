@@ -19,6 +19,9 @@ class Case:
     environment: dict[str, str] = field(default_factory=dict)
     slack: float = 0.005  # how far the best scores may differ; for rmse, as a share
 
+    def is_regression(self) -> bool:
+        return self.data.startswith(("diabetes", "Chicago", "numbers"))
+
 
 def powers(base: float, first: int, last: int, step: int = 1) -> list[float]:
     return [base ** exponent for exponent in range(first, last + 1, step)]
@@ -141,7 +144,7 @@ def wrapped() -> list[Case]:
     library doing the same job."""
     cases = [replace(everywhere("lightgbm", f"{task}-100000x20", "large", False), peers=("LightGBM, refit",))
              for task in ("two", "many", "numbers")]
-    cases += [replace(everywhere("svm", f"{task}-10000x20", "large", False), peers=("scikit-learn",))
+    cases += [replace(everywhere("svm", f"{task}-10000x20", "large", False), peers=("svm-train",))
               for task in ("two", "numbers")]
     return [replace(case, name=f"{case.name}, same job") for case in cases]
 

@@ -5,17 +5,21 @@ docs/benchmarks.md says what it needs. The exit status is 1 if any answers diffe
 """
 
 import argparse
+import csv
 import json
 import os
 import re
+import statistics
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
-from itertools import groupby
+from itertools import groupby, product
 from pathlib import Path
 
 from cases import GROUPS, Case
-from ours import Timing, best_of, through_command, through_library
+from ours import Timing, best_of, holdout_files, run, through_command, through_library
 
 HERE = Path(__file__).resolve().parent
 R_PEERS = ("e1071", "rpart", "ranger", "glmnet")
@@ -50,21 +54,55 @@ class Peers:
         del self.servers[language]
         return None
 
+    def prepare_rows(self, model: str, tables: list[str]) -> list[str]:
+        """LIBSVM files of the tables' rows, as that model prepares them after a fit to the first."""
+        gridtune = self.build / "bin/gridtune"
+        run([gridtune, "fit", model, tables[0], "y ~ . - fold", "--save", "prepared.gtm"], self.folder, {})
+        for table in tables:
+            rows = run([gridtune, "export", "prepared.gtm", "--prepared", table], self.folder, {})[1]
+            (self.folder / f"{table}.prepared").write_text(rows)
+        return [f"{table}.prepared" for table in tables]
+
+    def libsvm_search(self, case: Case) -> Timing:
+        """LIBSVM's own programs on one holdout, two at a time, and then the final fit."""
+        tables = [*holdout_files(case.data, self.folder), f"{case.data}.csv"]
+        train, test, whole = self.prepare_rows("ksvm", tables)
+
+        def fit(values: tuple, rows: str) -> str:
+            cost, gamma = map(str, values)
+            run(["svm-train", "-q", "-s", "3" if case.is_regression() else "0", "-c", cost, "-g", gamma,
+                 rows, model := f"{cost}-{gamma}.model"], self.folder, {})
+            return model
+
+        def loss(values: tuple) -> float:
+            output = run(["svm-predict", test, fit(values, train), os.devnull], self.folder, {})[1]
+            number = float(re.findall(r"= ([\d.]+)", output)[0])
+            return number ** 0.5 if case.is_regression() else 1 - number / 100
+
+        started = time.perf_counter()
+        candidates = list(product(case.grid["cost"], case.grid["gamma"]))[::-1]  # the dearest first
+        with ThreadPoolExecutor(2) as pool:
+            least, winner = min(zip(pool.map(loss, candidates), candidates))
+        fit(winner, whole)
+        seconds = time.perf_counter() - started
+        if case.is_regression():  # the prepared response is standardised
+            with open(self.folder / tables[0]) as rows:
+                least *= statistics.stdev(float(row["y"]) for row in csv.DictReader(rows))
+        return Timing(seconds, least)
+
     def liblinear_search(self, case: Case) -> Timing:
-        """LIBLINEAR's own search over costs, on the rows as gridtune prepares them."""
-        gridtune, table = self.build / "bin/gridtune", f"{case.data}.csv"
-        best_of([gridtune, "fit", "linear", table, "y ~ . - fold", "--save", "linear.gtm"], self.folder, {})
-        with open(self.folder / "prepared.svm", "w") as rows:
-            subprocess.run([gridtune, "export", "linear.gtm", "--prepared", table], cwd=self.folder,
-                           stdout=rows, check=True)
+        """LIBLINEAR's own search over costs."""
+        (rows,) = self.prepare_rows("linear", [f"{case.data}.csv"])
         seconds, output, _ = best_of(
             ["liblinear-train", "-q", "-s", "0", "-B", "1", "-C", "-v", "5", "-c",
-             str(min(case.grid["cost"])), "prepared.svm"], self.folder, {})
+             str(min(case.grid["cost"])), rows], self.folder, {})
         return Timing(seconds, 1 - float(re.findall(r"accuracy = ([\d.]+)%", output)[-1]) / 100)
 
     def time(self, case: Case, peer: str) -> Timing | None:
         if peer == "gridtune svm":
             return measure(replace(case, model="svm"), self.build, self.folder)[0]
+        if peer == "svm-train":
+            return self.libsvm_search(case)
         if peer == "liblinear -C":
             return self.liblinear_search(case)
         # svm and ksvm have the same peers, and so have gbm and lightgbm.
@@ -89,11 +127,8 @@ class Row:
 
     def agrees(self) -> bool:
         scores = [self.ours.score] + ([self.library.score] if self.library else [])
-        slack = self.case.slack * (self.peer.score if self.is_regression() else 1)
+        slack = self.case.slack * (self.peer.score if self.case.is_regression() else 1)
         return len(set(scores)) == 1 and abs(scores[0] - self.peer.score) <= slack
-
-    def is_regression(self) -> bool:
-        return self.case.data.startswith(("diabetes", "Chicago", "numbers"))
 
     def __str__(self) -> str:
         split = ", holdout" if self.case.splits == "holdout" and "holdout" not in self.case.name else ""
