@@ -146,6 +146,7 @@ def wrapped() -> list[Case]:
              for task in ("two", "many", "numbers")]
     cases += [replace(everywhere("svm", f"{task}-10000x20", "large", False), peers=("svm-train",))
               for task in ("two", "numbers")]
+    cases += [replace(case, peers=("LightGBM, refit",)) for case in sparse() if case.model == "lightgbm"]
     return [replace(case, name=f"{case.name}, same job") for case in cases]
 
 
@@ -153,6 +154,16 @@ def fresh() -> list[Case]:
     """The headline's SVM grid on other data. The solver was never tuned on the first three."""
     return [Case(f"ksvm {data}, 30 candidates", "ksvm", data, SVM_GRID, SVM_PEERS)
             for data in ("DNA", "stackoverflow", "wa_churn", "cells", "digits", "mlc_churn", "hpc_data")]
+
+
+def unseen() -> list[Case]:
+    """The other models and the reader, on data that was never profiled. Not every peer codes factors
+    alike, so the table with one goes only to those that do."""
+    models = {"DNA": ("svm", "linear", "glm", "rpart", "ranger", "gbm", "lightgbm", "knn"),
+              "stackoverflow": ("linear", "rpart", "knn")}
+    return [everywhere(model, data, "middling", regression=False)
+            for data, names in models.items() for model in names] + [
+        Case(f"read {data}", "", data, {}, ("pandas",), job="read") for data in ("DNA", "wa_churn")]
 
 
 def against_svm() -> list[Case]:
@@ -231,7 +242,7 @@ def growth() -> list[Case]:
     return cases
 
 
-GROUPS = {"headline": headline, "fresh": fresh, "matrix": matrix, "sparse": sparse,
-          "penalties": penalties, "wrapped": wrapped,
+GROUPS = {"headline": headline, "fresh": fresh, "unseen": unseen, "matrix": matrix,
+          "sparse": sparse, "penalties": penalties, "wrapped": wrapped,
           "ksvm-against-svm": against_svm,
           "features": features, "handling": handling, "commands": commands, "growth": growth}
