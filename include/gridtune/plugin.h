@@ -316,6 +316,50 @@ struct gridtune_call {
     void (*set_last_words)(gridtune_call *call, const char *text);
 };
 
+/* ---- What the model string "auto" should try ---- */
+
+/* Some candidates that are worth trying. Only `promise` and `seconds` are required. */
+typedef struct gridtune_suggestion {
+    /* NULL for the plugin itself, or a chain: "normalize+NAME". If a part is not installed, the
+     * suggestion is left out. */
+    const char *model;
+    /* From 0 to 1: its claim on the time. The best model for most tables has 1. */
+    double promise;
+    /* For all its fits on the problem's rows, with probabilities, on one core of a recent CPU. */
+    double seconds;
+    /* It is a space to draw from, again and again, once the model's other suggestions have been
+     * tried. A draw has one value of each parameter, but all those that one fit answers. */
+    bool is_space;
+    /* A GRIDTUNE_HIGHEST integer that the time is proportional to. Its one value is a first guess:
+     * the host tries lower ones too, and goes higher while the held-out loss falls. */
+    const char *rounds;
+    /* With `rounds`: a step size, such that twice the step needs half the rounds. The host raises
+     * it where time is short, up to `max_rate`. */
+    const char *rate;
+    double max_rate;
+} gridtune_suggestion;
+
+/* The table that "auto" was given. */
+typedef struct gridtune_problem gridtune_problem;
+struct gridtune_problem {
+    size_t size; /* of this struct, as the host knows it */
+    size_t n_rows;
+    size_t n_predictors; /* the columns under GRIDTUNE_FACTORS */
+    size_t n_columns;    /* the columns without it, with factors as indicators */
+    size_t n_entries;    /* rows times predictors or, if sparse, those that are stored */
+    size_t n_classes;    /* 0 in a regression */
+    size_t n_factors;
+    size_t max_levels; /* of any factor */
+    bool is_sparse;
+    double response_spread; /* a numeric response's standard deviation, roughly; otherwise 1 */
+    const char *metric;     /* the one that selects, as it is typed */
+
+    /* Adds a suggestion, after the better ones for the same model. The format gives its values in
+     * the command line's syntax, and every combination of them is tried. Texts are copied. */
+    void (*suggest)(gridtune_problem *problem, const gridtune_suggestion *suggestion,
+                    const char *format, ...) GRIDTUNE_PRINTF(3, 4);
+};
+
 /* ---- The table ---- */
 
 enum {
@@ -446,6 +490,10 @@ typedef struct gridtune_plugin {
      * Its rows are never sparse. */
     bool (*resample)(gridtune_call *call, const gridtune_rows *rows, const gridtune_draw **draws,
                      size_t *n_draws);
+
+    /* For a model or a step: tells "auto" what to try, by calls of `problem->suggest`. Without it,
+     * "auto" leaves the plugin out. It may depend on the problem alone. */
+    void (*suggest)(gridtune_problem *problem);
 } gridtune_plugin;
 
 #define GRIDTUNE_PLUGIN_HEAD                                                                       \
