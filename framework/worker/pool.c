@@ -27,6 +27,11 @@ typedef struct pool_slot {
     char last_words[512]; /* the plugin's, since its last reply */
 } pool_slot;
 
+typedef struct slot_plugin {
+    const gt_source *source;
+    gt_plugin_info **info;
+} slot_plugin;
+
 /* An executor, opened when a plugin first needs it. */
 typedef struct backend {
     gt_executor *executor;
@@ -39,12 +44,10 @@ struct gt_worker_pool {
     backend local;
     backend remote;
 
-    /* For the plugin in use. */
-    const gt_source *source;
-    gt_plugin_info **info;
-    backend *backend;
+    backend *backend; /* the one in use */
     size_t n_slots;
     pool_slot *slots;
+    slot_plugin *plugins; /* for each slot */
 
     char *reason; /* of the last loss */
 };
@@ -66,6 +69,7 @@ void gt_worker_pool_free(gt_worker_pool *pool) {
     close_backend(&pool->local);
     close_backend(&pool->remote);
     g_free(pool->slots);
+    g_free(pool->plugins);
     g_free(pool->reason);
     g_free(pool);
 }
@@ -79,13 +83,13 @@ void gt_worker_pool_set_timeout(gt_worker_pool *pool, double seconds) {
 }
 
 void gt_worker_pool_detach(gt_worker_pool *pool) {
-    for (size_t slot = 0; slot < pool->n_slots; slot++)
+    for (size_t slot = 0; slot < pool->n_slots; slot++) {
         if (pool->slots[slot].state == STARTING)
             gt_worker_pool_stop(pool, slot);
+        pool->plugins[slot] = (slot_plugin){0};
+    }
     pool->settings = (gt_pool_settings){0};
     pool->frame = NULL;
-    pool->source = NULL;
-    pool->info = NULL;
 }
 
 gt_capacity gt_worker_pool_capacity(const gt_worker_pool *pool) {
@@ -119,7 +123,7 @@ bool gt_worker_pool_start(gt_worker_pool *pool, size_t slot, GError **error) {
         return true;
     pool->slots[slot].state = STARTING;
     pool->slots[slot].last_activity = gt_now();
-    return executor->start(executor->state, slot, pool->source, error);
+    return executor->start(executor->state, slot, pool->plugins[slot].source, error);
 }
 
 void gt_worker_pool_stop(gt_worker_pool *pool, size_t slot) {
@@ -128,6 +132,14 @@ void gt_worker_pool_stop(gt_worker_pool *pool, size_t slot) {
     const gt_executor *executor = pool->backend->executor;
     executor->stop(executor->state, slot);
     pool->slots[slot] = (pool_slot){.n_restarts = pool->slots[slot].n_restarts};
+}
+
+void gt_worker_pool_stop_all(gt_worker_pool *pool) {
+    for (size_t slot = 0; slot < pool->n_slots; slot++) {
+        gt_worker_pool_stop(pool, slot);
+        pool->slots[slot] = (pool_slot){0};
+        pool->plugins[slot] = (slot_plugin){0};
+    }
 }
 
 bool gt_worker_pool_is_idle(const gt_worker_pool *pool, size_t slot) {
@@ -178,10 +190,11 @@ static void grant_cores(const gt_worker_pool *pool) {
 
 /* ---- Events ---- */
 
-static const char *plugin_name(const gt_worker_pool *pool) {
-    if (pool->source->program)
-        return pool->source->served_name;
-    return pool->source->table ? pool->source->table->name : pool->source->path;
+static const char *plugin_name(const gt_worker_pool *pool, size_t slot) {
+    const gt_source *source = pool->plugins[slot].source;
+    if (source->program)
+        return source->served_name;
+    return source->table ? source->table->name : source->path;
 }
 
 /* The file may have been replaced since the first runner loaded it, or differ between machines. */
@@ -205,9 +218,10 @@ static bool take_first_reply(gt_worker_pool *pool, size_t slot, gt_reader messag
     if (!info)
         return false;
     pool->slots[slot] = (pool_slot){.state = IDLE};
-    if (*pool->info)
-        return check_same_plugin(*pool->info, info, slot, error);
-    *pool->info = g_steal_pointer(&info);
+    gt_plugin_info **known = pool->plugins[slot].info;
+    if (*known)
+        return check_same_plugin(*known, info, slot, error);
+    *known = g_steal_pointer(&info);
     return true;
 }
 
@@ -215,8 +229,8 @@ static bool handle_starting(gt_worker_pool *pool, const gt_event *event, GError 
     if (event->kind == GT_EVENT_MESSAGE)
         return take_first_reply(pool, event->slot, event->message, error);
     if (event->kind == GT_EVENT_CRASH || pool->slots[event->slot].n_restarts++ == MAX_RESTARTS)
-        return GT_FAIL(error, GRIDTUNE_BAD_PLUGIN, "cannot load %s: %s", plugin_name(pool),
-                       event->reason);
+        return GT_FAIL(error, GRIDTUNE_BAD_PLUGIN, "cannot load %s: %s",
+                       plugin_name(pool, event->slot), event->reason);
     gt_worker_pool_stop(pool, event->slot);
     return true;
 }
@@ -250,9 +264,10 @@ static gt_pool_event handle_busy(gt_worker_pool *pool, const gt_event *event) {
     return reply;
 }
 
-static double time_limit(const gt_worker_pool *pool, slot_state state) {
+static double time_limit(const gt_worker_pool *pool, size_t slot) {
+    slot_state state = pool->slots[slot].state;
     if (state == STARTING)
-        return pool->source->program ? PROGRAM_LOADING_SECONDS : LOADING_SECONDS;
+        return pool->plugins[slot].source->program ? PROGRAM_LOADING_SECONDS : LOADING_SECONDS;
     if (state == BUSY && pool->settings.timeout > 0)
         return pool->settings.timeout;
     return INFINITY;
@@ -262,7 +277,7 @@ static double time_limit(const gt_worker_pool *pool, slot_state state) {
 static double first_deadline(const gt_worker_pool *pool, size_t *slot) {
     double first = INFINITY;
     for (size_t i = 0; i < pool->n_slots; i++) {
-        double deadline = pool->slots[i].last_activity + time_limit(pool, pool->slots[i].state);
+        double deadline = pool->slots[i].last_activity + time_limit(pool, i);
         if (deadline < first) {
             first = deadline;
             *slot = i;
@@ -272,10 +287,10 @@ static double first_deadline(const gt_worker_pool *pool, size_t *slot) {
 }
 
 static bool time_out(gt_worker_pool *pool, size_t slot, gt_pool_event *event, GError **error) {
-    double limit = time_limit(pool, pool->slots[slot].state);
+    double limit = time_limit(pool, slot);
     if (pool->slots[slot].state == STARTING)
         return GT_FAIL(error, GRIDTUNE_BAD_PLUGIN, "%s had not loaded after %g s",
-                       plugin_name(pool), limit);
+                       plugin_name(pool, slot), limit);
     char *reason = g_strdup_printf("timed out after %g s", limit);
     *event = lose_runner(pool, slot, GT_POOL_TIMEOUT, reason);
     return true;
@@ -377,10 +392,8 @@ static gt_executor *open_executor(gt_worker_pool *pool, bool local, GError **err
     return gt_process_executor(MAX(settings->n_workers, 1), error);
 }
 
-static bool switch_plugin(gt_worker_pool *pool, const gt_source *source, gt_plugin_info **info,
-                          GError **error) {
-    for (size_t slot = 0; slot < pool->n_slots; slot++)
-        gt_worker_pool_stop(pool, slot);
+static bool switch_backend(gt_worker_pool *pool, const gt_source *source, GError **error) {
+    gt_worker_pool_stop_all(pool);
     bool local = gt_runs_in_caller(source, pool->settings.n_workers);
     backend *place = local ? &pool->local : &pool->remote;
     if (!place->executor)
@@ -388,18 +401,39 @@ static bool switch_plugin(gt_worker_pool *pool, const gt_source *source, gt_plug
     if (!place->executor)
         return false;
     g_free(pool->slots);
+    g_free(pool->plugins);
     pool->backend = place;
     pool->n_slots = place->executor->capacity.n_slots;
     pool->slots = g_new0(pool_slot, pool->n_slots);
-    pool->source = source;
-    pool->info = info;
+    pool->plugins = g_new0(slot_plugin, pool->n_slots);
     return true;
+}
+
+static void switch_plugin(gt_worker_pool *pool, size_t slot, slot_plugin plugin) {
+    if (pool->plugins[slot].source == plugin.source)
+        return;
+    gt_worker_pool_stop(pool, slot);
+    pool->slots[slot] = (pool_slot){0};
+    pool->plugins[slot] = plugin;
+}
+
+bool gt_worker_pool_can_assign(const gt_worker_pool *pool, const gt_source *source) {
+    bool local = gt_runs_in_caller(source, pool->settings.n_workers);
+    return pool->backend == (local ? &pool->local : &pool->remote);
+}
+
+bool gt_worker_pool_assign(gt_worker_pool *pool, size_t slot, const gt_source *source,
+                           gt_plugin_info **info, GError **error) {
+    switch_plugin(pool, slot, (slot_plugin){source, info});
+    return gt_worker_pool_start(pool, slot, error);
 }
 
 bool gt_worker_pool_use(gt_worker_pool *pool, const gt_source *source, gt_plugin_info **info,
                         size_t n_runners, GError **error) {
-    if (source != pool->source && !switch_plugin(pool, source, info, error))
+    if (!gt_worker_pool_can_assign(pool, source) && !switch_backend(pool, source, error))
         return false;
+    for (size_t slot = 0; slot < pool->n_slots; slot++)
+        switch_plugin(pool, slot, (slot_plugin){source, info});
     for (size_t slot = 0; slot < MIN(n_runners, pool->n_slots); slot++)
         if (!gt_worker_pool_start(pool, slot, error))
             return false;

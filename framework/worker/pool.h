@@ -1,5 +1,5 @@
-/* The runners of one search, all with the same plugin at any time. The pool starts them, knows
- * which are busy, ends those that take too long, and reports replies and losses as events.
+/* The runners of one search, each with one plugin. The pool starts them, knows which are busy, ends
+ * those that take too long, and reports replies and losses as events.
  *
  *     empty --start--> starting --its plugin has loaded--> idle --submit--> busy --release--> idle
  *
@@ -40,10 +40,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_worker_pool, gt_worker_pool_free)
 void gt_worker_pool_set_frame(gt_worker_pool *pool, const gt_frame *frame);
 void gt_worker_pool_set_timeout(gt_worker_pool *pool, double seconds);
 
-/* Switches to a plugin, and starts up to `n_runners` of it. If `*info` is NULL, it waits for the
- * first of them and sets it. Both pointers are kept. */
+/* Switches every slot to a plugin, and starts up to `n_runners` of it. If `*info` is NULL, it waits
+ * for the first of them and sets it. Both pointers are kept. */
 bool gt_worker_pool_use(gt_worker_pool *pool, const gt_source *source, gt_plugin_info **info,
                         size_t n_runners, GError **error);
+
+/* Switches one slot to a plugin that has been loaded before, and starts its runner if need be. The
+ * other slots go on with theirs. The plugin must be one that gt_worker_pool_can_assign allows. */
+bool gt_worker_pool_assign(gt_worker_pool *pool, size_t slot, const gt_source *source,
+                           gt_plugin_info **info, GError **error);
+/* Whether the plugin runs where the one in use does: in workers, or in this process. */
+bool gt_worker_pool_can_assign(const gt_worker_pool *pool, const gt_source *source);
+
+/* Stops every runner, so that the sources that the pool was given can be freed. */
+void gt_worker_pool_stop_all(gt_worker_pool *pool);
 
 /* Drops every pointer that the pool was given, so that it can outlive its search. Its runners go on
  * answering, with no time limit, but none can be started. */
