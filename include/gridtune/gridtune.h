@@ -427,6 +427,14 @@ const gridtune_warning *gridtune_prediction_warning(const gridtune_prediction *p
                                                     size_t index);
 void gridtune_prediction_free(gridtune_prediction *prediction);
 
+/* Predicts one row with no table. `row` has a number for each of the "variables" in the model's
+ * record: its value, a level's place among its "levels" from 0, or NaN if it is missing. `value`
+ * gets the response or the class's number, and `probabilities` one for each class; either may be
+ * NULL. It refuses a model of sparse rows, offsets, dates or amounts. */
+gridtune_status gridtune_predict_row(const gridtune_model *model, size_t n_variables,
+                                     const double *row, double *value, double *probabilities,
+                                     gridtune_error **error);
+
 /* ---- Reports ----
  *
  * These calls give their output to `write`, in pieces; if it returns false they stop, with
