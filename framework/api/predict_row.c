@@ -39,7 +39,8 @@ static bool predict_row(const gt_model *model, size_t n_variables, const double 
         if (!is_allowed(design, v, row[v]))
             return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "the model does not take %g for %s", row[v],
                            gt_quote(gt_expression_name(design->dense[v].expression)).text);
-        counts[v].n_missing = isnan(row[v]) != 0;
+        if (isnan(row[v]))
+            counts[v].n_missing = 1;
     }
     gt_frame frame = {.design = design,
                       .n_rows = 1,
