@@ -360,6 +360,35 @@ struct gridtune_problem {
                     const char *format, ...) GRIDTUNE_PRINTF(3, 4);
 };
 
+/* ---- Explanations ---- */
+
+/* What a row's Shapley values add up to, with the base. A row's offset is left out. */
+typedef enum gridtune_total {
+    GRIDTUNE_TOTAL_NONE,         /* this model has no exact values, so the host samples them */
+    GRIDTUNE_TOTAL_RESPONSE,     /* as `predict` writes it */
+    GRIDTUNE_TOTAL_LOG_RESPONSE, /* the logarithm of that */
+    /* Of the class. Among three or more: its score, where the scores' softmax is the probabilities.
+     */
+    GRIDTUNE_TOTAL_LOG_ODDS,
+    GRIDTUNE_TOTAL_PROBABILITY, /* of the class */
+    GRIDTUNE_TOTAL_MARGIN       /* any other score that is higher for rows more like the class */
+} gridtune_total;
+
+/* What `explain` is asked, and where it answers. */
+typedef struct gridtune_shapley {
+    size_t n_predictors;
+    /* For each column, the user's predictor that it comes from. A predictor's columns are known or
+     * unknown together. */
+    const uint32_t *predictor_of;
+    const double *means; /* of each column, over the training rows that have a value */
+    size_t label;        /* the class to explain; always 1 of two, and 0 in a regression */
+
+    /* These arrive zeroed. */
+    double *values; /* n_rows by n_predictors */
+    double base;    /* the total where no predictor is known */
+    gridtune_total total;
+} gridtune_shapley;
+
 /* ---- The table ---- */
 
 enum {
@@ -494,6 +523,10 @@ typedef struct gridtune_plugin {
     /* For a model or a step: tells "auto" what to try, by calls of `problem->suggest`. Without it,
      * "auto" leaves the plugin out. It may depend on the problem alone. */
     void (*suggest)(gridtune_problem *problem);
+
+    /* Gives exact Shapley values, for a loaded model. Without it the host samples them. */
+    bool (*explain)(gridtune_call *call, const void *model, const gridtune_rows *rows,
+                    gridtune_shapley *shapley);
 } gridtune_plugin;
 
 #define GRIDTUNE_PLUGIN_HEAD                                                                       \
