@@ -1,6 +1,7 @@
 /* The public calls that save, load, describe and use a model. */
 #include "api/entry.h"
 #include "api/record.h"
+#include "base/memory.h"
 #include "data/frame/variable_spec.h"
 #include "data/load/load.h"
 #include "options/cancel.h"
@@ -10,6 +11,7 @@
 
 struct gridtune_prediction {
     gt_predictions predictions;
+    double *bounds; /* each row's lower end, and then each row's upper; may be NULL */
     gt_notes notes;
 };
 
@@ -134,8 +136,27 @@ void gridtune_model_free(gridtune_model *model) {
     gt_model_free(model);
 }
 
+/* The predictions must still be on the fitted scale. */
+static bool add_bounds(gridtune_prediction *prediction, const gt_design *design, double margin,
+                       GError **error) {
+    size_t n_rows = prediction->predictions.n_rows;
+    prediction->bounds = GT_NEW(double, 2 * n_rows, error);
+    if (!prediction->bounds)
+        return false;
+    for (size_t i = 0; i < n_rows; i++) {
+        double value = prediction->predictions.numbers[i];
+        prediction->bounds[i] = gt_design_original_scale(design, value - margin);
+        prediction->bounds[n_rows + i] = gt_design_original_scale(design, value + margin);
+    }
+    return true;
+}
+
 static bool predict(const gt_model *model, const gt_table *table, const gt_options *options,
                     gridtune_prediction *prediction, GError **error) {
+    double margin = 0;
+    if (options->interval > 0 &&
+        !gt_residuals_margin(model->residuals, model->design, options->interval, &margin, error))
+        return false;
     g_autoptr(gt_frame) frame =
         gt_frame_apply(model->design, table, false, &prediction->notes, error);
     gt_predictions *predicted = &prediction->predictions;
@@ -144,6 +165,8 @@ static bool predict(const gt_model *model, const gt_table *table, const gt_optio
     if (!gt_model_predict(model, frame, options->probabilities ? GT_OUTPUT_PROBABILITIES : 0,
                           options->threshold, options->workers, gt_canceller_of(options->cancel),
                           predicted, error))
+        return false;
+    if (options->interval > 0 && !add_bounds(prediction, model->design, margin, error))
         return false;
     for (size_t i = 0; model->design->response_scale && i < predicted->n_rows; i++)
         predicted->numbers[i] = gt_design_original_scale(model->design, predicted->numbers[i]);
@@ -171,6 +194,14 @@ const double *gridtune_prediction_probabilities(const gridtune_prediction *predi
     return gt_predictions_parts(prediction->predictions).probabilities;
 }
 
+const double *gridtune_prediction_lower(const gridtune_prediction *prediction) {
+    return prediction->bounds;
+}
+
+const double *gridtune_prediction_upper(const gridtune_prediction *prediction) {
+    return prediction->bounds ? prediction->bounds + prediction->predictions.n_rows : NULL;
+}
+
 const gridtune_warning *gridtune_prediction_warning(const gridtune_prediction *prediction,
                                                     size_t index) {
     return gt_note_at(prediction->notes.warnings, index);
@@ -180,6 +211,7 @@ void gridtune_prediction_free(gridtune_prediction *prediction) {
     if (!prediction)
         return;
     g_free(prediction->predictions.numbers);
+    g_free(prediction->bounds);
     gt_notes_clear(&prediction->notes);
     g_free(prediction);
 }

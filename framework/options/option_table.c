@@ -143,6 +143,9 @@ static const gt_option table[] = {
 
     OPTION("probabilities", NULL, IN("Predicting", "predict"), "add a column prob_CLASS for each class",
            SWITCH(probabilities)),
+    OPTION("interval", "LEVEL", IN("Predicting", "predict"),
+           "add the columns lower and upper, between which this\nshare of new responses lie, as 0.9",
+           FIELD(FRACTION, interval)),
     OPTION("threshold", "P", IN("Predicting", "predict score"),
            "the probability at which the positive class is\nchosen, in place of the model's own rule",
            FIELD(PROBABILITY, threshold)),

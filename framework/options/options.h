@@ -49,6 +49,7 @@ typedef struct gridtune_options {
     size_t outer;
 
     char *metric;
+    char *costs;
     GArray *own_metrics; /* of gridtune_metric */
     bool maximize;       /* the first score of a plugin that scores itself */
     gt_selection select;
@@ -84,8 +85,9 @@ typedef struct gridtune_options {
     char *out;
     bool force;
 
-    bool probabilities; /* these three are for predicting */
-    double threshold;   /* defaults to NaN */
+    bool probabilities; /* these four are for predicting */
+    double interval;
+    double threshold; /* defaults to NaN */
     char *keep;
 
     gt_style style;

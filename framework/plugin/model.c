@@ -236,6 +236,7 @@ void gt_model_free(gt_model *model) {
     json_decref(model->training);
     json_decref(model->params);
     g_free(model->importance);
+    g_free(model->residuals);
     g_free(model->description);
     g_clear_pointer(&model->recipe, gt_recipe_free);
     g_clear_pointer(&model->design, gt_design_unref);

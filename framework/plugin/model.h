@@ -4,6 +4,7 @@
 #ifndef GT_PLUGIN_MODEL_H
 #define GT_PLUGIN_MODEL_H
 
+#include "metric/residuals.h"
 #include "plugin/host.h"
 #include "space/schema/schema.h"
 
@@ -36,6 +37,7 @@ struct gridtune_model {
     double *importance;         /* for each prepared column; may be NULL */
     /* Its scores on its own training rows, as an object from metric to score; may be NULL. */
     json_t *training;
+    gt_residuals *residuals; /* of a regression that a search chose; otherwise NULL */
     gt_notes notes;
 
     uint64_t seed;

@@ -13,7 +13,7 @@
 
 enum {
     MAGIC_SIZE = sizeof MAGIC - 1,
-    FORMAT_VERSION = 2, /* which added chains and target encoding */
+    FORMAT_VERSION = 2, /* which added chains, target encoding and residuals */
     PLAIN_FORMAT_VERSION = 1
 };
 
@@ -74,6 +74,10 @@ static bool header_from_json(gt_model *model, json_t *header) {
     model->training = json_incref(json_object_get(header, "training"));
     notes_from_json(json_object_get(header, "warnings"), &model->notes, gt_warn);
     notes_from_json(json_object_get(header, "remarks"), &model->notes, gt_remark);
+    const json_t *residuals = json_object_get(header, "residuals");
+    model->residuals = gt_residuals_from_json(residuals);
+    if (residuals && !model->residuals)
+        return false;
     return gt_is_model_name(name) && json_is_object(params);
 }
 
@@ -109,10 +113,13 @@ bool gt_model_serialize(const gt_model *model, gt_writer *file, GError **error) 
     g_autoptr(json_t) header = header_to_json(model);
     if (model->source.table || model->source.program)
         json_object_set_new(header, "callers_code", json_true());
+    if (model->residuals)
+        json_object_set_new(header, "residuals", gt_residuals_to_json(model->residuals));
     g_autofree char *text = json_dumps(header, JSON_COMPACT);
     size_t n_importances = model->importance ? gt_recipe_layout(model->recipe)->n_columns : 0;
     file->failed = !text;
-    bool is_plain = model->source.n_steps == 0 && gt_count_encoded(model->design) == 0;
+    bool is_plain =
+        model->source.n_steps == 0 && gt_count_encoded(model->design) == 0 && !model->residuals;
     gt_write_array(file, MAGIC, MAGIC_SIZE, 1);
     gt_write_count(file, is_plain ? PLAIN_FORMAT_VERSION : FORMAT_VERSION);
     gt_write_text(file, text);

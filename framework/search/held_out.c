@@ -4,10 +4,10 @@
 
 #include <math.h>
 
-/* Runs the winner alone on a table of its own, which is within any cap, so that the journal gets
- * its cells whole. They are no part of the search, so they are not counted. */
-static bool complete_journal(gt_session *session, gt_cell_recorder recorder, gt_splits *splits,
-                             GError **error) {
+/* Runs the winner alone on a table of its own, which is within any cap, so that the result and any
+ * journal get its cells whole. They are no part of the search, so they are not counted. */
+static bool repeat_winner(gt_session *session, gt_cell_recorder recorder, gt_splits *splits,
+                          GError **error) {
     gt_result *result = session->result;
     g_autoptr(gt_score_table) table = gt_score_table_new(result->metrics, splits->count);
     g_autoptr(gt_prediction_store) store =
@@ -32,10 +32,18 @@ static bool complete_journal(gt_session *session, gt_cell_recorder recorder, gt_
     g_autoptr(GError) failure = NULL;
     bool done = gt_schedule(&scheduler, &winner, 1, splits->count, &failure);
     progress->deadline = INFINITY;
-    if (done || failure->code == GRIDTUNE_CANCELLED)
+    if (done)
+        return gt_cell_recorder_recall(&recorder, winner, &result->held_out, error);
+    if (failure->code == GRIDTUNE_CANCELLED)
         return true;
     g_propagate_error(error, g_steal_pointer(&failure));
     return false;
+}
+
+/* A regression's model keeps the residuals, for its intervals. */
+static bool needs_residuals(const gt_session *session, const gt_cell_recorder *recorder) {
+    return recorder->store && session->result->frame->design->n_classes == 0 &&
+           !session->options->no_refit && !session->options->no_calibration;
 }
 
 bool gt_gather_held_out(const gt_tuning *tuning, GError **error) {
@@ -49,9 +57,14 @@ bool gt_gather_held_out(const gt_tuning *tuning, GError **error) {
     } else if (recorder.journal && !gt_cell_recorder_journals_whole(&recorder)) {
         if (session->progress.n_run > 0 && !gt_cell_recorder_journal_leaders(&recorder, error))
             return false;
-        if (!session->progress.cancelled &&
-            !complete_journal(session, recorder, rung.splits, error))
+        if (!session->progress.cancelled && !repeat_winner(session, recorder, rung.splits, error))
             return false;
+        if (result->held_out)
+            return true;
     }
-    return gt_cell_recorder_recall(&recorder, result->best, &result->held_out, error);
+    if (!gt_cell_recorder_recall(&recorder, result->best, &result->held_out, error))
+        return false;
+    if (result->held_out || session->progress.cancelled || !needs_residuals(session, &recorder))
+        return true;
+    return repeat_winner(session, recorder, rung.splits, error);
 }

@@ -321,6 +321,14 @@ static bool fit_final_in_time(gt_session *session, gt_refit *fit, gt_fit_cost co
     return true;
 }
 
+static bool keep_residuals(gt_result *result, GError **error) {
+    if (result->frame->design->n_classes > 0 || !result->held_out)
+        return true;
+    result->model->residuals =
+        gt_residuals_new(result->frame, result->splits, result->held_out, error);
+    return result->model->residuals != NULL;
+}
+
 /* Without a time budget the fit has been started already. */
 static bool finish_final(gt_session *session, gt_refit *fit, gt_fit_cost cost, GError **error) {
     gt_result *result = session->result;
@@ -333,6 +341,8 @@ static bool finish_final(gt_session *session, gt_refit *fit, gt_fit_cost cost, G
     g_autofree double *numbers = fit->predictions.numbers;
     result->model = gt_session_take_model(session, fit);
     gt_notes_merge(&result->notes, &result->model->notes);
+    if (!keep_residuals(result, error))
+        return false;
     if (!result->model->converged && result->best->converged)
         gt_warn(&result->notes, "not_converged",
                 "The final fit did not converge; scale the data, or try milder values.");

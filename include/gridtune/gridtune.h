@@ -415,7 +415,7 @@ const double *gridtune_model_importance(const gridtune_model *model);
 gridtune_status gridtune_describe(const char *model, const gridtune_options *options,
                                   gridtune_record **record, gridtune_error **error);
 
-/* Columns are matched by name. Heeds the options "probabilities" and "threshold". */
+/* Columns are matched by name. Heeds the options "probabilities", "threshold" and "interval". */
 gridtune_status gridtune_predict(const gridtune_model *model, const gridtune_data *data,
                                  const gridtune_options *options, gridtune_prediction **prediction,
                                  gridtune_error **error);
@@ -423,6 +423,9 @@ gridtune_status gridtune_predict(const gridtune_model *model, const gridtune_dat
 const double *gridtune_prediction_values(const gridtune_prediction *prediction);
 /* Rows by classes; NULL unless they were asked for. */
 const double *gridtune_prediction_probabilities(const gridtune_prediction *prediction);
+/* For each row, the ends of its interval; NULL without the option "interval". */
+const double *gridtune_prediction_lower(const gridtune_prediction *prediction);
+const double *gridtune_prediction_upper(const gridtune_prediction *prediction);
 const gridtune_warning *gridtune_prediction_warning(const gridtune_prediction *prediction,
                                                     size_t index);
 void gridtune_prediction_free(gridtune_prediction *prediction);
@@ -469,13 +472,13 @@ gridtune_status gridtune_write_html(const gridtune_result *result, gridtune_html
 gridtune_status gridtune_write_model(const gridtune_model *model, gridtune_write_fn write,
                                      void *user, gridtune_error **error);
 
-/* Metrics and confusion matrix on labelled data. Heeds "metric" and "threshold". */
+/* Metrics and confusion matrix on labelled data. Heeds "metric", "costs" and "threshold". */
 gridtune_status gridtune_write_score(const gridtune_model *model, const gridtune_data *data,
                                      const gridtune_options *options, gridtune_write_fn write,
                                      void *user, gridtune_error **error);
 
 /* CSV with a row for each row of the file at `path`, which is read in bounded memory. Heeds
- * "probabilities", "threshold", "keep" and the options for reading. */
+ * "probabilities", "threshold", "interval", "keep" and the options for reading. */
 gridtune_status gridtune_write_predictions(const gridtune_model *model, const char *path,
                                            const gridtune_options *options, gridtune_write_fn write,
                                            void *user, gridtune_error **error);

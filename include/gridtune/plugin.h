@@ -222,6 +222,18 @@ static inline bool gridtune_fold_trains_on(const gridtune_folds *folds, size_t f
     return folds->in_time ? folds->after_gap[row] < fold : folds->of_row[row] != fold;
 }
 
+/* How many inner splits a host offers: see the call's `inner_split`. */
+#define GRIDTUNE_INNER_SPLITS 5
+
+/* One inner split behind a chain's steps, which were learned again without its held-out rows. The
+ * rows are dense. */
+typedef struct gridtune_inner_rows {
+    gridtune_rows train;
+    /* They were not resampled. Their weights give each class the share that it has in `train`. */
+    gridtune_rows held_out;
+    gridtune_rows both; /* those of `train`, and then those of `held_out` */
+} gridtune_inner_rows;
+
 /* The rows of one split, for `evaluate`, as numbers of rows in the caller's table, from 0. A search
  * with no data has no rows, and a split for each of its repeats. */
 typedef struct gridtune_split {
@@ -314,7 +326,21 @@ struct gridtune_call {
     /* A short text that ends the reason given if this fit is stopped by its time limit, or crashes.
      * It replaces the one before; set it a few times a second at most. Version 0.1 lacks it. */
     void (*set_last_words)(gridtune_call *call, const char *text);
+
+    /* Set only in a `fit` behind steps that saw the response. The rows of `inner_folds` would then
+     * flatter the model, so use this in its place. It calls `body` as a `fit` of its own, on the
+     * split `index`, which is below GRIDTUNE_INNER_SPLITS. In time, split 0 is the latest. That
+     * call has the split's layout, class weights and memos, and its GRIDTUNE_MODEL ends with it. If
+     * the rows allow no such split, `body` is not called. Version 0.1 lacks this member. */
+    bool (*inner_split)(gridtune_call *call, size_t index,
+                        bool (*body)(gridtune_call *inner, const gridtune_inner_rows *rows,
+                                     void *data),
+                        void *data);
 };
+
+static inline bool gridtune_has_inner_splits(const gridtune_call *call) {
+    return call->size > offsetof(gridtune_call, inner_split) && call->inner_split;
+}
 
 /* ---- What the model string "auto" should try ---- */
 
@@ -421,6 +447,8 @@ enum {
     /* It is a step: see the end of the table. GRIDTUNE_SPARSE, _MISSING, _FACTORS, _CONTRASTS and
      * _WEIGHTS then say what it can take. A chain has the last four if all of its parts do. */
     GRIDTUNE_STEP = 1 << 24,
+    /* A step that never reads `y`, and so need not be learned again for a model's inner splits. */
+    GRIDTUNE_UNSUPERVISED = 1 << 25,
     /* It takes any parameter names. Those that it does not declare are open: they follow its own in
      * the call's `parameters` and `values`. An open value with a `word` is text. Otherwise it is of
      * the parameter's type, which is GRIDTUNE_INTEGER if all its numbers were written as whole

@@ -165,6 +165,8 @@ PROTOTYPES = {
     "prediction_free": "void ptr",
     "prediction_values": "ptr ptr",
     "prediction_probabilities": "ptr ptr",
+    "prediction_lower": "ptr ptr",
+    "prediction_upper": "ptr ptr",
     "prediction_warning": "note ptr size",
     "write_result": "enum ptr ptr ptr ptr ptr",
     "write_html": "enum ptr enum ptr ptr ptr ptr",

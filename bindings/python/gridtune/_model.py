@@ -111,6 +111,8 @@ class Model:
 
         `threshold=0.3` picks the positive class from that probability on.
         """
+        if options.get("interval") is not None:
+            raise InputError("predict gives one value a row; for intervals, call predict_interval")
         prediction, n_rows = self._predict(data, options)
         values = view(lib.prediction_values(prediction), n_rows)
         if "classes" in self.details:
@@ -121,6 +123,17 @@ class Model:
         """The probability of each of `classes_`, with a row for each row of the data."""
         prediction, n_rows = self._predict(data, {**options, "probabilities": True})
         return view(lib.prediction_probabilities(prediction), n_rows, len(self.classes_)).copy()
+
+    def predict_interval(
+        self, data: Any, level: float = 0.9, **options: Any
+    ) -> NDArray[np.float64]:
+        """The lower and upper end for each row, between which the share `level` of responses lie.
+
+        It needs a regression that a search chose, since it rests on the held-out residuals.
+        """
+        prediction, n_rows = self._predict(data, {**options, "interval": level})
+        ends = (lib.prediction_lower(prediction), lib.prediction_upper(prediction))
+        return np.column_stack([view(end, n_rows) for end in ends])
 
     def evaluate(self, data: Any, y: Any = None, **options: Any) -> dict[str, float]:
         """Every metric that the model can serve, on a table with the response or on X and y."""

@@ -47,6 +47,9 @@ predict.gridtune_model <- function(object, newdata, type = c("response", "class"
   on.exit(.Call(C_release, table))
   predicted <- unless_interrupted(.Call(C_predict, model_handle(object), table, options))
   raise_warnings(predicted$warnings)
+  if (!is.null(predicted$lower)) {
+    return(cbind(prediction = predicted$values, lower = predicted$lower, upper = predicted$upper))
+  }
   if (type != "prob") {
     return(as_response(predicted$values, object$classes, state$like))
   }

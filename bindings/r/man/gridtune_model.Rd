@@ -19,13 +19,15 @@ read.model(path, plugin.dir = NULL)
   \item{x, object}{A model.}
   \item{newdata}{A data frame, or the path of a file. Columns and levels are matched by name.}
   \item{type}{\code{"response"} gives numbers or classes, and \code{"prob"} each class's probability.}
-  \item{\dots}{For \code{predict}, the options \code{threshold} and \code{workers}.}
+  \item{\dots}{For \code{predict}, the options \code{threshold}, \code{interval} and \code{workers}.}
   \item{path}{A model's file, or a run's folder.}
   \item{plugin.dir}{Folders in which to look for the model's plugin first.}
 }
 \value{
   \code{predict} gives a value for each row, or a matrix of rows by classes. Classes come as a factor
   with the response's levels, or as logical values or numbers if the response was of that type.
+  With \code{interval = 0.9}, a regression gives a matrix with the columns \code{prediction},
+  \code{lower} and \code{upper}; that share of new responses lies between the last two.
 }
 \examples{
 model <- param.search(Species ~ ., iris, list(k = 1:15), model = "knn", workers = 2)$model

@@ -103,13 +103,15 @@ SEXP predict(SEXP model, SEXP data, SEXP options) {
         return R_NilValue;
     }
     size_t n_rows = gridtune_data_n_rows(table);
-    SEXP list =
-        PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"values", "probabilities", "warnings", ""}));
+    SEXP list = PROTECT(Rf_mkNamed(
+        VECSXP, (const char *[]){"values", "probabilities", "warnings", "lower", "upper", ""}));
     SET_VECTOR_ELT(list, 0, copy_numbers(gridtune_prediction_values(prediction), n_rows));
     SET_VECTOR_ELT(list, 1,
                    copy_numbers(gridtune_prediction_probabilities(prediction),
                                 n_rows * gridtune_model_n_classes(fitted)));
     SET_VECTOR_ELT(list, 2, warnings_of(prediction));
+    SET_VECTOR_ELT(list, 3, copy_numbers(gridtune_prediction_lower(prediction), n_rows));
+    SET_VECTOR_ELT(list, 4, copy_numbers(gridtune_prediction_upper(prediction), n_rows));
     release(handle);
     UNPROTECT(2);
     return list;

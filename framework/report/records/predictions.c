@@ -14,6 +14,7 @@ typedef struct prediction_writer {
     gt_notes *notes;
     GArray *kept; /* the columns that "keep" names; NULL until the first rows come */
     size_t n_rows;
+    double margin; /* of an interval */
 } prediction_writer;
 
 void gt_csv_response(gt_document *document, const gt_design *design, double response) {
@@ -39,6 +40,8 @@ static bool is_output_title(const prediction_writer *self, const char *name) {
     for (size_t i = 0; probability && i < design->n_classes; i++)
         if (strcmp(name + strlen("prob_"), design->classes[i]) == 0)
             return true;
+    if (self->options->interval > 0 && (g_str_equal(name, "lower") || g_str_equal(name, "upper")))
+        return true;
     return strcmp(name, "prediction") == 0;
 }
 
@@ -68,6 +71,10 @@ static void write_header(const prediction_writer *self, const gt_table *rows) {
     for (size_t i = 0; i < self->kept->len; i++)
         gt_csv_text(self->document, gt_table_name(rows, g_array_index(self->kept, size_t, i)));
     gt_csv_text(self->document, "prediction");
+    if (self->options->interval > 0) {
+        gt_csv_text(self->document, "lower");
+        gt_csv_text(self->document, "upper");
+    }
     if (self->options->probabilities)
         gt_csv_probability_titles(self->document, self->model->design);
     gt_csv_end_row(self->document);
@@ -86,9 +93,20 @@ static void write_csv_row(const prediction_writer *self, const gt_table *rows, s
     for (size_t i = 0; i < self->kept->len; i++)
         gt_csv_text(self->document, kept_cell(self, rows, row, i, cell));
     gt_csv_response(self->document, design, output->values[row]);
+    if (self->options->interval > 0) {
+        gt_csv_response(self->document, design, output->values[row] - self->margin);
+        gt_csv_response(self->document, design, output->values[row] + self->margin);
+    }
     for (size_t i = 0; output->probabilities && i < design->n_classes; i++)
         gt_csv_number(self->document, output->probabilities[row * design->n_classes + i]);
     gt_csv_end_row(self->document);
+}
+
+/* NULL if no interval was asked for. */
+static json_t *bound_to_json(const prediction_writer *self, double bound) {
+    if (self->options->interval == 0)
+        return NULL;
+    return gt_json_number(gt_design_original_scale(self->model->design, bound));
 }
 
 static void write_json_row(const prediction_writer *self, const gt_table *rows, size_t row,
@@ -107,7 +125,9 @@ static void write_json_row(const prediction_writer *self, const gt_table *rows, 
                              ? gt_json_text(design->classes[(size_t)value])
                              : gt_json_number(gt_design_original_scale(design, value));
     gt_document_json_item(self->document, self->n_rows + row,
-                          json_pack("{s:o, s:o*, s:o*}", "prediction", prediction, "probabilities",
+                          json_pack("{s:o, s:o*, s:o*, s:o*, s:o*}", "prediction", prediction,
+                                    "lower", bound_to_json(self, value - self->margin), "upper",
+                                    bound_to_json(self, value + self->margin), "probabilities",
                                     probabilities, "kept", kept));
 }
 
@@ -142,6 +162,9 @@ bool gt_report_predictions(gt_document *document, const gt_model *model, const c
                            const gt_options *options, gt_notes *notes, GError **error) {
     prediction_writer self = {
         .document = document, .model = model, .options = options, .notes = notes};
+    if (options->interval > 0 && !gt_residuals_margin(model->residuals, model->design,
+                                                      options->interval, &self.margin, error))
+        return false;
     bool done = gt_table_stream(path, &options->read, predict_rows, &self, error);
     if (done && options->style.json && self.kept)
         gt_document_json_close(document);
