@@ -8,8 +8,13 @@
     "print (x[0] < 0.2 ? \"a\" : x[1] < 0.5 ? \"b\" : \"c\") } }' > table.csv"
 
 static const char *const fits[][2] = {
-    {"rpart", ""}, {"ranger", "num.trees=8"},          {"gbm", "n.trees=5"}, {"glm", "lambda=0.05"},
-    {"knn", ""},   {"ksvm", "kernel=linear cost=0.1"},
+    {"rpart", ""},
+    {"ranger", "num.trees=8"},
+    {"gbm", "n.trees=5"},
+    {"glm", "lambda=0.05"},
+    {"knn", ""},
+    {"ksvm", "kernel=linear cost=0.1"},
+    {"mlp", "epochs=3 networks=3"},
 };
 
 TEST_EACH(threads_change_no_prediction, G_N_ELEMENTS(fits)) {

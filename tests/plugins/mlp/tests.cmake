@@ -1,0 +1,12 @@
+# This suite calls the network's passes directly, under each instruction set.
+get_target_property(sources plugin_mlp SOURCES)
+list(FILTER sources INCLUDE REGEX "TARGET_OBJECTS")
+foreach(name encoding embedding network)
+  list(APPEND sources "${PROJECT_SOURCE_DIR}/plugins/mlp/${name}.c")
+endforeach()
+target_sources(test_mlp_gradients PRIVATE ${sources})
+target_link_libraries(test_mlp_gradients PRIVATE plugin_common)
+foreach(isa avx2 baseline)
+  add_test(NAME mlp/gradients_${isa} COMMAND test_mlp_gradients)
+  set_tests_properties(mlp/gradients_${isa} PROPERTIES ENVIRONMENT GRIDTUNE_ISA=${isa})
+endforeach()
