@@ -1,6 +1,7 @@
 include(../framework/cmake/Plugins.cmake)
 
-add_library(plugin_common STATIC common/isa.c ../framework/base/radix_sort.c)
+add_library(plugin_common STATIC common/early_stopping.c common/isa.c
+                                 ../framework/base/radix_sort.c)
 target_include_directories(plugin_common PUBLIC . ../include ../framework)
 target_link_libraries(plugin_common PUBLIC m)
 

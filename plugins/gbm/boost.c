@@ -2,13 +2,12 @@
 
 #include "base/random.h"
 #include "common/monotone.h"
-#include "gbm/grow.h"
+#include "gbm/grow/grow.h"
 #include "gbm/loss.h"
 
 #include <math.h>
 
 enum {
-    STOPPING_FOLDS = 5,
     MAX_REFINEMENTS = 2 /* more would pass the precision of a double */
 };
 
@@ -220,63 +219,46 @@ bool gbm_boost(gridtune_call *call, const gridtune_rows *rows, const gbm_setting
 
 /* ---- Early stopping ---- */
 
-/* The last fold is held out, since in a series it is the one that all the others precede. */
-static bool hold_out_rows(gbm_booster *booster) {
-    gridtune_call *call = booster->call;
+static bool hold_out_rows(gbm_booster *booster, const early_stopping *stopping) {
     size_t n_rows = booster->rows->n_rows;
-    if (call->size <= offsetof(gridtune_call, inner_folds))
-        return call->fail(call, "early.stopping needs a later version of gridtune");
-    const gridtune_folds *folds = call->inner_folds(call, GRIDTUNE_CALL, STOPPING_FOLDS);
-    if (!folds)
-        return false;
-    if (folds->count < 2)
-        return call->fail(call, "the training rows are all of one group or time, so none can be "
-                                "held out; set early.stopping=0");
-    scope_arena arena = {call, GRIDTUNE_CALL, false};
+    scope_arena arena = {booster->call, GRIDTUNE_CALL, false};
     booster->training.rows = arena_allocate(&arena, n_rows, sizeof(uint32_t));
     booster->held_out.rows = arena_allocate(&arena, n_rows, sizeof(uint32_t));
     booster->watched.rows = arena_allocate(&arena, n_rows, sizeof(uint32_t));
     if (arena.failed)
         return false;
     for (uint32_t row = 0; row < n_rows; row++) {
-        if (gridtune_fold_trains_on(folds, folds->count - 1, row))
+        if (early_stopping_trains_on(stopping, row))
             booster->training.rows[booster->training.count++] = row;
         else
             booster->held_out.rows[booster->held_out.count++] = row;
-        if (folds->of_row[row] == folds->count - 1)
+        if (early_stopping_watches(stopping, row))
             booster->watched.rows[booster->watched.count++] = row;
     }
     return true;
 }
 
-size_t gbm_stop_early(gridtune_call *call, const gridtune_rows *rows, double estimated_bytes,
-                      uint32_t **best_rounds) {
+bool gbm_stop_early(gridtune_call *call, const gridtune_rows *rows, double estimated_bytes,
+                    early_stopping *stopping) {
+    if (!early_stopping_start(call, stopping))
+        return false;
     gbm_booster booster = {.call = call, .rows = rows};
-    if (!hold_out_rows(&booster))
-        return 0;
-    gbm_settings settings = booster.context.settings =
-        gbm_settings_of(call, booster.training.count);
-    scope_arena arena = {call, GRIDTUNE_MODEL, false};
-    booster.trees = arena_allocate(&arena, 1, sizeof *booster.trees);
-    *best_rounds = arena_allocate(&arena, settings.n_rounds, sizeof **best_rounds);
-    if (arena.failed)
-        return 0;
+    if (!hold_out_rows(&booster, stopping))
+        return false;
+    booster.context.settings = gbm_settings_of(call, booster.training.count);
+    booster.trees = call->allocate(call, GRIDTUNE_MODEL, 1, sizeof *booster.trees);
+    if (!booster.trees)
+        return false;
     booster.trees->estimated_bytes = estimated_bytes;
     if (!start_boosting(&booster))
-        return 0;
-    double least_loss = INFINITY;
-    size_t n_tried = 0, best = 1;
-    while (n_tried < smaller(settings.n_rounds, best + settings.patience)) {
-        if (!boost_round(&booster, n_tried++))
-            return 0;
-        double loss = gbm_total_loss(&booster.context.response, booster.scores, booster.n_outputs,
-                                     booster.watched);
-        if (loss < least_loss) {
-            least_loss = loss;
-            best = n_tried;
-        }
-        (*best_rounds)[n_tried - 1] = (uint32_t)best;
-    }
+        return false;
+    double loss = 0;
+    do {
+        if (!boost_round(&booster, stopping->n_updates))
+            return false;
+        loss = gbm_total_loss(&booster.context.response, booster.scores, booster.n_outputs,
+                              booster.watched);
+    } while (early_stopping_continues(stopping, loss));
     forest_free_trees(booster.trees);
-    return n_tried;
+    return true;
 }

@@ -3,6 +3,7 @@
 #ifndef PLUGINS_GBM_BOOST_H
 #define PLUGINS_GBM_BOOST_H
 
+#include "common/early_stopping.h"
 #include "common/tree/forest.h"
 #include "gbm/settings.h"
 
@@ -11,10 +12,8 @@
 bool gbm_boost(gridtune_call *call, const gridtune_rows *rows, const gbm_settings *settings,
                decision_forest *trees);
 
-/* Boosts without one of the host's inner folds, until that fold's loss has stopped falling.
- * Returns the number of rounds tried, or 0 on failure. Item i of `*best_rounds`, which lasts as
- * long as the model, is the best number of rounds up to i + 1. */
-size_t gbm_stop_early(gridtune_call *call, const gridtune_rows *rows, double estimated_bytes,
-                      uint32_t **best_rounds);
+/* Makes the first run of early stopping. */
+bool gbm_stop_early(gridtune_call *call, const gridtune_rows *rows, double estimated_bytes,
+                    early_stopping *stopping);
 
 #endif

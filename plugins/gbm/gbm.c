@@ -2,16 +2,13 @@
 #include "common/citations.h"
 #include "common/scores.h"
 #include "gbm/boost.h"
-#include "gbm/grow.h"
+#include "gbm/grow/grow.h"
 
 #include <math.h>
 
 typedef struct gbm_model {
     decision_forest trees;
-    /* After early stopping: the best number of rounds up to each number, from 1. Otherwise, and
-     * in a loaded model, NULL. */
-    uint32_t *best_rounds;
-    size_t n_tried;
+    early_stopping stopping; /* zeroed in a loaded model */
 } gbm_model;
 
 static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
@@ -37,13 +34,11 @@ static bool fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
     if (!fitted)
         return false;
     fitted->trees.estimated_bytes = estimate(call, rows->n_rows, 0).bytes;
-    if (settings.patience) {
-        fitted->n_tried =
-            gbm_stop_early(call, rows, fitted->trees.estimated_bytes, &fitted->best_rounds);
-        if (!fitted->n_tried)
-            return false;
-        settings.n_rounds = fitted->best_rounds[fitted->n_tried - 1];
-    }
+    fitted->stopping = early_stopping_new(settings.patience, settings.n_rounds);
+    if (settings.patience &&
+        !gbm_stop_early(call, rows, fitted->trees.estimated_bytes, &fitted->stopping))
+        return false;
+    settings.n_rounds = fitted->stopping.best_update;
     return gbm_boost(call, rows, &settings, &fitted->trees);
 }
 
@@ -53,8 +48,8 @@ static bool predict(gridtune_call *call, const void *model, const gridtune_rows 
     const decision_forest *trees = &fitted->trees;
     gbm_settings settings = gbm_settings_of(call, 0);
     size_t n_classes = call->layout->n_classes, n_rounds = settings.n_rounds;
-    if (fitted->best_rounds)
-        n_rounds = fitted->best_rounds[smaller(n_rounds, fitted->n_tried) - 1];
+    if (fitted->stopping.best_after)
+        n_rounds = fitted->stopping.best_after[smaller(n_rounds, fitted->stopping.n_updates) - 1];
     size_t n_trees = smaller(n_rounds * trees->n_outputs, trees->n_trees);
     const double *sums = forest_sums(call, trees, rows, n_trees, NULL);
     if (!sums)
@@ -103,11 +98,12 @@ static bool describe(gridtune_call *call, const void *model) {
         n_used += influence[column] > 0;
     call->print(call, "Gradient boosting with the %s loss\n", loss_names[settings.loss]);
     call->print(call, "Rounds:           %zu\n", n_rounds);
-    if (fitted->best_rounds)
+    if (fitted->stopping.best_after)
         call->print(call, "Early stopping:   round %zu was the best of %zu tried%s\n", n_rounds,
-                    fitted->n_tried,
-                    fitted->n_tried - n_rounds < settings.patience ? "; raise n.trees to try more"
-                                                                   : "");
+                    fitted->stopping.n_updates,
+                    fitted->stopping.n_updates - n_rounds < settings.patience
+                        ? "; raise n.trees to try more"
+                        : "");
     call->print(call, "Trees:            %zu\n", trees->n_trees);
     call->print(call, "Leaves per tree:  %.1f\n",
                 (double)forest_n_leaves(trees) / (double)trees->n_trees);

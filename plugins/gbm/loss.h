@@ -3,7 +3,7 @@
 #ifndef PLUGINS_GBM_LOSS_H
 #define PLUGINS_GBM_LOSS_H
 
-#include "gbm/partition.h"
+#include "gbm/grow/partition.h"
 #include "gbm/rows.h"
 
 /* The score of a class with no training rows. Its exponential is exactly 0. */

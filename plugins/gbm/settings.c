@@ -1,5 +1,6 @@
 #include "gbm/settings.h"
 
+#include "common/early_stopping.h"
 #include "common/monotone.h"
 #include "common/work.h"
 
@@ -117,11 +118,7 @@ const gridtune_parameter gbm_parameters[] = {
      .simpler = GRIDTUNE_HIGHER},
     {MONOTONE_PARAMETER},
     {.name = "early.stopping",
-     .help =
-         "stop after this many rounds with no gain on a fifth of the training rows; 0 never does",
-     .type = GRIDTUNE_INTEGER,
-     .range = "0..10000000",
-     .initial = "0",
+     EARLY_STOPPING_PARAMETER,
      .aliases = "n_iter_no_change,early_stopping_rounds"},
     {0},
 };

@@ -1,6 +1,6 @@
 /* Fits a model: builds LightGBM's data set once for a group of candidates, boosts on it, and reads
  * the trees back in the user's units. */
-#include "common/booster/early_stopping.h"
+#include "common/booster/first_run.h"
 #include "common/booster/missing.h"
 #include "common/work.h"
 #include "lightgbm/library.h"
@@ -250,13 +250,13 @@ static bool fill_constant_trees(gridtune_call *call, const gridtune_rows *rows, 
 }
 
 /* A booster on the inner training rows that scores the watched ones. NULL after a failure. */
-static void *create_watched_booster(gridtune_call *call, const early_stopping *stopping,
+static void *create_watched_booster(gridtune_call *call, const booster_parts *parts,
                                     const booster_scaling *scaling) {
-    void *train = bin_rows(call, &stopping->train, NULL, GRIDTUNE_CALL);
-    if (!train || !set_targets(call, &stopping->train, train, scaling))
+    void *train = bin_rows(call, &parts->train, NULL, GRIDTUNE_CALL);
+    if (!train || !set_targets(call, &parts->train, train, scaling))
         return NULL;
-    void *watched = bin_rows(call, &stopping->watched, train, GRIDTUNE_CALL);
-    if (!watched || !set_targets(call, &stopping->watched, watched, scaling))
+    void *watched = bin_rows(call, &parts->watched, train, GRIDTUNE_CALL);
+    if (!watched || !set_targets(call, &parts->watched, watched, scaling))
         return NULL;
     /* An objective's name is also a name of its loss as a metric. */
     size_t n_classes = call->layout->n_classes;
@@ -264,7 +264,7 @@ static void *create_watched_booster(gridtune_call *call, const early_stopping *s
     char metric[64];
     snprintf(metric, sizeof metric, "metric=%s",
              n_classes ? class_loss : call->values[OBJECTIVE].word);
-    void *booster = create_booster(call, &stopping->train, train, scaling, metric);
+    void *booster = create_booster(call, &parts->train, train, scaling, metric);
     if (!booster || !succeeds(call, lightgbm_open()->BoosterAddValidData(booster, watched)))
         return NULL;
     return booster;
@@ -272,9 +272,10 @@ static void *create_watched_booster(gridtune_call *call, const early_stopping *s
 
 static bool find_best_update(gridtune_call *call, const gridtune_rows *rows,
                              const booster_scaling *scaling, early_stopping *stopping) {
-    if (!early_stopping_start(call, rows, stopping))
+    booster_parts parts;
+    if (!booster_start_first_run(call, rows, stopping, &parts))
         return false;
-    void *booster = create_watched_booster(call, stopping, scaling);
+    void *booster = create_watched_booster(call, &parts, scaling);
     if (!booster)
         return false;
     const lightgbm_library *library = lightgbm_open();
@@ -283,7 +284,7 @@ static bool find_best_update(gridtune_call *call, const gridtune_rows *rows,
     do {
         int found_no_split = 0;
         int n_metrics = 0;
-        if (!update(call, &stopping->train, booster, &throttle, &found_no_split))
+        if (!update(call, &parts.train, booster, &throttle, &found_no_split))
             return false;
         /* LightGBM's threads add up the loss in the order in which they finish. */
         library->shim->max_threads = 1;
@@ -307,8 +308,8 @@ bool lightgbm_fit(gridtune_call *call, const gridtune_rows *rows, void **model) 
     if (!set_targets(call, rows, data->dataset, &scaling))
         return false;
 
-    early_stopping stopping =
-        early_stopping_new(call->values[EARLY_STOPPING_ROUND], call->values[NUM_ITERATIONS]);
+    early_stopping stopping = early_stopping_new((size_t)call->values[EARLY_STOPPING_ROUND].number,
+                                                 (size_t)call->values[NUM_ITERATIONS].number);
     if (stopping.patience && !find_best_update(call, rows, &scaling, &stopping))
         return false;
     booster_forest *forest = train(call, rows, data->dataset, &scaling, "", stopping.best_update);
@@ -316,7 +317,7 @@ bool lightgbm_fit(gridtune_call *call, const gridtune_rows *rows, void **model) 
         return false;
     if (forest->averaged && !fill_constant_trees(call, rows, data->dataset, &scaling, forest))
         return false;
-    early_stopping_finish(&stopping, forest);
+    booster_apply_first_run(&stopping, forest);
     booster_restore_units(forest, &scaling);
     if (data->columns && !booster_route_missing(call, rows, data->columns, forest))
         return false;

@@ -1,7 +1,7 @@
 /* Defines the plugin table of the model "lightgbm". Its saved bytes are LightGBM's text model. */
 #include "lightgbm/lightgbm.h"
 
-#include "common/booster/early_stopping.h"
+#include "common/booster/demand.h"
 #include "common/citations.h"
 #include "common/payload.h"
 #include "lightgbm/library.h"
@@ -54,27 +54,18 @@ static bool predict(gridtune_call *call, const void *model, const gridtune_rows 
     return booster_predict(call, model, (size_t)call->values[NUM_ITERATIONS].number, rows, output);
 }
 
-/* Bytes, measured roughly: a column's bookkeeping, an entry while it is binned,
- * and a leaf as a tree, as text and as read back. */
-#define COLUMN_BYTES 400
-#define ENTRY_BYTES 20
-#define LEAF_BYTES 600
-
+/* The bytes were measured roughly. A leaf is held as a tree, as text and as read back. */
 static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
     const gridtune_value *values = call->values;
-    double n = (double)n_rows;
-    double entries = (double)n_entries;
-    double columns = (double)call->layout->n_columns;
-    double scores = (double)booster_count_scores(call->layout);
-    double trees = scores * values[NUM_ITERATIONS].number;
-    double leaves = lightgbm_max_leaves(call, n_rows);
-    double bins = fmin(columns * values[MAX_BIN].number, entries / values[MIN_DATA_IN_BIN].number);
-    double histograms = leaves * bins * 2 * sizeof(double);
-    gridtune_demand demand = {.bytes = columns * COLUMN_BYTES + entries * ENTRY_BYTES +
-                                       n * scores * BOOSTER_SCORE_BYTES + histograms +
-                                       trees * leaves * LEAF_BYTES,
-                              .cost = trees * (entries * log2(leaves) + 4 * leaves * bins)};
-    return early_stopping_demand(demand, values[EARLY_STOPPING_ROUND], n_entries);
+    booster_sizes sizes = {.n_rounds = values[NUM_ITERATIONS].number,
+                           .n_leaves = lightgbm_max_leaves(call, n_rows),
+                           .n_bins = fmin((double)call->layout->n_columns * values[MAX_BIN].number,
+                                          (double)n_entries / values[MIN_DATA_IN_BIN].number),
+                           .stops_early = values[EARLY_STOPPING_ROUND].number > 0,
+                           .column_bytes = 400,
+                           .entry_bytes = 20,
+                           .leaf_bytes = 600};
+    return booster_demand(call->layout, n_rows, n_entries, sizes);
 }
 
 const gridtune_plugin gridtune_plugin_table = {

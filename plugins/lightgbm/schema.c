@@ -1,7 +1,7 @@
 /* Declares LightGBM's common parameters. Those that change its binned data set are GRIDTUNE_KEY.
  * min_data_in_leaf is one, since the data set leaves out the columns that it bars from any split.
  */
-#include "common/booster/early_stopping.h"
+#include "common/early_stopping.h"
 #include "common/monotone.h"
 #include "lightgbm/lightgbm.h"
 

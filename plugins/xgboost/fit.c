@@ -1,7 +1,7 @@
 /* Fits a model: builds XGBoost's matrix once for a group of candidates, boosts on it, and reads the
  * trees back in the user's units. */
 #include "common/booster/c_locale.h"
-#include "common/booster/early_stopping.h"
+#include "common/booster/first_run.h"
 #include "common/booster/missing.h"
 #include "xgboost/library.h"
 #include "xgboost/read_trees.h"
@@ -64,16 +64,17 @@ static bool evaluate(gridtune_call *call, void *booster, void *matrix, double *l
 
 static bool find_best_round(gridtune_call *call, const gridtune_rows *rows,
                             const xgboost_units *units, early_stopping *stopping) {
-    if (!early_stopping_start(call, rows, stopping))
+    booster_parts parts;
+    if (!booster_start_first_run(call, rows, stopping, &parts))
         return false;
-    void *train = xgboost_create_matrix(call, &stopping->train, units, GRIDTUNE_CALL);
+    void *train = xgboost_create_matrix(call, &parts.train, units, GRIDTUNE_CALL);
     if (!train)
         return false;
-    void *watched = xgboost_create_matrix(call, &stopping->watched, units, GRIDTUNE_CALL);
+    void *watched = xgboost_create_matrix(call, &parts.watched, units, GRIDTUNE_CALL);
     if (!watched)
         return false;
     void *booster =
-        xgboost_create_booster(call, &stopping->train, units, (void *[]){train, watched}, 2);
+        xgboost_create_booster(call, &parts.train, units, (void *[]){train, watched}, 2);
     if (!booster)
         return false;
     double loss = 0;
@@ -124,14 +125,14 @@ bool xgboost_fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
     /* The labels' units are the same for the whole group, but those of the gains may not be. */
     data->units.scaling = booster_choose_scaling(&data->units.magnitudes, xgboost_loss(call));
 
-    early_stopping stopping =
-        early_stopping_new(call->values[EARLY_STOPPING_ROUNDS], call->values[NROUNDS]);
+    early_stopping stopping = early_stopping_new((size_t)call->values[EARLY_STOPPING_ROUNDS].number,
+                                                 (size_t)call->values[NROUNDS].number);
     if (stopping.patience && !find_best_round(call, rows, &data->units, &stopping))
         return false;
     xgboost_model *fitted = train(call, rows, data, stopping.best_update);
     if (!fitted)
         return false;
-    early_stopping_finish(&stopping, &fitted->forest);
+    booster_apply_first_run(&stopping, &fitted->forest);
     if (data->gaps && !booster_route_missing(call, rows, data->gaps, &fitted->forest))
         return false;
     if (!fitted->forest.n_slots)

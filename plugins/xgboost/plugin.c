@@ -1,5 +1,5 @@
 /* Defines the plugin table of the model "xgboost". */
-#include "common/booster/early_stopping.h"
+#include "common/booster/demand.h"
 #include "common/citations.h"
 #include "xgboost/library.h"
 #include "xgboost/model.h"
@@ -41,31 +41,24 @@ static bool importance(gridtune_call *call, const void *model, double *of_column
     return booster_importance(call, forest_of(model), of_columns);
 }
 
-/* Bytes, from the sizes of XGBoost's structures: a column's bookkeeping; an entry as a float, in
- * the matrix and as a bin; and a leaf with its split in the booster, as saved and as read back. */
-#define COLUMN_BYTES 600
-#define ENTRY_BYTES 28
-#define LEAF_BYTES 500
-
+/* The bytes follow from the sizes of XGBoost's structures. An entry is held as a float, in the
+ * matrix and as a bin; a leaf with its split in the booster, as saved and as read back. */
 static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
     const gridtune_value *values = call->values;
-    double n = (double)n_rows;
-    double entries = (double)n_entries;
-    double columns = (double)call->layout->n_columns;
-    double scores = (double)booster_count_scores(call->layout);
-    double trees = scores * values[NROUNDS].number;
-    double leaves = fmax(n, 2);
+    double leaves = fmax((double)n_rows, 2);
     if (values[MAX_DEPTH].number > 0)
         leaves = fmin(leaves, exp2(values[MAX_DEPTH].number));
     if (values[MAX_LEAVES].number > 1)
         leaves = fmin(leaves, values[MAX_LEAVES].number);
-    double bins = fmin(columns * values[MAX_BIN].number, entries);
-    double histograms = leaves * bins * 2 * sizeof(double);
-    gridtune_demand demand = {.bytes = columns * COLUMN_BYTES + entries * ENTRY_BYTES +
-                                       n * scores * BOOSTER_SCORE_BYTES + histograms +
-                                       trees * leaves * LEAF_BYTES,
-                              .cost = trees * (entries * log2(leaves) + 4 * leaves * bins)};
-    return early_stopping_demand(demand, values[EARLY_STOPPING_ROUNDS], n_entries);
+    booster_sizes sizes = {
+        .n_rounds = values[NROUNDS].number,
+        .n_leaves = leaves,
+        .n_bins = fmin((double)call->layout->n_columns * values[MAX_BIN].number, (double)n_entries),
+        .stops_early = values[EARLY_STOPPING_ROUNDS].number > 0,
+        .column_bytes = 600,
+        .entry_bytes = 28,
+        .leaf_bytes = 500};
+    return booster_demand(call->layout, n_rows, n_entries, sizes);
 }
 
 const gridtune_plugin gridtune_plugin_table = {

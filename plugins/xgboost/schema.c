@@ -1,6 +1,6 @@
 /* Declares XGBoost's common parameters. Those that change its matrix of training rows, or the bins
  * that the matrix keeps, are GRIDTUNE_KEY. */
-#include "common/booster/early_stopping.h"
+#include "common/early_stopping.h"
 #include "common/monotone.h"
 #include "xgboost/model.h"
 

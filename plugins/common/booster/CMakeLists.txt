@@ -1,5 +1,5 @@
 add_library(plugin_booster STATIC EXCLUDE_FROM_ALL
-  early_stopping.c missing.c namespace.c predict.c scaling.c statistics.c summary.c)
+  first_run.c missing.c namespace.c predict.c scaling.c statistics.c summary.c)
 target_link_libraries(plugin_booster PUBLIC plugin_common Threads::Threads ${CMAKE_DL_LIBS})
 
 # The root of a library's namespace. It brings in a C library, and no sanitizer's run time.

@@ -77,9 +77,6 @@ bool booster_importance(gridtune_call *call, const void *forest, double *of_colu
 /* Prints the sizes of a model for which `n_updates` updates were asked, and where it stopped. */
 void booster_describe(gridtune_call *call, const booster_forest *forest, size_t n_updates);
 
-/* Bytes, measured roughly: a row's gradients and scores for one class. */
-#define BOOSTER_SCORE_BYTES 32
-
 /* Trees in a round. */
 static inline size_t booster_count_scores(const gridtune_layout *layout) {
     return layout->n_classes > 2 ? layout->n_classes : 1;

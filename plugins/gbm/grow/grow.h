@@ -1,10 +1,10 @@
 /* Grows one tree on the gradients, always splitting the leaf with the highest gain, and adds the
  * tree to the rows' scores. */
-#ifndef PLUGINS_GBM_GROW_H
-#define PLUGINS_GBM_GROW_H
+#ifndef PLUGINS_GBM_GROW_GROW_H
+#define PLUGINS_GBM_GROW_GROW_H
 
-#include "gbm/feature_groups.h"
-#include "gbm/partition.h"
+#include "gbm/grow/feature_groups.h"
+#include "gbm/grow/partition.h"
 #include "gbm/rows.h"
 
 /* What all the trees of a fit have in common. */

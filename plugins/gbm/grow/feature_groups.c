@@ -1,4 +1,4 @@
-#include "gbm/feature_groups.h"
+#include "gbm/grow/feature_groups.h"
 
 enum {
     DENSE_UNIT = 4,

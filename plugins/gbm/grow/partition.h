@@ -6,8 +6,8 @@
  *
  * While a tree has few leaves, a vector sweep over all rows at each split costs less than lists of
  * the rows out of the bag. Those are then not listed, and each row has its leaf's number. */
-#ifndef PLUGINS_GBM_PARTITION_H
-#define PLUGINS_GBM_PARTITION_H
+#ifndef PLUGINS_GBM_GROW_PARTITION_H
+#define PLUGINS_GBM_GROW_PARTITION_H
 
 #include "common/tree/bins.h"
 #include "gbm/rows.h"

@@ -1,8 +1,8 @@
 /* Finds the best split in a node's histogram, one feature group at a time. */
-#ifndef PLUGINS_GBM_SEARCH_H
-#define PLUGINS_GBM_SEARCH_H
+#ifndef PLUGINS_GBM_GROW_SEARCH_H
+#define PLUGINS_GBM_GROW_SEARCH_H
 
-#include "gbm/histogram.h"
+#include "gbm/grow/histogram.h"
 
 /* The least and the greatest value that monotone constraints leave a node. */
 typedef struct gbm_bounds {

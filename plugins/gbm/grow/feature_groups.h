@@ -5,8 +5,8 @@
  * In a tall table, fetching the rows costs more than searching the bins. A dense group then lists
  * one byte for each feature, and spaces its features evenly in the histogram, whatever their
  * numbers of bins. */
-#ifndef PLUGINS_GBM_FEATURE_GROUPS_H
-#define PLUGINS_GBM_FEATURE_GROUPS_H
+#ifndef PLUGINS_GBM_GROW_FEATURE_GROUPS_H
+#define PLUGINS_GBM_GROW_FEATURE_GROUPS_H
 
 #include "common/tree/bins.h"
 

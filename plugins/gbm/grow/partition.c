@@ -1,6 +1,6 @@
-#include "gbm/partition.h"
+#include "gbm/grow/partition.h"
 
-#include "gbm/histogram.h"
+#include "gbm/grow/histogram.h"
 
 enum {
     /* Rows that lie this far apart on average are each a cache miss, so they are prefetched. */

@@ -1,4 +1,4 @@
-#include "gbm/histogram.h"
+#include "gbm/grow/histogram.h"
 
 #include "common/vector.h"
 

@@ -1,4 +1,4 @@
-#include "gbm/search.h"
+#include "gbm/grow/search.h"
 
 #include "base/random.h"
 #include "common/tree/scan.h"

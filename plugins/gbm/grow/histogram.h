@@ -1,12 +1,12 @@
 /* Builds a node's histogram of gradients, one feature group at a time. In a finished histogram an
  * ordered feature's bins hold cumulative totals, so each is the left side of a split. A factor's
  * bins hold one level each. */
-#ifndef PLUGINS_GBM_HISTOGRAM_H
-#define PLUGINS_GBM_HISTOGRAM_H
+#ifndef PLUGINS_GBM_GROW_HISTOGRAM_H
+#define PLUGINS_GBM_GROW_HISTOGRAM_H
 
 #include "common/isa.h"
 #include "common/tree/bin_stats.h"
-#include "gbm/feature_groups.h"
+#include "gbm/grow/feature_groups.h"
 
 enum {
     GBM_PREFETCH_ROWS = 48
