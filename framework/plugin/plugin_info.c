@@ -108,6 +108,7 @@ void gt_plugin_info_write(const gridtune_plugin *table, gt_writer *writer) {
     gt_write_count(writer, can_save && table->export_model);
     gt_write_count(writer, table->evaluate != NULL);
     gt_write_count(writer, table->estimate != NULL);
+    gt_write_count(writer, table->suggest != NULL);
 }
 
 gt_plugin_info *gt_plugin_info_read(gt_reader reader, GError **error) {
@@ -124,6 +125,7 @@ gt_plugin_info *gt_plugin_info_read(gt_reader reader, GError **error) {
     info->can_export = gt_read_count(&reader);
     info->evaluates = gt_read_count(&reader);
     info->can_estimate = gt_read_count(&reader);
+    info->can_suggest = gt_read_count(&reader);
     if (reader.failed) {
         gt_set_error(error, GRIDTUNE_BAD_PLUGIN, "a worker's account of its plugin was garbled");
         return NULL;

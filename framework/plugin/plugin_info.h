@@ -12,6 +12,7 @@ typedef struct gt_plugin_info {
     bool can_save;
     bool can_export;
     bool can_estimate;
+    bool can_suggest;
     bool evaluates;  /* it returns scores, and makes no predictions or models */
     gt_writer bytes; /* these three hold what `table` points to */
     gridtune_parameter *parameters;

@@ -22,6 +22,14 @@ static void use_metric(gt_result *result, const char *name) {
     result->metrics = g_steal_pointer(&metrics);
 }
 
+const char *gt_metric_of_auto(gt_result *result, const gt_options *options) {
+    if (names_a_metric(options) || result->frame->design->task != GT_CLASSIFICATION)
+        return options->metric;
+    gt_remark(&result->notes, "default_metric",
+              "auto chooses by cross_entropy, the log loss; --metric chooses another.");
+    return "cross_entropy,error";
+}
+
 bool gt_follow_loss(gt_result *result, const gt_options *options, GError **error) {
     if (names_a_metric(options) || result->frame->design->task != GT_REGRESSION)
         return true;

@@ -9,4 +9,7 @@
  * candidate of every model. The learners must have their spaces. */
 bool gt_follow_loss(gt_result *result, const gt_options *options, GError **error);
 
+/* The metrics' names for "auto", which blends probabilities unless the options name a metric. */
+const char *gt_metric_of_auto(gt_result *result, const gt_options *options);
+
 #endif

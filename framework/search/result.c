@@ -16,14 +16,9 @@ void gt_result_free(gt_result *result) {
     g_clear_pointer(&result->outer_splits, gt_splits_free);
     g_clear_pointer(&result->predictions, gt_prediction_store_free);
     g_clear_pointer(&result->score_table, gt_score_table_free);
-    for (size_t m = 0; m < result->n_learners; m++)
-        g_clear_pointer(&result->learners[m].space, gt_space_free);
     g_clear_pointer(&result->request, gt_request_free);
-    for (size_t m = 0; m < result->n_learners; m++) {
-        gt_plugin_info_free(result->learners[m].info);
-        gt_notes_clear(&result->learners[m].notes);
-        gt_source_clear(&result->learners[m].source);
-    }
+    for (size_t m = 0; m < result->n_learners; m++)
+        gt_learner_clear(&result->learners[m]);
     g_free(result->learners);
     g_clear_pointer(&result->metrics, gt_metrics_free);
     g_clear_pointer(&result->splits, gt_splits_free);

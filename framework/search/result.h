@@ -22,6 +22,7 @@ typedef struct gridtune_result {
     gt_request *request;
     gt_learner *learners;
     size_t n_learners;
+    bool is_auto; /* the learners are those that the plugins suggested */
     gt_score_table *score_table;
     gt_prediction_store *predictions; /* NULL if the models return scores themselves */
 

@@ -79,22 +79,26 @@ static bool check_predicting(const gt_job *job, const char *model, GError **erro
     return true;
 }
 
-static bool check_own_metrics(const GArray *own, const gt_plugin_info *info, GError **error) {
+static bool check_own_metrics(const GArray *own, const char *model, bool evaluates,
+                              GError **error) {
     for (size_t i = 0; own && i < own->len; i++) {
         const gridtune_metric *metric = &g_array_index(own, gridtune_metric, i);
-        if (info->evaluates && metric->score)
+        if (evaluates && metric->score)
             return GT_FAIL(error, GRIDTUNE_BAD_USAGE,
                            "the metric %s needs predictions, and %s returns only scores",
-                           metric->name, info->table.name);
-        if (!info->evaluates && !metric->score)
+                           metric->name, model);
+        if (!evaluates && !metric->score)
             return GT_FAIL(error, GRIDTUNE_BAD_USAGE,
                            "the metric %s has no function, and %s returns no scores of its own",
-                           metric->name, info->table.name);
+                           metric->name, model);
     }
     return true;
 }
 
 bool gt_check_scoring(const gt_result *result, const gt_job *job, bool single, GError **error) {
+    if (result->is_auto)
+        return check_own_metrics(job->options->own_metrics, "auto", false, error) &&
+               check_predicting(job, "auto", error);
     const gt_plugin_info *first = result->learners[0].info;
     for (size_t m = 1; m < result->n_learners; m++) {
         const gt_plugin_info *other = result->learners[m].info;
@@ -105,7 +109,7 @@ bool gt_check_scoring(const gt_result *result, const gt_job *job, bool single, G
                            (first->evaluates ? first : other)->table.name,
                            (first->evaluates ? other : first)->table.name);
     }
-    if (!check_own_metrics(job->options->own_metrics, first, error))
+    if (!check_own_metrics(job->options->own_metrics, first->table.name, first->evaluates, error))
         return false;
     if (first->evaluates)
         return check_returning(job, first->table.name, single, error);

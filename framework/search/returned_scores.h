@@ -7,7 +7,7 @@
 
 /* The learners must have their infos. After gt_check_scoring, all of them do or none does. */
 static inline bool gt_returns_scores(const gt_result *result) {
-    return result->learners[0].info->evaluates;
+    return !result->is_auto && result->learners[0].info->evaluates;
 }
 
 /* Refuses a job whose models, data and options do not agree on where scores come from. */

@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "base/system/clock.h"
 #include "data/resample/unseen_levels.h"
+#include "search/auto/effort.h"
+#include "search/auto/plan_log.h"
 #include "search/held_out.h"
 #include "search/resume.h"
 #include "search/returned_scores.h"
@@ -53,7 +55,7 @@ static bool open_outer_table(gt_session *session, GError **error) {
 
 static bool open_score_table(gt_session *session, size_t n_splits, GError **error) {
     gt_result *result = session->result;
-    for (size_t m = 0; m < result->n_learners; m++)
+    for (size_t m = 0; !result->is_auto && m < result->n_learners; m++)
         if (!gt_tuner_check(result->learners[m].space, session->options, n_splits, error))
             return false;
     result->score_table = gt_score_table_new(result->metrics, n_splits);
@@ -73,8 +75,8 @@ static bool make_splits(gt_session *session, GError **error) {
 }
 
 static bool count_candidates(const gt_session *session, double *total, GError **error) {
-    *total = 0;
-    for (size_t m = 0; m < session->result->n_learners; m++) {
+    *total = session->portfolio ? GT_MAX_STORED_TRIALS : 0;
+    for (size_t m = 0; !session->portfolio && m < session->result->n_learners; m++) {
         double count = 0;
         if (!gt_tuner_count(session->result->learners[m].space, session->options, &count, error))
             return false;
@@ -115,6 +117,18 @@ static void cap_predictions(gt_session *session, double n_candidates) {
     session->memory -= MIN((size_t)n_numbers * sizeof(double), session->memory / 2);
 }
 
+/* They may follow the time budget, so a run that resumes keeps those that it began with. */
+static bool choose_auto_splits(gt_session *session, GError **error) {
+    const gt_options *options = session->options;
+    const gt_frame *frame = session->result->frame;
+    if (session->validation.n_rows > 0 || gt_auto_is_given_splits(&options->splits, frame))
+        return true;
+    session->split_settings = gt_auto_splits(session->portfolio, options, frame);
+    if (!options->out || options->force)
+        return true;
+    return gt_plan_log_read_splits(options->out, &session->split_settings, error);
+}
+
 static bool open_tables(gt_session *session, const gt_job *job, GError **error) {
     const gt_options *options = session->options;
     gt_result *result = session->result;
@@ -122,6 +136,8 @@ static bool open_tables(gt_session *session, const gt_job *job, GError **error) 
     if (!job->data)
         return open_score_table(session, MAX(options->splits.repeats, 1), error);
     if (!gt_returns_scores(result) && !gt_check_scorable(result->frame, error))
+        return false;
+    if (result->is_auto && !choose_auto_splits(session, error))
         return false;
     if (!make_splits(session, error))
         return false;
@@ -433,6 +449,9 @@ bool gt_search(const gt_job *job, gt_delivery deliver, gt_result **result, GErro
     if (!open_tables(&session, job, error))
         return false;
     if (!gt_resume(&session, error))
+        return false;
+    if (session.portfolio && session.journal &&
+        !gt_plan_log_write_splits(session.journal, &session.split_settings, error))
         return false;
     gt_fit_cost cost = {0};
     if (!find_winner(&session, &cost, error))

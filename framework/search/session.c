@@ -5,6 +5,7 @@
 #include "data/load/load.h"
 #include "data/resample/gap.h"
 #include "options/given_grid.h"
+#include "search/auto/auto.h"
 #include "search/loss_metric.h"
 #include "search/returned_scores.h"
 #include "search/schedule/remote_model.h"
@@ -110,10 +111,12 @@ static bool build_frame(gt_session *session, const gt_job *job, GError **error) 
     gt_frame_settings settings = options->frame;
     settings.date_order = options->read.date_order;
     settings.response_suffices =
-        gt_returns_scores(result) || count_taking_row_numbers(result) == result->n_learners;
+        !result->is_auto &&
+        (gt_returns_scores(result) || count_taking_row_numbers(result) == result->n_learners);
     session->n_table_rows = gt_table_n_rows(job->data);
     const char *typed = NULL;
-    gt_task of_values = gt_request_task(result->request, &typed);
+    gt_task of_values =
+        result->request ? gt_request_task(result->request, &typed) : GT_TASK_UNKNOWN;
     if (!force_task(&settings, of_values, typed, error))
         return false;
     g_autofree char *metric =
@@ -281,11 +284,12 @@ static bool open_space(gt_session *session, gt_learner *learner, bool single, GE
                                   .p = learner->shape.n_columns,
                                   .units = gt_units_of(result->frame, session->search_rows),
                                   .levels = options->levels,
-                                  .as_given = options->as_given,
+                                  .as_given = options->as_given || result->is_auto,
                                   .single = single};
     learner->space =
         gt_space_new(learner->info->schema, result->request, &settings, &learner->notes, error);
-    gt_notes_merge(&result->notes, &learner->notes);
+    if (!result->is_auto)
+        gt_notes_merge(&result->notes, &learner->notes);
     if (!learner->space)
         return false;
     bool has_room = result->n_rows * (result->frame->design->n_classes + 2) <=
@@ -294,19 +298,46 @@ static bool open_space(gt_session *session, gt_learner *learner, bool single, GE
                           has_room && (options->out || options->probabilities), error);
 }
 
+static bool open_suggested(void *user, gt_learner *learner, GError **error) {
+    gt_session *session = user;
+    gt_notes_merge(&learner->notes, &session->result->notes);
+    return open_space(session, learner, false, error);
+}
+
+static bool open_portfolio(gt_session *session, GError **error) {
+    gt_result *result = session->result;
+    gt_portfolio_input input = {.options = session->options,
+                                .pool = session->pool,
+                                .frame = result->frame,
+                                .rows = {result->n_rows, session->rows},
+                                .metrics = result->metrics,
+                                .memory = session->memory,
+                                .notes = &result->notes,
+                                .open_learner = open_suggested,
+                                .user = session};
+    session->portfolio = gt_portfolio_new(&input, &result->learners, &result->n_learners, error);
+    if (!session->portfolio)
+        return false;
+    /* Each would say much the same of the data. */
+    gt_notes_merge(&result->notes, &result->learners[0].notes);
+    return true;
+}
+
 static bool set_up_predicting(gt_session *session, const gt_job *job, bool single, GError **error) {
     const gt_options *options = session->options;
     gt_result *result = session->result;
     if (!build_frame(session, job, error))
         return false;
-    result->metrics =
-        gt_metrics_new(options->metric, options->own_metrics, result->frame->design, error);
+    const char *metric = result->is_auto ? gt_metric_of_auto(result, options) : options->metric;
+    result->metrics = gt_metrics_new(metric, options->own_metrics, result->frame->design, error);
     if (!result->metrics)
         return false;
     if (!divide_rows(session, single, error))
         return false;
     gt_worker_pool_set_frame(session->pool, result->frame);
     session->memory = gt_memory_for_fits(options, result->frame);
+    if (result->is_auto)
+        return open_portfolio(session, error);
     for (size_t m = 0; m < result->n_learners; m++)
         gt_notes_merge(&result->learners[m].notes, &result->notes);
     for (size_t m = 0; m < result->n_learners; m++)
@@ -363,6 +394,24 @@ static bool check_job(const gt_job *job, GError **error) {
     return true;
 }
 
+static bool refuse_timeout(GError **error) {
+    return GT_FAIL(error, GRIDTUNE_BAD_USAGE,
+                   "--fit-timeout needs workers: a fit in the calling process cannot be stopped");
+}
+
+static bool set_up_auto(gt_session *session, const gt_job *job, bool single, GError **error) {
+    if (single)
+        return GT_FAIL(error, GRIDTUNE_BAD_USAGE,
+                       "auto tries many models, so it is for search; name one model to fit");
+    if (!gt_check_scoring(session->result, job, single, error))
+        return false;
+    if (!gt_auto_check_options(job->options, job->values, error))
+        return false;
+    if (job->options->fit_timeout > 0 && job->options->workers == 0)
+        return refuse_timeout(error);
+    return set_up_predicting(session, job, false, error);
+}
+
 bool gt_session_open(gt_session *session, const gt_job *job, bool single, GError **error) {
     const gt_options *options = session->options = job->options;
     if (!check_job(job, error))
@@ -375,13 +424,15 @@ bool gt_session_open(gt_session *session, const gt_job *job, bool single, GError
                                                .open_executor = options->open_executor,
                                                .timeout = options->fit_timeout,
                                                .watcher = gt_progress_watcher(&session->progress)});
+    if (!gt_auto_is_named(job->models, &result->is_auto, error))
+        return false;
+    if (result->is_auto)
+        return set_up_auto(session, job, single, error);
     if (!find_learners(session, job->models, error))
         return false;
     for (size_t m = 0; options->fit_timeout > 0 && m < result->n_learners; m++)
         if (gt_runs_in_caller(&result->learners[m].source, options->workers))
-            return GT_FAIL(error, GRIDTUNE_BAD_USAGE,
-                           "--fit-timeout needs workers: a fit in the calling process cannot be "
-                           "stopped");
+            return refuse_timeout(error);
     if (!read_request(session, job->values, single, error))
         return false;
     if (!gt_check_scoring(result, job, single, error))
@@ -419,6 +470,7 @@ gt_model *gt_session_take_model(gt_session *session, gt_refit *fit) {
 void gt_session_clear(gt_session *session) {
     g_clear_pointer(&session->pool, gt_worker_pool_free);
     g_clear_pointer(&session->journal, gt_journal_close);
+    g_clear_pointer(&session->portfolio, gt_portfolio_free);
     g_clear_pointer(&session->result, gt_result_free);
     g_clear_pointer(&session->rows, g_free);
     gt_progress_clear(&session->progress);

@@ -3,6 +3,7 @@
 #ifndef GT_SEARCH_SESSION_H
 #define GT_SEARCH_SESSION_H
 
+#include "search/auto/portfolio.h"
 #include "search/journal/journal.h"
 #include "search/schedule/progress.h"
 #include "search/schedule/refit.h"
@@ -17,6 +18,8 @@ typedef struct gt_session {
     gt_journal *journal;
     size_t memory;  /* for all fits together */
     double reserve; /* seconds of a time budget that are kept for the final fit */
+
+    gt_portfolio *portfolio; /* NULL unless the model string is "auto" */
 
     gt_split_settings split_settings; /* of a search; they borrow from the options */
 

@@ -2,8 +2,10 @@
 
 #include "base/memory.h"
 #include "base/system/clock.h"
+#include "search/auto/auto.h"
 #include "search/forecast.h"
 #include "search/returned_scores.h"
+#include "search/schedule/resources.h"
 #include "search/schedule/scheduler.h"
 #include "search/strategy/tuner.h"
 
@@ -206,6 +208,32 @@ static bool tune_models(gt_tuning *tuning, GError **error) {
     return true;
 }
 
+/* Each part gets an equal share of the time that is left when it starts. */
+static bool tune_auto(gt_tuning *tuning, GError **error) {
+    gt_session *session = tuning->session;
+    const gt_options *options = session->options;
+    double now = gt_now();
+    double n_parts = (double)(options->outer + 1 - tuning->part);
+    gt_auto_search search = {
+        .portfolio = session->portfolio,
+        .ladder = tuning->ladder,
+        .scheduler = {.pool = session->pool,
+                      .progress = &session->progress,
+                      .recorder =
+                          gt_tuning_recorder(session, tuning->ladder->rungs[0], tuning->part),
+                      .memory = session->memory,
+                      .notes = &session->result->notes},
+        .prediction_cap = gt_prediction_cap(options, session->result->frame),
+        .refits = !options->no_refit || session->result->splits->count == 1,
+        .deadline = now + (gt_budget_end(session) - session->reserve - now) / n_parts,
+        .last_resort = tuning->part == 0 ? gt_budget_last_resort(options) : 0};
+    bool done = gt_auto_run(&search, error);
+    tuning->rung = search.rung;
+    if (tuning->part == 0)
+        session->reserve = search.final_seconds;
+    return done;
+}
+
 /* The twins on the rung that decides stand for the trials from now on. */
 static bool decide_on_sample(gt_tuning *tuning, GError **error) {
     gt_ladder *ladder = tuning->ladder;
@@ -224,7 +252,7 @@ static bool decide_on_sample(gt_tuning *tuning, GError **error) {
 static bool choose_winner(gt_tuning *tuning, GError **error) {
     const gt_session *session = tuning->session;
     bool is_cut_short = session->result->out_of_time || session->progress.cancelled;
-    if (is_cut_short && !decide_on_sample(tuning, error))
+    if (is_cut_short && !session->portfolio && !decide_on_sample(tuning, error))
         return false;
     gt_score_table *table = tuning->ladder->rungs[tuning->rung].score_table;
     tuning->best = gt_select(table, session->options->select);
@@ -239,7 +267,7 @@ bool gt_tune(gt_tuning *tuning, GError **error) {
     gt_progress *progress = &tuning->session->progress;
     gt_progress_watch(progress, tuning->ladder->rungs[0].score_table);
     g_autoptr(GError) failure = NULL;
-    bool done = tune_models(tuning, &failure);
+    bool done = (tuning->session->portfolio ? tune_auto : tune_models)(tuning, &failure);
     progress->deadline = INFINITY;
     progress->first_score_deadline = 0;
     progress->n_to_come = 0;

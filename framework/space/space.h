@@ -28,7 +28,7 @@ typedef struct gt_dimension {
     bool used; /* some candidate has it active */
 } gt_dimension;
 
-/* Read-only once gt_space_new has returned. */
+/* Read-only once gt_space_new has returned, but for gt_space_widen. */
 typedef struct gt_space {
     const gt_schema *schema;
     const gt_design *design;
@@ -42,6 +42,7 @@ typedef struct gt_space {
     size_t n_columns;
     gridtune_value *rows;
     size_t *widths; /* what the context points to */
+    bool was_widened;
 } gt_space;
 
 /* `request` may be NULL. Checks every value. Remarks on parameters that no candidate uses. */
@@ -67,6 +68,11 @@ bool gt_space_is_given(const gt_space *space, size_t parameter);
 char *gt_space_describe(const gt_space *space, size_t parameter);
 /* Whether every candidate gives probabilities. If not, `*reason` names a value that does not. */
 bool gt_space_has_probabilities(const gt_space *space, char **reason);
+
+/* For a space of one candidate, which is to stand for those that are tried instead. The first makes
+ * the words of another space's candidate this one's, and the second adds it to the dimensions. */
+void gt_space_adopt_words(const gt_space *space, gridtune_value *values);
+void gt_space_widen(gt_space *space, const gridtune_value *values);
 
 void gt_space_free(gt_space *space);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_space, gt_space_free)

@@ -14,11 +14,12 @@
 #include "space/candidate.h"
 
 typedef enum gt_message_kind {
-    GT_REQUEST_LOAD,       /* the first to a worker: answered by GT_REPLY_INFO */
-    GT_REQUEST_FITS,       /* by a GT_REPLY_CELL or GT_REPLY_FAILED_CELL for each cell */
-    GT_REQUEST_ESTIMATES,  /* by GT_REPLY_ESTIMATES */
-    GT_REQUEST_PREDICTION, /* by one cell, from the model that the runner fitted last */
-    GT_REQUEST_CHECK,      /* by a series of GT_REPLY_CHECK */
+    GT_REQUEST_LOAD,        /* the first to a worker: answered by GT_REPLY_INFO */
+    GT_REQUEST_FITS,        /* by a GT_REPLY_CELL or GT_REPLY_FAILED_CELL for each cell */
+    GT_REQUEST_ESTIMATES,   /* by GT_REPLY_ESTIMATES */
+    GT_REQUEST_PREDICTION,  /* by one cell, from the model that the runner fitted last */
+    GT_REQUEST_CHECK,       /* by a series of GT_REPLY_CHECK */
+    GT_REQUEST_SUGGESTIONS, /* by GT_REPLY_SUGGESTIONS: see worker/suggestions.h */
 
     GT_REPLY_INFO, /* the body is plugin/plugin_info.h's */
     GT_REPLY_CELL,
@@ -29,7 +30,8 @@ typedef enum gt_message_kind {
     GT_REPLY_PAYLOAD,    /* these two come before the cell of a fit that is kept */
     GT_REPLY_MODEL,
     GT_REPLY_ESTIMATES,
-    GT_REPLY_CHECK
+    GT_REPLY_CHECK,
+    GT_REPLY_SUGGESTIONS
 } gt_message_kind;
 
 /* The bytes that have been written, to be read or sent. */

@@ -4,6 +4,7 @@
 #include "plugin/plugin_info.h"
 #include "worker/model_transfer.h"
 #include "worker/prepared_split.h"
+#include "worker/suggestions.h"
 
 #include <math.h>
 
@@ -324,6 +325,10 @@ void gt_runner_handle(gt_runner *runner, gt_reader request) {
         break;
     case GT_REQUEST_PREDICTION:
         answer_prediction(runner, &request);
+        break;
+    case GT_REQUEST_SUGGESTIONS:
+        gt_suggestions_answer(&runner->plugin->table, &request, new_reply(runner));
+        send_reply(runner);
         break;
     case GT_REQUEST_CHECK:
         runner->check(runner->plugin, runner->transport, &request);

@@ -3,6 +3,7 @@
 #include "common/scores.h"
 #include "gbm/boost.h"
 #include "gbm/grow/grow.h"
+#include "gbm/suggest.h"
 
 #include <math.h>
 
@@ -147,4 +148,5 @@ const gridtune_plugin gridtune_plugin_table = {
                        "gamma_deviance if distribution=gamma; "
                        "tweedie_deviance:tweedie.power if distribution=tweedie; "
                        "tweedie_deviance:1.5 if distribution=poisson|gamma|tweedie",
+    .suggest = gbm_suggest,
 };

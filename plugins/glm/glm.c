@@ -1,5 +1,6 @@
 /* The table of the model "glm". */
 #include "glm/model.h"
+#include "glm/suggest.h"
 
 /* The choices of `family` are the families in order, and then "auto". */
 static glm_settings settings_of(const gridtune_call *call) {
@@ -43,4 +44,5 @@ const gridtune_plugin gridtune_plugin_table = {
     .importance = glm_importance,
     .estimate = estimate,
     .default_metrics = "poisson_deviance if family=poisson",
+    .suggest = glm_suggest,
 };

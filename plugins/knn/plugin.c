@@ -1,6 +1,7 @@
 /* knn: exact k nearest neighbours, with the rules of caret's knn3 and knnreg. */
 #include "common/payload.h"
 #include "knn/neighbours.h"
+#include "knn/suggest.h"
 
 #include <math.h>
 
@@ -132,4 +133,5 @@ const gridtune_plugin gridtune_plugin_table = {
     .load = load,
     .describe = describe,
     .estimate = estimate,
+    .suggest = knn_suggest,
 };

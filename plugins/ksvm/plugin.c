@@ -1,6 +1,7 @@
 /* ksvm: the problems of svm, on a solver built for tuning. */
 #include "common/citations.h"
 #include "common/svm/schema.h"
+#include "ksvm/suggest.h"
 #include "ksvm/train.h"
 
 #include <math.h>
@@ -95,4 +96,5 @@ const gridtune_plugin gridtune_plugin_table = {
     .describe = describe,
     .export_model = export_model,
     .estimate = estimate,
+    .suggest = ksvm_suggest,
 };

@@ -4,6 +4,7 @@
 #include "common/algebra/projection.h"
 #include "common/arena.h"
 #include "common/row.h"
+#include "pls/suggest.h"
 
 #include <math.h>
 #include <string.h>
@@ -272,4 +273,5 @@ const gridtune_plugin gridtune_plugin_table = {
     .load = projection_load,
     .describe = describe,
     .estimate = estimate,
+    .suggest = pls_suggest,
 };

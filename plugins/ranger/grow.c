@@ -1,7 +1,7 @@
 #include "ranger/grow.h"
 
 #include "base/random.h"
-#include "ranger/best_split.h"
+#include "ranger/random_split.h"
 
 #include <math.h>
 
@@ -48,7 +48,8 @@ typedef struct tree_grower {
     void *histograms;
     bin_stats *row_stats; /* these two are for sparse rows */
     uint8_t *codes;
-    double gain_unit; /* of the current node */
+    uint8_t *node_bins; /* for random thresholds */
+    double gain_unit;   /* of the current node */
 } tree_grower;
 
 /* ---- A node's value. Each of these returns whether its rows' responses differ. ---- */
@@ -186,11 +187,14 @@ static bool split_node(tree_grower *grower, pending_node at, ranger_node *node,
     pending_node left = {.depth = at.depth + 1, .first = at.first, .seed = gt_random_next(&random)};
     pending_node right = {.depth = at.depth + 1, .seed = gt_random_next(&random)};
     draw_features(grower, &random, node);
-    ranger_split best = grower->routines->search(node, grower->histograms);
+    const ranger_settings *settings = grower->context.settings;
+    ranger_random_scratch scratch = {grower->node_bins, grower->codes, settings->sampling.n_rows};
+    ranger_split best = settings->random_thresholds
+                            ? ranger_random_split(node, &random, scratch)
+                            : grower->routines->search(node, grower->histograms);
     if (!best.feature)
         return false;
-    const uint8_t *codes =
-        tree_row_bins(best.feature, grower->codes, grower->context.settings->sampling.n_rows);
+    const uint8_t *codes = tree_row_bins(best.feature, grower->codes, settings->sampling.n_rows);
     size_t next_bin =
         partition(node, codes, best.bin, grower->buffers[left.depth % 2] + at.first, &left);
     right.first = at.first + left.n_samples;
@@ -198,7 +202,8 @@ static bool split_node(tree_grower *grower, pending_node at, ranger_node *node,
     right.total = node->total - left.total;
     tree_split split = {
         .column = best.feature->column,
-        .threshold = tree_bin_threshold(best.feature, best.bin, next_bin),
+        .threshold = tree_bin_threshold(best.feature, best.bin,
+                                        settings->random_thresholds ? best.bin + 1 : next_bin),
         .missing_right =
             tree_missing_right(best.feature->kind, has_missing(node, best.feature),
                                bin_stats_weight(left.total), bin_stats_weight(right.total)),
@@ -270,6 +275,8 @@ static tree_grower *new_grower(gridtune_call *call, const forest_context *contex
     grower->class_weights =
         arena_allocate(&arena, context->n_classes, sizeof *grower->class_weights);
     grower->histograms = arena_allocate(&arena, ranger_histogram_bytes(context->n_classes), 1);
+    if (context->settings->random_thresholds)
+        grower->node_bins = arena_allocate(&arena, n_rows, sizeof *grower->node_bins);
     if (context->sparse) {
         grower->row_stats = arena_allocate(&arena, n_rows, sizeof *grower->row_stats);
         grower->codes = arena_allocate(&arena, n_rows, sizeof *grower->codes);

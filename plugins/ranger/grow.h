@@ -11,6 +11,7 @@ typedef struct ranger_settings {
     uint32_t min_node_size; /* nodes of this size or less are leaves */
     uint32_t max_depth;     /* UINT32_MAX for none */
     uint32_t min_bucket;
+    bool random_thresholds;
     ranger_sampling sampling;
 } ranger_settings;
 

@@ -1,6 +1,7 @@
 /* Breiman's random forest, with the parameters of R's ranger. */
 #include "common/tree/bins.h"
 #include "ranger/grow.h"
+#include "ranger/suggest.h"
 #include "ranger/summary.h"
 
 #include <math.h>
@@ -12,7 +13,8 @@ enum {
     MAX_DEPTH,
     MIN_BUCKET,
     REPLACE,
-    SAMPLE_FRACTION
+    SAMPLE_FRACTION,
+    RANDOM_THRESHOLDS
 };
 
 static const gridtune_parameter parameters[] = {
@@ -78,6 +80,12 @@ static const gridtune_parameter parameters[] = {
      .hint = "give a share of the rows, not a number of them",
      .initial = "auto",
      .words = "auto"},
+    {.name = "random.thresholds",
+     .help = "try one random threshold of each predictor drawn, as extremely randomised trees do",
+     .type = GRIDTUNE_BOOLEAN,
+     .refused_names = "splitrule",
+     .hint = "R's splitrule=extratrees is random.thresholds=true",
+     .initial = "false"},
     {0},
 };
 
@@ -93,6 +101,7 @@ static ranger_settings settings_of(const gridtune_call *call, size_t n_rows) {
         .min_node_size = (uint32_t)values[MIN_NODE_SIZE].number,
         .max_depth = values[MAX_DEPTH].number > 0 ? (uint32_t)values[MAX_DEPTH].number : UINT32_MAX,
         .min_bucket = (uint32_t)values[MIN_BUCKET].number,
+        .random_thresholds = values[RANDOM_THRESHOLDS].number != 0,
         .sampling = {.seed = call->seed,
                      .n_rows = n_rows,
                      .n_draws = larger((size_t)(fraction * (double)n_rows), 1),
@@ -212,4 +221,5 @@ const gridtune_plugin gridtune_plugin_table = {
     .describe = ranger_describe,
     .importance = importance,
     .estimate = estimate,
+    .suggest = ranger_suggest,
 };

@@ -15,6 +15,14 @@ typedef struct gt_learner {
     unsigned outputs; /* what each of its cells holds */
 } gt_learner;
 
+static inline void gt_learner_clear(gt_learner *learner) {
+    gt_space_free(learner->space);
+    gt_plugin_info_free(learner->info);
+    gt_notes_clear(&learner->notes);
+    gt_source_clear(&learner->source);
+    *learner = (gt_learner){0};
+}
+
 /* What a model with these values can give. */
 static inline unsigned gt_learner_outputs(const gt_learner *learner, const gridtune_value *values) {
     return gt_supported_outputs(learner->info->table.flags,

@@ -40,7 +40,7 @@ typedef struct mean {
     double count;
 } mean;
 
-typedef struct batch {
+typedef struct gt_batch_run {
     gt_scheduler *scheduler;
     gt_worker_pool *pool;
     gt_progress *progress;
@@ -191,7 +191,6 @@ static bool send_task(batch *run, size_t slot, GError **error) {
         write_fit(run, work, k, sent_at(work, k)->fit_end);
     work->cold = header.new_split || header.new_group;
     work->started = gt_now();
-    run->n_busy++;
     return gt_worker_pool_submit(run->pool, slot, &run->message, split_id, error);
 }
 
@@ -212,6 +211,7 @@ static bool take_task(batch *run, size_t slot) {
             return false;
         list_cells(run, work);
     } while (work->sent->len == 0);
+    run->n_busy++;
     return true;
 }
 
@@ -345,7 +345,7 @@ static bool handle_event(batch *run, gt_pool_event *event, GError **error) {
 /* ---- The batch ---- */
 
 static bool has_work(const batch *run) {
-    return run->n_busy > 0 || gt_queue_n_cells(run->queue) > 0;
+    return run->n_busy > 0 || (run->queue && gt_queue_n_cells(run->queue) > 0);
 }
 
 /* Gives work to every idle runner, then handles one event. */
@@ -380,6 +380,17 @@ static bool plan_batch(batch *run, GError **error) {
     return run->plan != NULL;
 }
 
+static void set_slots(batch *run, size_t n_slots, size_t n_per_host) {
+    const gt_scheduler *scheduler = run->scheduler;
+    run->n_slots = n_slots;
+    gt_progress_begin_batch(run->progress, run->plan->n_fits * run->recorder->n_splits, n_slots);
+    gt_worker_pool_set_timeout(run->pool, run->progress->options->fit_timeout);
+    run->allowance = gt_allowance(scheduler->learner, scheduler->memory, MIN(n_slots, n_per_host));
+    run->tasks = g_new0(task, n_slots);
+    for (size_t slot = 0; slot < n_slots; slot++)
+        run->tasks[slot].sent = g_array_new(FALSE, FALSE, sizeof(sent_cell));
+}
+
 /* Starts the runners, orders the plan by cost, and decides how many fits run at once and with how
  * much memory. */
 static bool choose_slots(batch *run, GError **error) {
@@ -398,13 +409,7 @@ static bool choose_slots(batch *run, GError **error) {
                                error))
         return false;
     run->low_memory = n_slots == 0;
-    run->n_slots = MAX(n_slots, 1);
-    gt_progress_begin_batch(run->progress, n_fits, run->n_slots);
-    run->allowance =
-        gt_allowance(learner, scheduler->memory, MIN(run->n_slots, capacity.slots_per_host));
-    run->tasks = g_new0(task, run->n_slots);
-    for (size_t slot = 0; slot < run->n_slots; slot++)
-        run->tasks[slot].sent = g_array_new(FALSE, FALSE, sizeof(sent_cell));
+    set_slots(run, MAX(n_slots, 1), capacity.slots_per_host);
     /* A runner that sits this batch out would still hold its memos. */
     for (size_t slot = run->n_slots; slot < capacity.n_slots; slot++)
         if (gt_worker_pool_split_id(run->pool, slot))
@@ -421,8 +426,6 @@ static size_t max_held_out(const gt_splits *splits) {
 
 static bool open_queue(batch *run, GError **error) {
     const gt_cell_recorder *recorder = run->recorder;
-    run->turn = (run->progress->deadline - gt_now()) * (double)run->n_slots /
-                (double)(TURNS_PER_SPLIT * recorder->n_splits);
     run->cover = g_new(gridtune_value, run->scheduler->learner->info->schema->n_own + 1);
     run->train = GT_NEW(uint32_t, max_train(recorder), error);
     if (!run->train)
@@ -444,6 +447,8 @@ static bool run_batch(batch *run, GError **error) {
         return false;
     if (!open_queue(run, error))
         return false;
+    run->turn = (run->progress->deadline - gt_now()) * (double)run->n_slots /
+                (double)(TURNS_PER_SPLIT * run->recorder->n_splits);
     while (has_work(run)) {
         if (gt_progress_stopped(run->progress)) {
             run->scheduler->stopped = true;
@@ -456,11 +461,8 @@ static bool run_batch(batch *run, GError **error) {
 }
 
 static void clear_batch(batch *run) {
-    for (size_t slot = 0; slot < run->n_slots; slot++) {
-        if (gt_worker_pool_is_busy(run->pool, slot))
-            gt_worker_pool_stop(run->pool, slot);
+    for (size_t slot = 0; slot < run->n_slots; slot++)
         g_array_unref(run->tasks[slot].sent);
-    }
     g_free(run->tasks);
     g_free(run->train);
     g_free(run->held_out);
@@ -482,5 +484,58 @@ bool gt_schedule(gt_scheduler *scheduler, gt_trial *const *trials, size_t n_tria
         return false;
     if (run.recorder->n_trials == 0)
         return true;
-    return run_batch(&run, error);
+    bool done = run_batch(&run, error);
+    for (size_t slot = 0; slot < run.n_slots; slot++)
+        if (gt_worker_pool_is_busy(run.pool, slot))
+            gt_worker_pool_stop(run.pool, slot);
+    return done;
+}
+
+/* ---- In steps ---- */
+
+gt_batch_run *gt_batch_run_new(gt_scheduler *scheduler, gt_trial *const *trials, size_t n_trials,
+                               size_t n_splits, size_t n_at_once, GError **error) {
+    g_autoptr(gt_batch_run) run = g_new(batch, 1);
+    *run = (batch){.scheduler = scheduler,
+                   .pool = scheduler->pool,
+                   .progress = scheduler->progress,
+                   .recorder = &scheduler->recorder,
+                   .turn = INFINITY};
+    if (!gt_cell_recorder_open(run->recorder, trials, n_trials, n_splits, error))
+        return NULL;
+    if (run->recorder->n_trials == 0)
+        return g_steal_pointer(&run);
+    if (!plan_batch(run, error))
+        return NULL;
+    size_t n_slots = MAX(gt_worker_pool_n_workers(run->pool), 1);
+    set_slots(run, MIN(n_slots, n_at_once), gt_worker_pool_capacity(run->pool).slots_per_host);
+    if (!open_queue(run, error))
+        return NULL;
+    return g_steal_pointer(&run);
+}
+
+bool gt_batch_run_claim(gt_batch_run *run, size_t slot, bool is_new) {
+    if (slot >= run->n_slots)
+        return false;
+    if (is_new)
+        run->tasks[slot].group = 0;
+    return take_task(run, slot);
+}
+
+bool gt_batch_run_send(gt_batch_run *run, size_t slot, GError **error) {
+    return send_task(run, slot, error);
+}
+
+bool gt_batch_run_handle(gt_batch_run *run, gt_pool_event *event, GError **error) {
+    return handle_event(run, event, error);
+}
+
+bool gt_batch_run_is_done(const gt_batch_run *run) {
+    return !has_work(run);
+}
+
+void gt_batch_run_free(gt_batch_run *run) {
+    if (run)
+        clear_batch(run);
+    g_free(run);
 }

@@ -1,0 +1,101 @@
+#include "search/auto/plan_log.h"
+
+#include <math.h>
+
+#define SPLITS_STATE "auto splits"
+
+static char *name_plan(gt_journal_place place, size_t number) {
+    return g_strdup_printf("auto plan %zu %zu %zu", place.part, place.sample, number);
+}
+
+/* Takes over `json`. */
+static bool write_json(gt_journal *journal, const char *name, json_t *json, GError **error) {
+    g_autoptr(json_t) owned = json;
+    g_autofree char *text = json_dumps(owned, JSON_COMPACT);
+    return gt_journal_set_state(journal, name, text ? text : "[]", error);
+}
+
+/* `*json` is NULL if there is none. */
+static bool read_json(gt_journal *journal, const char *name, json_t **json, GError **error) {
+    g_autofree char *text = NULL;
+    if (!gt_journal_get_state(journal, name, &text, error))
+        return false;
+    *json = text ? json_loads(text, 0, NULL) : NULL;
+    return true;
+}
+
+bool gt_plan_log_write(gt_journal *journal, gt_journal_place place, size_t number,
+                       const gt_auto_plan *plan, GError **error) {
+    json_t *coordinates = json_array();
+    for (size_t i = 0; i < MIN(plan->proposal->space->searched->len, GT_MAX_DRAWN); i++)
+        json_array_append_new(coordinates, json_real(plan->coordinates[i]));
+    g_autofree char *name = name_plan(place, number);
+    return write_json(
+        journal, name,
+        json_pack("[sffo]", plan->proposal->text, plan->rounds, plan->rate, coordinates), error);
+}
+
+static gt_auto_plan parse_plan(json_t *json, const gt_portfolio *portfolio) {
+    gt_auto_plan plan = {0};
+    const char *text = NULL;
+    json_t *coordinates = NULL;
+    if (json_unpack(json, "[sffo]", &text, &plan.rounds, &plan.rate, &coordinates) != 0 ||
+        plan.rounds < 1 || plan.rate <= 0)
+        return plan;
+    for (size_t i = 0; i < GT_MAX_DRAWN; i++) {
+        double place = json_number_value(json_array_get(coordinates, i));
+        plan.coordinates[i] = CLAMP(place, 0, 1 - DBL_EPSILON);
+    }
+    for (size_t i = 0; i < portfolio->proposals->len; i++) {
+        const gt_proposal *proposal = portfolio->proposals->pdata[i];
+        if (g_str_equal(proposal->text, text) && plan.rounds <= proposal->max_rounds &&
+            plan.rate <= proposal->max_rate)
+            plan.proposal = proposal;
+    }
+    return plan;
+}
+
+GArray *gt_plan_log_read(gt_journal *journal, gt_journal_place place, const gt_portfolio *portfolio,
+                         GError **error) {
+    g_autoptr(GArray) plans = g_array_new(FALSE, FALSE, sizeof(gt_auto_plan));
+    while (journal) {
+        g_autofree char *name = name_plan(place, plans->len);
+        g_autoptr(json_t) json = NULL;
+        if (!read_json(journal, name, &json, error))
+            return NULL;
+        if (!json)
+            break;
+        gt_auto_plan plan = parse_plan(json, portfolio);
+        g_array_append_val(plans, plan);
+    }
+    return g_steal_pointer(&plans);
+}
+
+bool gt_plan_log_write_splits(gt_journal *journal, const gt_split_settings *settings,
+                              GError **error) {
+    return write_json(journal, SPLITS_STATE,
+                      json_pack("[IIf]", (json_int_t)settings->cv, (json_int_t)settings->repeats,
+                                settings->holdout),
+                      error);
+}
+
+bool gt_plan_log_read_splits(const char *folder, gt_split_settings *settings, GError **error) {
+    g_autofree char *path = g_build_filename(folder, GT_JOURNAL_FILE, NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    gt_journal *journal = gt_journal_open(folder, false, error);
+    if (!journal)
+        return false;
+    g_autoptr(json_t) json = NULL;
+    bool was_read = read_json(journal, SPLITS_STATE, &json, error);
+    gt_journal_close(journal);
+    json_int_t cv = 0;
+    json_int_t repeats = 0;
+    double holdout = 0;
+    if (json_unpack(json, "[IIf]", &cv, &repeats, &holdout) == 0) {
+        settings->cv = (size_t)cv;
+        settings->repeats = (size_t)repeats;
+        settings->holdout = holdout;
+    }
+    return was_read;
+}

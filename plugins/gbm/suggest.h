@@ -1,0 +1,9 @@
+/* What "auto" should try of this plugin. */
+#ifndef GBM_SUGGEST_H
+#define GBM_SUGGEST_H
+
+#include <gridtune/plugin.h>
+
+void gbm_suggest(gridtune_problem *problem);
+
+#endif

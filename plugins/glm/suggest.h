@@ -1,0 +1,9 @@
+/* What "auto" should try of this plugin. */
+#ifndef GLM_SUGGEST_H
+#define GLM_SUGGEST_H
+
+#include <gridtune/plugin.h>
+
+void glm_suggest(gridtune_problem *problem);
+
+#endif

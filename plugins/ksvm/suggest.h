@@ -1,0 +1,9 @@
+/* What "auto" should try of this plugin. */
+#ifndef KSVM_SUGGEST_H
+#define KSVM_SUGGEST_H
+
+#include <gridtune/plugin.h>
+
+void ksvm_suggest(gridtune_problem *problem);
+
+#endif
