@@ -3,8 +3,8 @@
 #ifndef GT_ANALYSIS_ANALYSIS_H
 #define GT_ANALYSIS_ANALYSIS_H
 
+#include "analysis/ensemble/ensemble.h"
 #include "options/options.h"
-#include "search/scores/prediction_store.h"
 
 /* The winner among the complete trials; NULL if there is none. */
 const gt_trial *gt_select(const gt_score_table *score_table, gt_selection selection);
@@ -33,6 +33,7 @@ typedef struct gt_analysis_input {
     const gt_prediction_store *store; /* NULL if the models returned scores themselves */
     const gt_trial *best;             /* may be NULL, or short of some splits */
     const gt_predictions *held_out;   /* its predictions for each split; NULL for the store's */
+    const gt_ensemble *ensemble;      /* may be NULL */
     const gt_options *options;
 } gt_analysis_input;
 

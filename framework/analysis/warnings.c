@@ -86,14 +86,15 @@ static bool warn_of_leaks(const gt_analysis_input *input, gt_notes *notes, GErro
 
 /* ---- The winner ---- */
 
-/* Without a corrected interval, the winner's own has to do. */
+/* A cross-fitted score needs no correction. Without either, the winner's own has to do. */
 static void warn_of_baseline(const gt_analysis *analysis, const gt_analysis_input *input,
                              gt_notes *notes) {
     const gt_out_of_fold *oof = gt_prediction_store_rows(input->store);
     const gt_score_table *score_table = input->score_table;
-    const gt_trial *best = input->best;
-    bool corrected = !analysis->uncorrected;
-    double reach = isnan(best->se[0]) ? 0 : NORMAL_95 * best->se[0];
+    const gt_cross_fit *honest = input->ensemble ? gt_ensemble_score(input->ensemble) : NULL;
+    const gt_trial *best = honest ? honest->trial : input->best;
+    bool corrected = !honest && !analysis->uncorrected;
+    double reach = NORMAL_95 * fmax(honest ? honest->se : best->se[0], 0);
     double low = corrected ? analysis->low : best->scores[0] - reach;
     double high = corrected ? analysis->high : best->scores[0] + reach;
     double worst =
@@ -104,8 +105,9 @@ static void warn_of_baseline(const gt_analysis *analysis, const gt_analysis_inpu
     g_autofree char *score = corrected ? g_strdup_printf("%.4g to %.4g once corrected", low, high)
                                        : g_strdup_printf("%.4g", best->scores[0]);
     gt_warn(notes, "baseline",
-            "The winner's %s (%s) is not clearly better than the %.4g of always guessing the %s; "
+            "The %s's %s (%s) is not clearly better than the %.4g of always guessing the %s; "
             "try other predictors, another model or more rows.",
+            honest && input->ensemble->is_used ? "ensemble" : "winner",
             score_table->metrics->items[0]->name, score, analysis->baseline,
             gt_baseline_name(score_table->metrics->items[0], oof->frame->design));
 }

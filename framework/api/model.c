@@ -105,13 +105,12 @@ static json_t *variables_to_json(const gt_design *design) {
 gridtune_record *gridtune_model_record(const gridtune_model *model) {
     gt_entry entry = gt_enter();
     const gt_design *design = model->design;
-    const gridtune_layout *layout = gt_recipe_layout(model->recipe);
+    gt_named_columns columns = gt_model_columns(model);
     json_t *json = gt_summary_to_json(model);
     json_object_set_new(json, "inputs", inputs_to_json(design));
     json_object_set_new(json, "variables", variables_to_json(design));
     json_object_set_new(json, "prepared",
-                        layout->names ? texts_to_json(layout->names, layout->n_columns)
-                                      : json_null());
+                        columns.names ? texts_to_json(columns.names, columns.count) : json_null());
     gt_leave(entry, NULL);
     return gt_record_of(json);
 }

@@ -16,7 +16,7 @@ const char *gridtune_result_params(const gridtune_result *result) {
 }
 
 double gridtune_result_score(const gridtune_result *result) {
-    return result->best ? result->best->scores[0] : (double)NAN;
+    return result->best ? gt_result_scored(result)->scores[0] : (double)NAN;
 }
 
 const char *gridtune_result_metric(const gridtune_result *result) {
@@ -38,6 +38,10 @@ const gridtune_warning *gridtune_result_warning(const gridtune_result *result, s
 gridtune_record *gridtune_result_record(const gridtune_result *result) {
     gt_entry entry = gt_enter();
     json_t *json = gt_result_to_json(result);
+    /* Files and --json leave out times, so that the same search gives the same bytes. */
+    if (result->ensemble && result->ensemble->cost.row_seconds > 0)
+        json_object_set_new(json_object_get(json, "ensemble"), "seconds_per_row",
+                            json_real(result->ensemble->cost.row_seconds));
     gt_leave(entry, NULL);
     return gt_record_of(json);
 }

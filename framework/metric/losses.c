@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#define MIN_PROBABILITY 1e-15
-
 static double is_wrong(const gridtune_outcome *outcome, size_t row) {
     return 1 - gt_same_class(outcome->predicted[row], outcome->truth[row]);
 }
@@ -25,7 +23,7 @@ static double log_loss(const gridtune_outcome *outcome, size_t row) {
     size_t truth = (size_t)outcome->truth[row];
     double p =
         truth < outcome->n_classes ? outcome->probabilities[row * outcome->n_classes + truth] : 0;
-    return -log(CLAMP(p, MIN_PROBABILITY, 1 - MIN_PROBABILITY));
+    return -log(CLAMP(p, GT_MIN_PROBABILITY, 1 - GT_MIN_PROBABILITY));
 }
 
 /* With two classes both terms are equal, and the usual definition counts only one. */

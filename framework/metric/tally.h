@@ -9,6 +9,9 @@
 
 #include <math.h>
 
+/* The log loss takes any lower probability for this. */
+#define GT_MIN_PROBABILITY 1e-15
+
 /* What a set of rows needs for a metric to mean the same on it as on many. */
 typedef enum gt_need {
     GT_NEEDS_NOTHING,

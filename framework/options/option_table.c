@@ -128,6 +128,8 @@ static const gt_option table[] = {
            COUNT(refine, 0, MAX_ROUNDS)),
     OPTION("grid", "FILE", IN("Search", "search grid"), "take the candidates from the rows of a table",
            TEXT(grid)),
+    OPTION("ensemble", NULL, SEARCH, "end with a weighted sum of candidates, if that\nbeats the single winner",
+           SWITCH(ensemble)),
     OPTION("no-refit", NULL, SEARCH, "do not fit the winner again on all rows",
            SWITCH(no_refit)),
     OPTION("no-calibration", NULL, IN("Search", FITTING),

@@ -63,6 +63,7 @@ typedef struct gridtune_options {
     bool as_given;
     bool race;
     bool halving;
+    bool ensemble;
     bool no_refit;
     /* Leaves out of the final fit the extra work that some models need to give probabilities.
      * `save` and `out` override it. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/threads/parallel.h"
+#include "plugin/model_ensemble.h"
 #include "space/open_parameters.h"
 
 #include <math.h>
@@ -27,6 +28,7 @@ struct gt_loaded_model {
 gt_model *gt_model_new(void) {
     gt_model *model = g_new0(gt_model, 1);
     model->threshold = NAN;
+    model->temperature = 1;
     model->loaded = g_new0(gt_loaded_model, 1);
     g_mutex_init(&model->loaded->lock);
     g_atomic_ref_count_init(&model->references);
@@ -36,6 +38,29 @@ gt_model *gt_model_new(void) {
 gt_model *gt_model_ref(gt_model *model) {
     g_atomic_ref_count_inc(&model->references);
     return model;
+}
+
+static bool has_payload(const gt_model *model) {
+    return !model->remote || model->payload_size > 0;
+}
+
+bool gt_model_can_save(const gt_model *model) {
+    for (size_t m = 0; m < model->n_members; m++)
+        if (!has_payload(model->members[m].model))
+            return false;
+    return has_payload(model);
+}
+
+gt_named_columns gt_model_columns(const gt_model *model) {
+    const gt_design *design = model->design;
+    if (model->n_members == 0) {
+        const gridtune_layout *layout = gt_recipe_layout(model->recipe);
+        return (gt_named_columns){layout->n_columns, layout->names};
+    }
+    if (design->sparse_names)
+        return (gt_named_columns){design->sparse_width,
+                                  (const char *const *)design->sparse_names->pdata};
+    return (gt_named_columns){design->n_dense + design->sparse_width, model->variable_names};
 }
 
 bool gt_model_settle_payload(gt_model *model, GError **error) {
@@ -113,6 +138,11 @@ static bool load(const gt_model *model, gt_loaded_model *loaded, GError **error)
 }
 
 const gt_host *gt_model_open(const gt_model *model, GError **error) {
+    if (model->n_members > 0) {
+        gt_set_error(error, GRIDTUNE_BAD_INPUT,
+                     "an ensemble has no one back end's format; fit a member by itself for that");
+        return NULL;
+    }
     gt_loaded_model *loaded = model->loaded;
     g_mutex_lock(&loaded->lock);
     if (!loaded->host.has_model)
@@ -200,10 +230,10 @@ bool gt_model_predict(const gt_model *model, const gt_frame *frame, unsigned out
     unsigned needs = outputs | (isnan(threshold) ? 0U : GT_OUTPUT_PROBABILITIES);
     if (!check_outputs(model, needs, threshold, error))
         return false;
-    bool predicted =
-        model->remote
-            ? model->remote->predict(model->remote, frame, needs, predictions, error)
-            : predict_locally(model, frame, needs, n_threads, canceller, predictions, error);
+    bool predicted = model->remote
+                         ? model->remote->predict(model->remote, frame, needs, predictions, error)
+                         : (model->n_members ? gt_model_predict_members : predict_locally)(
+                               model, frame, needs, n_threads, canceller, predictions, error);
     if (!predicted)
         return false;
     gt_apply_threshold(*predictions, model->design->positive, threshold);
@@ -225,6 +255,10 @@ bool gt_model_export(const gt_model *model, gt_writer *output, GError **error) {
 void gt_model_free(gt_model *model) {
     if (!model || !g_atomic_ref_count_dec(&model->references))
         return;
+    for (size_t m = 0; m < model->n_members; m++)
+        gt_model_free(model->members[m].model);
+    g_free(model->members);
+    g_free(model->variable_names);
     unload(model->loaded);
     g_mutex_clear(&model->loaded->lock);
     g_free(model->loaded);

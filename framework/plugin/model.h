@@ -1,6 +1,7 @@
 /* A fitted model as the caller holds it: the bytes that its plugin saved, with the design and the
  * recipe that turn a table into the plugin's rows. The plugin is loaded when the model is first
- * used. model_file.h stores a model and reads it back. */
+ * used. An ensemble has other models in place of all but the design. model_file.h stores a model
+ * and reads it back. */
 #ifndef GT_PLUGIN_MODEL_H
 #define GT_PLUGIN_MODEL_H
 
@@ -22,23 +23,34 @@ struct gt_remote_model {
     void (*close)(gt_remote_model *self);
 };
 
+typedef struct gt_member {
+    gt_model *model; /* never an ensemble */
+    double weight;
+} gt_member;
+
 struct gridtune_model {
     gatomicrefcount references;
     char *name; /* of the plugin */
     char *version;
     json_t *params; /* the active ones, by name */
     gt_design *design;
-    gt_recipe *recipe;
-    size_t n_rows; /* that it was fitted on */
+    gt_recipe *recipe; /* NULL in an ensemble */
+    size_t n_rows;     /* that it was fitted on */
     bool converged;
     unsigned supported_outputs; /* GT_OUTPUT_ bits */
     double threshold;           /* NaN leaves the class to the model */
     char *description;          /* the plugin's summary; may be NULL */
-    double *importance;         /* for each prepared column; may be NULL */
+    double *importance;         /* for each of gt_model_columns; may be NULL */
     /* Its scores on its own training rows, as an object from metric to score; may be NULL. */
     json_t *training;
     gt_residuals *residuals; /* of a regression that a search chose; otherwise NULL */
     gt_notes notes;
+
+    /* Of an ensemble; see metric/blend.h. The members share its design. */
+    size_t n_members;
+    gt_member *members;
+    double temperature;
+    const char **variable_names;
 
     uint64_t seed;
     gt_source source;
@@ -49,9 +61,15 @@ struct gridtune_model {
     gt_loaded_model *loaded;
 };
 
-static inline bool gt_model_can_save(const gt_model *model) {
-    return !model->remote || model->payload_size > 0;
-}
+bool gt_model_can_save(const gt_model *model);
+
+typedef struct gt_named_columns {
+    size_t count;
+    const char *const *names; /* NULL for numbered sparse columns */
+} gt_named_columns;
+
+/* The prepared columns or, since an ensemble's members each prepare their own, its variables. */
+gt_named_columns gt_model_columns(const gt_model *model);
 
 /* An empty model, to be filled in down to `remote`. */
 gt_model *gt_model_new(void);
@@ -61,7 +79,8 @@ gt_model *gt_model_ref(gt_model *model);
 /* Makes the bytes that were written to `storage` the payload. */
 bool gt_model_settle_payload(gt_model *model, GError **error);
 
-/* Loads the plugin and the payload, unless that has been done, and returns their host. */
+/* Loads the plugin and the payload, unless that has been done, and returns their host. It refuses
+ * an ensemble. */
 const gt_host *gt_model_open(const gt_model *model, GError **error);
 
 /* Predicts all rows of a frame under the model's design, on the response's fitted scale. A

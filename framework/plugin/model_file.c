@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 #include "data/prepare/coding.h"
+#include "metric/blend.h"
+#include "plugin/model_ensemble.h"
 
 #include <errno.h>
 #include <math.h>
@@ -10,10 +12,11 @@
 #include <zlib.h>
 
 #define MAGIC "\x89GTM\r\n\x1a\n"
+#define WEIGHT_SLACK 1e-9
 
 enum {
     MAGIC_SIZE = sizeof MAGIC - 1,
-    FORMAT_VERSION = 2, /* which added chains, target encoding and residuals */
+    FORMAT_VERSION = 2, /* which added chains, target encoding, residuals and ensembles */
     PLAIN_FORMAT_VERSION = 1
 };
 
@@ -36,16 +39,16 @@ static void notes_from_json(json_t *list, gt_notes *notes,
             add(notes, code, "%s", message);
 }
 
-static json_t *header_to_json(const gt_model *model) {
-    return json_pack("{s:s, s:s, s:O, s:o, s:I, s:I, s:b, s:b, s:b, s:o*, s:s*, s:O*, s:o, s:o}",
+static json_t *header_to_json(const gt_model *model, bool is_member) {
+    return json_pack("{s:s, s:s, s:O, s:o*, s:I, s:I, s:b, s:b, s:b, s:o*, s:s*, s:O*, s:o, s:o}",
                      "plugin", model->name, "version", model->version, "params", model->params,
-                     "design", gt_design_to_json(model->design), "rows", (json_int_t)model->n_rows,
-                     "seed", (json_int_t)model->seed, "converged", model->converged, "margins",
-                     model->supported_outputs & GT_OUTPUT_MARGINS, "probabilities",
-                     model->supported_outputs & GT_OUTPUT_PROBABILITIES, "threshold",
-                     json_real(model->threshold), "description", model->description, "training",
-                     model->training, "warnings", notes_to_json(model->notes.warnings), "remarks",
-                     notes_to_json(model->notes.remarks));
+                     "design", is_member ? NULL : gt_design_to_json(model->design), "rows",
+                     (json_int_t)model->n_rows, "seed", (json_int_t)model->seed, "converged",
+                     model->converged, "margins", model->supported_outputs & GT_OUTPUT_MARGINS,
+                     "probabilities", model->supported_outputs & GT_OUTPUT_PROBABILITIES,
+                     "threshold", json_real(model->threshold), "description", model->description,
+                     "training", model->training, "warnings", notes_to_json(model->notes.warnings),
+                     "remarks", notes_to_json(model->notes.remarks));
 }
 
 static bool header_from_json(gt_model *model, json_t *header) {
@@ -107,27 +110,60 @@ bool gt_model_check_path(const char *path, bool force, GError **error) {
     return true;
 }
 
-bool gt_model_serialize(const gt_model *model, gt_writer *file, GError **error) {
-    if (!gt_model_can_save(model))
-        return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "%s cannot save its models", model->name);
-    g_autoptr(json_t) header = header_to_json(model);
+static void write_header(const gt_model *model, bool is_member, gt_writer *file) {
+    g_autoptr(json_t) header = header_to_json(model, is_member);
     if (model->source.table || model->source.program)
         json_object_set_new(header, "callers_code", json_true());
     if (model->residuals)
         json_object_set_new(header, "residuals", gt_residuals_to_json(model->residuals));
+    if (model->n_members)
+        json_object_set_new(header, "members", json_integer((json_int_t)model->n_members));
     g_autofree char *text = json_dumps(header, JSON_COMPACT);
-    size_t n_importances = model->importance ? gt_recipe_layout(model->recipe)->n_columns : 0;
-    file->failed = !text;
-    bool is_plain =
-        model->source.n_steps == 0 && gt_count_encoded(model->design) == 0 && !model->residuals;
-    gt_write_array(file, MAGIC, MAGIC_SIZE, 1);
-    gt_write_count(file, is_plain ? PLAIN_FORMAT_VERSION : FORMAT_VERSION);
+    file->failed |= !text;
     gt_write_text(file, text);
+}
+
+static void write_fitted(const gt_model *model, gt_writer *file) {
+    size_t n_importances = model->importance ? gt_model_columns(model).count : 0;
     gt_recipe_write(model->recipe, file);
     gt_write_count(file, n_importances);
     gt_write_array(file, model->importance, n_importances, sizeof(double));
     gt_write_count(file, model->payload_size);
     gt_write_array(file, model->payload, model->payload_size, 1);
+}
+
+/* Each is its weight, its size in bytes, and what a file of its own would hold but the design. */
+static void write_members(const gt_model *ensemble, gt_writer *file) {
+    gt_write_number(file, ensemble->temperature);
+    for (size_t m = 0; m < ensemble->n_members; m++) {
+        gt_write_number(file, ensemble->members[m].weight);
+        gt_write_count(file, 0);
+        size_t start = file->size;
+        write_header(ensemble->members[m].model, true, file);
+        write_fitted(ensemble->members[m].model, file);
+        uint64_t size = file->size - start;
+        if (!file->failed)
+            memcpy(file->bytes + start - sizeof size, &size, sizeof size);
+    }
+}
+
+static bool refuse_unsavable(const gt_model *model, GError **error) {
+    size_t m = 0;
+    while (m < model->n_members && gt_model_can_save(model->members[m].model))
+        m++;
+    return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "%s cannot save its models",
+                   (m < model->n_members ? model->members[m].model : model)->name);
+}
+
+bool gt_model_serialize(const gt_model *model, gt_writer *file, GError **error) {
+    if (!gt_model_can_save(model))
+        return refuse_unsavable(model, error);
+    bool is_plain = model->source.n_steps == 0 && gt_count_encoded(model->design) == 0 &&
+                    !model->residuals && model->n_members == 0;
+    gt_write_array(file, MAGIC, MAGIC_SIZE, 1);
+    gt_write_count(file, is_plain ? PLAIN_FORMAT_VERSION : FORMAT_VERSION);
+    write_header(model, false, file);
+    (model->n_members ? write_members : write_fitted)(model, file);
     gt_write_count(file, crc32_z(0, file->bytes, file->size));
     return gt_writer_check(file, error);
 }
@@ -142,7 +178,7 @@ bool gt_model_write(const gt_model *model, gt_atomic_file *draft, GError **error
 
 bool gt_model_save(const gt_model *model, const char *path, GError **error) {
     if (!gt_model_can_save(model))
-        return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "%s cannot save its models", model->name);
+        return refuse_unsavable(model, error);
     if (!gt_model_check_path(path, true, error))
         return false;
     g_autoptr(gt_atomic_file) draft = gt_atomic_file_open(path, path, error);
@@ -182,16 +218,14 @@ static bool open_envelope(gt_reader *reader, GError **error) {
     return true;
 }
 
-static bool read_contents(gt_model *model, gt_reader *reader, bool *is_callers_code,
-                          GError **error) {
+/* NULL if it is damaged. */
+static json_t *read_header(gt_model *model, gt_reader *reader) {
     const char *text = gt_read_text(reader);
     g_autoptr(json_t) header = text ? json_loads(text, 0, NULL) : NULL;
-    if (!header || !header_from_json(model, header))
-        return damaged(error);
-    *is_callers_code = json_is_true(json_object_get(header, "callers_code"));
-    model->design = gt_design_from_json(json_object_get(header, "design"), error);
-    if (!model->design)
-        return false;
+    return header && header_from_json(model, header) ? g_steal_pointer(&header) : NULL;
+}
+
+static bool read_fitted(gt_model *model, gt_reader *reader, GError **error) {
     model->recipe = gt_recipe_read(model->design, reader, error);
     if (!model->recipe)
         return false;
@@ -220,20 +254,69 @@ static void refuse_missing_plugin(const char *name, bool is_callers_code, GError
                      "the model needs the plugin \"%s\"; name its folder with --plugin-dir", name);
 }
 
+/* The design has been set. */
+static bool read_plugins_model(gt_model *model, const json_t *header, gt_reader *reader,
+                               const gt_plugin_settings *plugins, GError **error) {
+    if (!read_fitted(model, reader, error))
+        return false;
+    if (gt_source_find(model->name, plugins, &model->source, NULL))
+        return gt_model_open(model, error) != NULL;
+    refuse_missing_plugin(model->name, json_is_true(json_object_get(header, "callers_code")),
+                          error);
+    return false;
+}
+
+static bool read_member(gt_model *ensemble, gt_reader *reader, const gt_plugin_settings *plugins,
+                        GError **error) {
+    double weight = gt_read_number(reader);
+    gt_reader contents = {.left = gt_read_count(reader)};
+    contents.next = gt_read_array(reader, contents.left, 1);
+    if (reader->failed || !(weight > 0 && weight <= 1))
+        return damaged(error);
+    gt_model *member = gt_model_new();
+    member->design = gt_design_ref(ensemble->design);
+    gt_model_add_member(ensemble, member, weight);
+    g_autoptr(json_t) header = read_header(member, &contents);
+    if (!header)
+        return damaged(error);
+    return read_plugins_model(member, header, &contents, plugins, error);
+}
+
+static bool read_members(gt_model *ensemble, json_int_t n_members, gt_reader *reader,
+                         const gt_plugin_settings *plugins, GError **error) {
+    double temperature = ensemble->temperature = gt_read_number(reader);
+    if (n_members < 1 || n_members > GT_MAX_MEMBERS ||
+        !(temperature >= 1 / GT_MAX_TEMPERATURE && temperature <= GT_MAX_TEMPERATURE))
+        return damaged(error);
+    double total = 0;
+    for (json_int_t m = 0; m < n_members; m++) {
+        if (!read_member(ensemble, reader, plugins, error))
+            return false;
+        total += ensemble->members[m].weight;
+    }
+    if (fabs(total - 1) > WEIGHT_SLACK)
+        return damaged(error);
+    return gt_model_complete_ensemble(ensemble, error);
+}
+
 gt_model *gt_model_parse(const void *bytes, size_t size, const gt_plugin_settings *plugins,
                          GError **error) {
     gt_reader reader = {.next = bytes, .left = size};
     g_autoptr(gt_model) model = gt_model_new();
     if (!open_envelope(&reader, error))
         return NULL;
-    bool is_callers_code = false;
-    if (!read_contents(model, &reader, &is_callers_code, error))
-        return NULL;
-    if (!gt_source_find(model->name, plugins, &model->source, NULL)) {
-        refuse_missing_plugin(model->name, is_callers_code, error);
+    g_autoptr(json_t) header = read_header(model, &reader);
+    if (!header) {
+        damaged(error);
         return NULL;
     }
-    return gt_model_open(model, error) ? g_steal_pointer(&model) : NULL;
+    model->design = gt_design_from_json(json_object_get(header, "design"), error);
+    if (!model->design)
+        return NULL;
+    const json_t *members = json_object_get(header, "members");
+    bool done = members ? read_members(model, json_integer_value(members), &reader, plugins, error)
+                        : read_plugins_model(model, header, &reader, plugins, error);
+    return done ? g_steal_pointer(&model) : NULL;
 }
 
 gt_model *gt_model_load(const char *path, const gt_plugin_settings *plugins, GError **error) {

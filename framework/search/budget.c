@@ -14,6 +14,7 @@
 
 #define MAX_RESERVE_SHARE 0.45 /* of the time after reading, for the final fit */
 #define RESERVE_MARGIN 1.4
+#define ENSEMBLE_FITS 3.0    /* the members, side by side, may take as long as this many */
 #define CALIBRATION_FITS 4.0 /* a fit that calibrates takes about as long as this many */
 #define MIN_SECONDS 0.5      /* for the final fit, however late it starts */
 #define MIN_LAST_RESORT 3.0
@@ -28,6 +29,10 @@ double gt_budget_end(const gt_session *session) {
     double started =
         options->clock_started > 0 ? options->clock_started : session->progress.started;
     return started + (1 - OUTPUT_SHARE) * options->time_budget;
+}
+
+double gt_budget_overrun(const gt_options *options) {
+    return OVERRUN_SHARE * options->time_budget;
 }
 
 double gt_budget_last_resort(const gt_options *options) {
@@ -54,7 +59,7 @@ gt_fit_cost gt_fit_cost_of(const gt_ladder *ladder, const gt_trial *trial) {
     return cost;
 }
 
-static double seconds_for(gt_fit_cost cost, size_t n_rows) {
+double gt_fit_seconds(gt_fit_cost cost, size_t n_rows) {
     return cost.seconds * pow((double)n_rows / cost.n_rows, cost.exponent);
 }
 
@@ -70,8 +75,9 @@ static double calibration_factor(const gt_learner *learner, bool calibrate) {
 }
 
 double gt_budget_reserve(const gt_session *session, const gt_learner *learner, gt_fit_cost cost) {
-    double seconds = seconds_for(cost, session->result->n_rows) *
+    double seconds = gt_fit_seconds(cost, session->result->n_rows) *
                      calibration_factor(learner, !session->options->no_calibration);
+    seconds *= gt_session_blends(session) ? ENSEMBLE_FITS : 1;
     double available = fmax(gt_budget_end(session) - session->progress.started, 0);
     return fmin(RESERVE_MARGIN * seconds, MAX_RESERVE_SHARE * available);
 }
@@ -89,13 +95,8 @@ typedef struct growing_fit {
     gt_refit done; /* the largest that has finished; it has no rows before any */
 } growing_fit;
 
-static void clear_results(gt_refit *fit) {
-    g_clear_pointer(&fit->model, gt_model_free);
-    g_clear_pointer(&fit->predictions.numbers, g_free);
-}
-
 static void clear_growing_fit(growing_fit *self) {
-    clear_results(&self->done);
+    gt_refit_clear(&self->done);
     gt_sample_order_free(self->order);
     g_free(self->rows);
 }
@@ -142,7 +143,7 @@ static bool try_fit(growing_fit *self, size_t n_rows, double limit, bool *late, 
     if (!finished)
         return false;
     learn_cost(self, fit.train.n_rows, seconds);
-    clear_results(&self->done);
+    gt_refit_clear(&self->done);
     self->done = fit;
     return true;
 }
@@ -154,7 +155,7 @@ static bool make_first_model(growing_fit *self, GError **error) {
     for (size_t max_rows = n_all;;) {
         double left = fmax(self->deadline - gt_now(), MIN_SECONDS);
         size_t n_rows = max_rows;
-        if (seconds_for(self->cost, max_rows) > left / 3)
+        if (gt_fit_seconds(self->cost, max_rows) > left / 3)
             n_rows = (size_t)fmin(rows_for(self->cost, left / 10), (double)n_all / GT_RUNG_RATIO);
         n_rows = MAX(MIN(n_rows, max_rows), min_rows);
         bool is_smallest = n_rows == min_rows;
@@ -180,7 +181,7 @@ static size_t next_size(const growing_fit *self) {
         return 0;
     gt_fit_cost cost = self->cost;
     cost.exponent += EXPONENT_MARGIN;
-    if (seconds_for(cost, n_all) <= left + self->overrun / 2)
+    if (gt_fit_seconds(cost, n_all) <= left + self->overrun / 2)
         return n_all;
     double n_rows = fmin(rows_for(cost, 0.9 * left), (double)n_all);
     if (n_rows > TRUSTED_GROWTH * n_done)
@@ -215,7 +216,7 @@ bool gt_refit_in_time(gt_session *session, gt_refit *fit, gt_fit_cost cost, doub
                 .whole = *fit,
                 .cost = cost,
                 .deadline = fmax(deadline, gt_now() + (fit->keep ? MIN_SECONDS : 0)),
-                .overrun = fit->keep ? OVERRUN_SHARE * session->options->time_budget : 0};
+                .overrun = fit->keep ? gt_budget_overrun(session->options) : 0};
     if (!make_first_model(&self, error))
         return false;
     if (!grow_model(&self, error))

@@ -18,8 +18,13 @@ typedef struct gt_fit_cost {
 /* From the cells of `trial` and the trials that share its fit. */
 gt_fit_cost gt_fit_cost_of(const gt_ladder *ladder, const gt_trial *trial);
 
+double gt_fit_seconds(gt_fit_cost cost, size_t n_rows);
+
 /* When the run's last fit is to end; infinite without a budget. */
 double gt_budget_end(const gt_session *session);
+
+/* By how much a fit that was expected to end in time may be late. */
+double gt_budget_overrun(const gt_options *options);
 
 /* How long the run may go on for the sake of a first score, or of any model. */
 double gt_budget_last_resort(const gt_options *options);

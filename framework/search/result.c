@@ -4,10 +4,10 @@ void gt_result_free(gt_result *result) {
     if (!result)
         return;
     gt_model_free(result->model);
+    gt_ensemble_free(result->ensemble);
     gt_analysis_clear(&result->analysis);
-    for (size_t s = 0; result->held_out && s < result->score_table->n_splits; s++)
-        g_free(result->held_out[s].numbers);
-    g_free(result->held_out);
+    if (result->held_out)
+        gt_held_out_free(result->held_out, result->score_table->n_splits);
     g_free(result->best_params);
     g_free(result->test_scores);
     g_clear_pointer(&result->outer_params, g_ptr_array_unref);

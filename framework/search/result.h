@@ -32,6 +32,9 @@ typedef struct gridtune_result {
     /* Its predictions for each split. Under the option "out" they hold margins for two classes,
      * and probabilities if those cost no extra fits. NULL if they were not kept. */
     gt_predictions *held_out;
+    /* NULL unless one was asked for and could be scored. If it is used, `held_out` has its
+     * cross-fitted predictions, and `model` is it. */
+    gt_ensemble *ensemble;
     gt_analysis analysis;
     gt_model *model; /* may be NULL */
 
@@ -54,6 +57,16 @@ typedef struct gridtune_result {
     gt_earlier earlier;
     gt_notes notes;
 } gt_result;
+
+static inline bool gt_result_is_blended(const gt_result *result) {
+    return result->ensemble && result->ensemble->is_used;
+}
+
+/* The trial whose scores are the result's: the winner, or else the cross-fitted one of the option
+ * "ensemble", which has no values. */
+static inline const gt_trial *gt_result_scored(const gt_result *result) {
+    return result->ensemble ? gt_ensemble_score(result->ensemble)->trial : result->best;
+}
 
 void gt_result_free(gt_result *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_result, gt_result_free)

@@ -24,7 +24,8 @@ static bool check_needs_no_model(const gt_options *options, const char *model, G
                                {"--validation", options->validation || options->validation_data},
                                {"--test", options->test || options->test_data},
                                {"--test-fraction", options->test_fraction > 0},
-                               {"--outer", options->outer > 0}};
+                               {"--outer", options->outer > 0},
+                               {"--ensemble", options->ensemble}};
     return refuse_given(uses, G_N_ELEMENTS(uses), model,
                         "returns scores, and makes no model to keep or to score on other rows",
                         error);

@@ -5,7 +5,9 @@
 #include "data/resample/unseen_levels.h"
 #include "search/auto/effort.h"
 #include "search/auto/plan_log.h"
+#include "search/ensembling.h"
 #include "search/held_out.h"
+#include "search/member_fits.h"
 #include "search/resume.h"
 #include "search/returned_scores.h"
 #include "search/schedule/resources.h"
@@ -174,18 +176,44 @@ static bool open_tables(gt_session *session, const gt_job *job, GError **error) 
 /* ---- Nested cross-validation ---- */
 
 /* Under a time budget it takes its time from the outer splits that follow. */
-static bool run_outer_fit(const gt_tuning *inner, gt_refit *fit, GError **error) {
-    gt_session *session = inner->session;
-    if (session->options->time_budget <= 0)
-        return gt_refit_run(session->pool, fit, error);
+static double outer_fit_deadline(const gt_tuning *inner) {
+    const gt_session *session = inner->session;
     double now = gt_now();
     double left = gt_budget_end(session) - session->reserve - now;
-    double n_turns = 2 * (double)(session->options->outer - inner->part) + 1;
+    return now + left / (2 * (double)(session->options->outer - inner->part) + 1);
+}
+
+/* Sets `*n_members` if an ensemble made the predictions. */
+static bool run_outer_fit(const gt_tuning *inner, gt_refit *fit, size_t *n_members,
+                          GError **error) {
+    gt_session *session = inner->session;
+    double deadline = outer_fit_deadline(inner);
+    g_autoptr(gt_ensemble) ensemble = NULL;
+    if (!gt_choose_ensemble(inner, deadline, &ensemble, error))
+        return false;
+    if (ensemble && ensemble->is_used &&
+        !gt_fit_members(session, ensemble, fit, deadline, NULL, error))
+        return false;
+    if (ensemble && ensemble->is_used) {
+        *n_members = ensemble->blend.n_members;
+        return true;
+    }
+    if (session->options->time_budget <= 0)
+        return gt_refit_run(session->pool, fit, error);
     size_t n_rows = fit->train.n_rows;
-    if (!gt_refit_in_time(session, fit, inner->cost, now + left / n_turns, error))
+    if (!gt_refit_in_time(session, fit, inner->cost, deadline, error))
         return false;
     session->result->out_of_time |= fit->train.n_rows < n_rows;
     return true;
+}
+
+static char *name_outer_winner(const gt_result *result, const gt_trial *winner, size_t n_members) {
+    if (n_members > 0)
+        return g_strdup_printf("ensemble of %zu", n_members);
+    g_autofree char *params = gt_candidate_format(winner->space, winner->values);
+    if (result->n_learners == 1)
+        return g_steal_pointer(&params);
+    return g_strjoin(" ", winner->space->schema->table->name, params, NULL);
 }
 
 /* Scores one outer split with the winner of a search on its training rows. */
@@ -200,12 +228,7 @@ static bool score_outer_split(const gt_tuning *inner, gt_subset train, GError **
         gt_score_table_fail(result->outer, outer, split, GT_FAILED, "no candidate was complete");
         return true;
     }
-    gt_learner *learner = gt_learner_of(result, winner);
-    g_autofree char *params = gt_candidate_format(winner->space, winner->values);
-    g_ptr_array_add(result->outer_params,
-                    result->n_learners > 1 ? g_strjoin(" ", learner->info->table.name, params, NULL)
-                                           : g_strdup(params));
-    gt_refit fit = {.learner = learner,
+    gt_refit fit = {.learner = gt_learner_of(result, winner),
                     .values = winner->values,
                     .train = train,
                     .held_out = gt_splits_held_out(result->outer_splits, split),
@@ -214,7 +237,10 @@ static bool score_outer_split(const gt_tuning *inner, gt_subset train, GError **
                     .memory = session->memory,
                     .timeout = session->options->fit_timeout};
     g_autoptr(GError) failure = NULL;
-    if (!run_outer_fit(inner, &fit, &failure)) {
+    size_t n_members = 0;
+    bool finished = run_outer_fit(inner, &fit, &n_members, &failure);
+    g_ptr_array_add(result->outer_params, name_outer_winner(result, winner, n_members));
+    if (!finished) {
         gt_score_table_fail(result->outer, outer, split, GT_FAILED, failure->message);
         return true;
     }
@@ -301,6 +327,11 @@ static bool find_winner(gt_session *session, gt_fit_cost *cost, GError **error) 
     result->best_params = gt_candidate_format(result->best->space, result->best->values);
     if (!gt_gather_held_out(&tuning, error))
         return false;
+    /* The outer searches are still to come, and leave only the reserve. */
+    bool shares_time = result->outer && session->options->time_budget > 0;
+    double deadline = shares_time ? gt_now() + session->reserve : gt_budget_end(session);
+    if (!gt_choose_ensemble(&tuning, deadline, &result->ensemble, error))
+        return false;
     if (tuning.rung > 0)
         adopt_sample(&tuning);
     return true;
@@ -346,7 +377,7 @@ static bool keep_residuals(gt_result *result, GError **error) {
 }
 
 /* Without a time budget the fit has been started already. */
-static bool finish_final(gt_session *session, gt_refit *fit, gt_fit_cost cost, GError **error) {
+static bool finish_winner(gt_session *session, gt_refit *fit, gt_fit_cost cost, GError **error) {
     gt_result *result = session->result;
     bool finished = session->options->time_budget > 0 ? fit_final_in_time(session, fit, cost, error)
                                                       : gt_refit_finish(session->pool, fit, error);
@@ -354,8 +385,18 @@ static bool finish_final(gt_session *session, gt_refit *fit, gt_fit_cost cost, G
         g_prefix_error(error, "the final fit of %s did not finish: ", result->best_params);
         return false;
     }
-    g_autofree double *numbers = fit->predictions.numbers;
     result->model = gt_session_take_model(session, fit);
+    if (result->ensemble)
+        result->ensemble->cost = (gt_ensemble_cost){.bytes = result->model->payload_size};
+    return true;
+}
+
+static bool finish_final(gt_session *session, gt_refit *fit, gt_fit_cost cost, GError **error) {
+    gt_result *result = session->result;
+    if (gt_result_is_blended(result))
+        result->model = g_steal_pointer(&fit->model);
+    else if (!finish_winner(session, fit, cost, error))
+        return false;
     gt_notes_merge(&result->notes, &result->model->notes);
     if (!keep_residuals(result, error))
         return false;
@@ -367,7 +408,7 @@ static bool finish_final(gt_session *session, gt_refit *fit, gt_fit_cost cost, G
                 result->model->name);
     result->n_test = session->test.n_rows;
     result->test_scores = g_new0(double, result->metrics->count);
-    if (!numbers || result->n_test == 0)
+    if (result->n_test == 0)
         return true;
     return gt_metrics_score(result->metrics, result->frame, session->test, fit->predictions,
                             result->test_scores, error);
@@ -393,8 +434,19 @@ static bool explain_no_winner(const gt_result *result, GError **error) {
                    "time ran out before any candidate was complete; raise --time-budget");
 }
 
-/* The search is analysed here while a runner makes the final fit. A time budget has to watch that
- * fit, so there the analysis comes first. */
+/* Fits an ensemble, or starts the winner's fit unless a time budget has to watch it. */
+static bool begin_final(gt_session *session, gt_refit *fit, GError **error) {
+    gt_result *result = session->result;
+    double deadline = gt_budget_end(session) + gt_budget_overrun(session->options);
+    if (gt_result_is_blended(result) &&
+        !gt_fit_members(session, result->ensemble, fit, deadline, &result->notes, error))
+        return false;
+    if (gt_result_is_blended(result) || session->options->time_budget > 0)
+        return true;
+    return gt_refit_start(session->pool, fit, error);
+}
+
+/* The search is analysed here while a runner makes the winner's final fit. */
 static bool conclude(gt_session *session, gt_fit_cost cost, GError **error) {
     const gt_options *options = session->options;
     gt_result *result = session->result;
@@ -403,14 +455,19 @@ static bool conclude(gt_session *session, gt_fit_cost cost, GError **error) {
     g_autofree uint32_t *rows = GT_NEW(uint32_t, refit ? result->splits->max_train : 0, error);
     if (!rows)
         return false;
-    gt_refit fit = refit ? plan_final(session, rows) : (gt_refit){0};
+    g_auto(gt_refit) fit = refit ? plan_final(session, rows) : (gt_refit){0};
     g_autoptr(GError) unstarted = NULL;
-    if (refit && options->time_budget <= 0)
-        gt_refit_start(session->pool, &fit, &unstarted);
+    if (refit)
+        begin_final(session, &fit, &unstarted);
+    if (gt_result_is_blended(result)) {
+        gt_held_out_free(result->held_out, result->splits->count);
+        result->held_out = gt_ensemble_take_held_out(result->ensemble);
+    }
     gt_analysis_input input = {.score_table = result->score_table,
                                .store = result->predictions,
                                .best = result->best,
                                .held_out = result->held_out,
+                               .ensemble = result->ensemble,
                                .options = options};
     if (!gt_analyse(&result->analysis, &input, &result->notes, error))
         return false;

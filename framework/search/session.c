@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "data/load/load.h"
 #include "data/resample/gap.h"
+#include "metric/blend.h"
 #include "options/given_grid.h"
 #include "search/auto/auto.h"
 #include "search/loss_metric.h"
@@ -246,7 +247,7 @@ static bool divide_rows(gt_session *session, bool single, GError **error) {
 }
 
 static bool choose_outputs(gt_learner *learner, const gt_metrics *metrics, bool for_report,
-                           GError **error) {
+                           bool for_blend, GError **error) {
     const gridtune_plugin *table = &learner->info->table;
     g_autofree char *lacking = NULL;
     unsigned supported_outputs =
@@ -261,6 +262,7 @@ static bool choose_outputs(gt_learner *learner, const gt_metrics *metrics, bool 
                            lacking ? lacking : "");
     unsigned expensive = gt_calibrates(table->flags) ? GT_OUTPUT_PROBABILITIES : 0U;
     learner->outputs = metrics->outputs | (for_report ? supported_outputs & ~expensive : 0U);
+    learner->outputs |= for_blend ? gt_blended_output(supported_outputs) : 0U;
     return true;
 }
 
@@ -295,7 +297,8 @@ static bool open_space(gt_session *session, gt_learner *learner, bool single, GE
     bool has_room = result->n_rows * (result->frame->design->n_classes + 2) <=
                     gt_prediction_cap(options, result->frame);
     return choose_outputs(learner, result->metrics,
-                          has_room && (options->out || options->probabilities), error);
+                          has_room && (options->out || options->probabilities),
+                          gt_session_blends(session), error);
 }
 
 static bool open_suggested(void *user, gt_learner *learner, GError **error) {

@@ -32,6 +32,11 @@ typedef struct gt_session {
 
 bool gt_session_open(gt_session *session, const gt_job *job, bool single, GError **error);
 
+/* Whether the search ends with an ensemble. */
+static inline bool gt_session_blends(const gt_session *session) {
+    return session->options->ensemble || session->result->is_auto;
+}
+
 /* A fit, to be kept, of these values on all rows but the test rows. */
 gt_refit gt_session_refit(const gt_session *session, gt_learner *learner,
                           const gridtune_value *values);

@@ -76,7 +76,8 @@ static bool run_batch(gt_tuning *tuning, gt_learner *learner, gt_batch batch, bo
                               .recorder = gt_tuning_recorder(session, rung, tuning->part),
                               .memory = session->memory,
                               .notes = &session->result->notes};
-    scheduler.recorder.outputs = batch.rung ? session->result->metrics->outputs : learner->outputs;
+    bool is_whole = batch.rung == 0 || gt_session_blends(session);
+    scheduler.recorder.outputs = is_whole ? learner->outputs : session->result->metrics->outputs;
     scheduler.recorder.place.sample = batch.rung ? rung.n_rows : 0;
     session->progress.n_to_come = batch.cells_to_come;
     bool done = gt_schedule(&scheduler, twins, batch.n_trials, batch.n_splits, error);

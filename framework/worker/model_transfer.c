@@ -36,8 +36,6 @@ static bool send_payload(gt_transport *transport, const gt_host *host, const gri
     if (table->save && table->load)
         done = gt_host_write(host, "save", table->save, values, &output, error);
     fclose(output.stream);
-    if (done)
-        send_pieces(transport, "", 0);
     return done;
 }
 
@@ -98,11 +96,10 @@ static const void *read_sized(gt_reader *reader, size_t *size) {
     return bytes;
 }
 
-bool gt_model_receive_piece(gt_reader *reader, gt_model *model) {
+void gt_model_receive_piece(gt_reader *reader, gt_model *model) {
     size_t size = 0;
     const void *bytes = read_sized(reader, &size);
     gt_write_bytes(&model->storage, bytes, size);
-    return size > 0;
 }
 
 bool gt_model_receive(gt_reader *reader, gt_model *model, GError **error) {

@@ -354,12 +354,18 @@ bool gt_worker_pool_request(gt_worker_pool *pool, const gt_writer *request, GErr
     return true;
 }
 
-bool gt_worker_pool_receive(gt_worker_pool *pool, gt_message_kind expected, gt_pool_event *event,
-                            GError **error) {
+bool gt_worker_pool_next(gt_worker_pool *pool, gt_pool_event *event, GError **error) {
     do {
         if (!wait_unless_cancelled(pool, event, error))
             return false;
     } while (event->kind == GT_POOL_NONE);
+    return true;
+}
+
+bool gt_worker_pool_receive(gt_worker_pool *pool, gt_message_kind expected, gt_pool_event *event,
+                            GError **error) {
+    if (!gt_worker_pool_next(pool, event, error))
+        return false;
     if (gt_pool_event_is_loss(event))
         return GT_FAIL(error, GRIDTUNE_FIT_FAILED, "%s", event->reason);
     if (event->reply == expected)

@@ -113,6 +113,9 @@ bool gt_worker_pool_wait(gt_worker_pool *pool, gt_pool_event *event, GError **er
 /* Waits until the slot has an idle runner, and sends it the request. */
 bool gt_worker_pool_request(gt_worker_pool *pool, const gt_writer *request, GError **error);
 
+/* Waits for the next reply or loss. A cancel is an error. */
+bool gt_worker_pool_next(gt_worker_pool *pool, gt_pool_event *event, GError **error);
+
 /* Waits for a reply of the kind `expected`. A failure, a loss or a cancel is an error, and `event`
  * shows which it was. A failure also releases the slot. */
 bool gt_worker_pool_receive(gt_worker_pool *pool, gt_message_kind expected, gt_pool_event *event,

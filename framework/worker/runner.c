@@ -130,7 +130,8 @@ static void set_context(gt_runner *runner, const gt_task_header *task, gt_fit_re
         .kept = task->keep};
 }
 
-/* `*seconds` is the time in the plugin alone. */
+/* `*seconds` is the time in the plugin alone. It stays 0 for a fit that is kept, whose cell then
+ * shows how quickly the model predicts. */
 static bool fit(gt_runner *runner, const gt_task_header *task, gt_fit_request request,
                 double *seconds, GError **error) {
     end_scope(runner, task->share ? GRIDTUNE_MODEL : GRIDTUNE_SPLIT);
@@ -142,11 +143,11 @@ static bool fit(gt_runner *runner, const gt_task_header *task, gt_fit_request re
         end_scope(runner, GRIDTUNE_SPLIT);
         return false;
     }
+    if (task->keep)
+        return gt_model_send(runner->transport, &runner->host, runner->split.recipe, runner->values,
+                             error);
     *seconds = gt_now() - started;
-    if (!task->keep)
-        return true;
-    return gt_model_send(runner->transport, &runner->host, runner->split.recipe, runner->values,
-                         error);
+    return true;
 }
 
 static void predict(gt_runner *runner, const gridtune_rows *rows, unsigned outputs,

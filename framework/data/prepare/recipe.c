@@ -119,6 +119,17 @@ const gridtune_layout *gt_recipe_layout(const gt_recipe *recipe) {
     return &recipe->layout;
 }
 
+void gt_recipe_add_to_variables(const gt_recipe *recipe, const double *of_columns, double scale,
+                                double *of_variables) {
+    const gt_columns *columns = &recipe->columns;
+    for (size_t j = 0; columns->count == 0 && j < recipe->layout.n_columns; j++)
+        of_variables[j] += scale * of_columns[j];
+    for (size_t j = 0; j < columns->count; j++)
+        for (size_t part = columns->starts[j]; part < columns->starts[j + 1]; part++)
+            of_variables[columns->parts[part].variable] +=
+                scale * of_columns[j] / (double)(columns->starts[j + 1] - columns->starts[j]);
+}
+
 void gt_recipe_list_centred(gt_recipe *recipe) {
     for (uint32_t j = 0; j < recipe->design->sparse_width; j++) {
         if (recipe->center[j] == 0)

@@ -39,6 +39,11 @@ gt_recipe *gt_recipe_learn_for_frame(const gt_frame *frame, gt_subset train, uin
                                      bool scale, GError **error);
 const gridtune_layout *gt_recipe_layout(const gt_recipe *recipe);
 
+/* Adds `scale` times a number for each prepared column to one for each dense variable, or for each
+ * sparse column. A product's number is divided among its variables. */
+void gt_recipe_add_to_variables(const gt_recipe *recipe, const double *of_columns, double scale,
+                                double *of_variables);
+
 /* The rows, with `y`, `weights` and `offsets` where the frame has them, in the layout's units. */
 gridtune_rows *gt_recipe_apply(const gt_recipe *recipe, const gt_frame *frame, gt_subset subset,
                                GError **error);

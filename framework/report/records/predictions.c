@@ -225,6 +225,9 @@ static void write_prepared_row(gt_document *document, const gridtune_rows *rows,
 
 bool gt_report_prepared(gt_document *document, const gt_model *model, const char *path,
                         const gt_read_settings *read, gt_notes *notes, GError **error) {
+    const gt_host *host = model->remote ? NULL : gt_model_open(model, error);
+    if (!model->remote && !host)
+        return false;
     g_autoptr(gt_table) table = gt_table_read(path, read, error);
     if (!table)
         return false;
@@ -234,9 +237,6 @@ bool gt_report_prepared(gt_document *document, const gt_model *model, const char
     g_autoptr(gridtune_rows) rows =
         gt_recipe_apply(model->recipe, frame, (gt_subset){.n_rows = frame->n_rows}, error);
     if (!rows)
-        return false;
-    const gt_host *host = model->remote ? NULL : gt_model_open(model, error);
-    if (!model->remote && !host)
         return false;
     row_format format = {.n_columns = gt_recipe_layout(model->recipe)->n_columns,
                          .from_zero =

@@ -112,6 +112,27 @@ static json_t *outer_to_json(const gt_result *result, const gt_trial *outer) {
     return json;
 }
 
+/* If the single winner was kept, it is the one member. */
+static json_t *ensemble_to_json(const gt_result *result) {
+    const gt_ensemble *ensemble = result->ensemble;
+    json_t *json = json_object();
+    set_scores(json, gt_ensemble_score(ensemble)->table, gt_ensemble_score(ensemble)->trial);
+    json_t *members = json_array();
+    for (size_t m = 0; m < ensemble->blend.n_members; m++) {
+        gt_blend_member member = ensemble->blend.members[m];
+        json_t *candidate = gt_trial_to_json(result, member.trial);
+        json_object_set_new(candidate, "weight", json_real(member.weight));
+        json_array_append_new(members, candidate);
+    }
+    json_object_update_new(
+        json, json_pack("{s:b, s:o, s:o, s:o, s:f, s:o}", "used", ensemble->is_used, "blended",
+                        gt_json_number(gt_cross_fit_score(&ensemble->blended)), "single",
+                        gt_json_number(gt_cross_fit_score(&ensemble->single)), "members", members,
+                        "temperature", ensemble->blend.temperature, "bytes",
+                        ensemble->cost.bytes ? gt_json_count(ensemble->cost.bytes) : json_null()));
+    return json;
+}
+
 static void set_estimates(json_t *json, const gt_result *result) {
     const gt_analysis *analysis = &result->analysis;
     json_object_set_new(json, "baseline", gt_json_number(analysis->baseline));
@@ -142,6 +163,8 @@ json_t *gt_result_to_json(const gt_result *result) {
     gt_json_set_notes(head, &result->notes);
     json_object_set_new(head, "best",
                         result->best ? gt_trial_to_json(result, result->best) : json_null());
+    if (result->ensemble)
+        json_object_set_new(head, "ensemble", ensemble_to_json(result));
     set_estimates(head, result);
     json_object_set_new(head, "final",
                         result->model ? gt_summary_to_json(result->model) : json_null());

@@ -20,6 +20,18 @@ static json_t *importance_to_json(const gt_model *model) {
     return object;
 }
 
+static json_t *members_to_json(const gt_model *ensemble) {
+    json_t *list = json_array();
+    for (size_t m = 0; m < ensemble->n_members; m++) {
+        const gt_model *model = ensemble->members[m].model;
+        json_array_append_new(list,
+                              json_pack("{s:o, s:o, s:O, s:f}", "model", gt_json_text(model->name),
+                                        "version", gt_json_text(model->version), "params",
+                                        model->params, "weight", ensemble->members[m].weight));
+    }
+    return list;
+}
+
 json_t *gt_summary_to_json(const gt_model *model) {
     json_t *json = json_pack("{s:o, s:o, s:O?}", "model", gt_json_text(model->name), "version",
                              gt_json_text(model->version), "params", model->params);
@@ -27,11 +39,14 @@ json_t *gt_summary_to_json(const gt_model *model) {
     json_object_update_new(
         json, json_pack("{s:o, s:o, s:b, s:b, s:o, s:O?, s:o, s:o*}", "rows",
                         gt_json_count(model->n_rows), "columns",
-                        gt_json_count(gt_recipe_layout(model->recipe)->n_columns), "converged",
-                        model->converged, "probabilities",
-                        (model->supported_outputs & GT_OUTPUT_PROBABILITIES) != 0, "threshold",
-                        gt_json_number(model->threshold), "training", model->training, "summary",
-                        gt_json_text(model->description), "importance", importance_to_json(model)));
+                        gt_json_count(gt_model_columns(model).count), "converged", model->converged,
+                        "probabilities", (model->supported_outputs & GT_OUTPUT_PROBABILITIES) != 0,
+                        "threshold", gt_json_number(model->threshold), "training", model->training,
+                        "summary", gt_json_text(model->description), "importance",
+                        importance_to_json(model)));
+    if (model->n_members > 0)
+        json_object_update_new(json, json_pack("{s:o, s:f}", "members", members_to_json(model),
+                                               "temperature", model->temperature));
     gt_json_set_notes(json, &model->notes);
     return json;
 }

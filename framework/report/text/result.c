@@ -4,6 +4,7 @@
 #include "report/content/trials.h"
 #include "report/document/text_table.h"
 #include "report/text/chart.h"
+#include "report/text/ensemble.h"
 #include "report/text/facts.h"
 #include "report/text/summary.h"
 
@@ -320,7 +321,18 @@ static void report_test(gt_document *document, const gt_result *result) {
                   gt_plural(result->n_test), others->str);
 }
 
-void gt_report_estimates(gt_document *document, const gt_result *result) {
+static void report_ensemble_score(gt_document *document, const gt_result *result) {
+    const gt_ensemble *ensemble = result->ensemble;
+    const gt_cross_fit *other = ensemble->is_used ? &ensemble->single : &ensemble->blended;
+    g_autofree char *ending =
+        g_strdup_printf(ensemble->is_used ? ", cross-fitted; a single winner gets %s"
+                                          : ", cross-fitted; an ensemble gets %s, and is not used",
+                        GT_SCORE(gt_cross_fit_score(other), typical_score(result, 0)));
+    report_trial(document, result, ensemble->is_used ? "Ensemble" : "Single",
+                 gt_result_scored(result), result->score_table->n_splits, ending);
+}
+
+static void report_winner_scores(gt_document *document, const gt_result *result) {
     const gt_analysis *analysis = &result->analysis;
     double typical = typical_score(result, 0);
     report_trial(document, result, result->splits ? "Held-out" : "Result", result->best,
@@ -336,6 +348,16 @@ void gt_report_estimates(gt_document *document, const gt_result *result) {
                       GT_SCORE(analysis->high, typical));
     else if (analysis->uncorrected)
         report_figure(document, result, "Corrected", NAN, "left out: %s", analysis->uncorrected);
+}
+
+void gt_report_estimates(gt_document *document, const gt_result *result) {
+    const gt_analysis *analysis = &result->analysis;
+    if (!gt_result_is_blended(result))
+        report_winner_scores(document, result);
+    if (!result->predictions)
+        return;
+    if (result->ensemble)
+        report_ensemble_score(document, result);
     const gt_trial *outer = gt_outer_trial(result);
     if (outer && gt_trial_has_scores(outer))
         report_trial(document, result, "Nested", outer, result->outer->n_splits,
@@ -349,7 +371,8 @@ void gt_report_estimates(gt_document *document, const gt_result *result) {
 void gt_report_final_model(gt_document *document, const gt_result *result) {
     if (!result->model)
         return;
-    gt_document_heading(document, "The best model, fitted on %zu rows", result->model->n_rows);
+    if (result->model->n_members == 0)
+        gt_document_heading(document, "The best model, fitted on %zu rows", result->model->n_rows);
     gt_report_fit(document, result->model,
                   document->markup == GT_HTML ? SUMMARY_LINES_ON_A_PAGE
                                               : SUMMARY_LINES_ON_A_TERMINAL);
@@ -361,12 +384,18 @@ void gt_report_result(gt_document *document, const gt_result *result) {
     gt_report_comparisons(document, result);
     gt_chart_scores(document, result);
     gt_report_failures(document, result, FAILURES_ON_A_TERMINAL);
+    gt_report_ensemble(document, result);
     gt_report_final_model(document, result);
     if (!result->best)
         return;
     /* The winner comes last, so that it is still on the screen when the output ends. */
-    gt_document_heading(document, "Best%s: %s%s%s", result->cancelled ? " so far" : "",
-                        gt_trial_model(result->best), *result->best_params ? " " : "",
-                        result->best_params);
+    if (gt_result_is_blended(result))
+        gt_document_heading(document, "Best: an ensemble of %zu model%s",
+                            result->ensemble->blend.n_members,
+                            gt_plural(result->ensemble->blend.n_members));
+    else
+        gt_document_heading(document, "Best%s: %s%s%s", result->cancelled ? " so far" : "",
+                            gt_trial_model(result->best), *result->best_params ? " " : "",
+                            result->best_params);
     gt_report_estimates(document, result);
 }

@@ -2,6 +2,7 @@
 
 #include "report/content/importance.h"
 #include "report/content/labels.h"
+#include "report/document/text_table.h"
 #include "report/text/chart.h"
 #include "report/text/facts.h"
 
@@ -27,8 +28,8 @@ static char *format_scores(json_t *scores, const char *scale) {
     return g_string_free(text, FALSE);
 }
 
-static void report_parameters(gt_document *document, const gt_model *model) {
-    g_autoptr(GString) text = g_string_new(NULL);
+static char *format_parameters(const gt_model *model) {
+    GString *text = g_string_new(NULL);
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach(model->params, name, value) {
@@ -40,7 +41,24 @@ static void report_parameters(gt_document *document, const gt_model *model) {
         else
             g_string_append(text, json_is_true(value) ? "true" : "false");
     }
-    gt_document_fact(document, "Parameters", "%s", text->len ? text->str : "none");
+    return g_string_free(text, FALSE);
+}
+
+static void report_members(gt_document *document, const gt_model *ensemble) {
+    if (ensemble->temperature != 1)
+        gt_document_fact(document, "Calibrated", "temperature %g", ensemble->temperature);
+    g_auto(gt_text_table) table = {0};
+    gt_text_table_column(&table, GT_RIGHT, "weight");
+    gt_text_table_column(&table, GT_LEFT, "model");
+    gt_text_table_column(&table, GT_LEFT, "parameters");
+    for (size_t m = 0; m < ensemble->n_members; m++) {
+        g_autofree char *params = format_parameters(ensemble->members[m].model);
+        gt_text_table_cell(&table, "%.3f", ensemble->members[m].weight);
+        gt_text_table_cell(&table, "%s", ensemble->members[m].model->name);
+        gt_text_table_cell(&table, "%s", params);
+    }
+    gt_document_heading(document, "Members");
+    gt_document_table(document, &table);
 }
 
 static void report_description(gt_document *document, const char *description, size_t max_lines) {
@@ -59,7 +77,9 @@ static void report_description(gt_document *document, const char *description, s
 }
 
 void gt_report_fit(gt_document *document, const gt_model *model, size_t max_lines) {
-    report_parameters(document, model);
+    g_autofree char *params = format_parameters(model);
+    if (model->n_members == 0)
+        gt_document_fact(document, "Parameters", "%s", *params ? params : "none");
     if (model->training) {
         g_autofree char *scores = format_scores(model->training, model->design->response_scale);
         gt_document_fact(document, "Training", "%s, on the rows that it was fitted to", scores);
@@ -76,7 +96,7 @@ void gt_report_fit(gt_document *document, const gt_model *model, size_t max_line
 }
 
 void gt_report_summary(gt_document *document, const gt_model *model) {
-    size_t n_columns = gt_recipe_layout(model->recipe)->n_columns;
+    size_t n_columns = gt_model_columns(model).count;
     size_t n_variables = model->design->n_variables;
     gt_document_fact(document, "Model", "%s (version %s)", model->name, model->version);
     if (n_columns == 0)
@@ -87,5 +107,7 @@ void gt_report_summary(gt_document *document, const gt_model *model) {
                          gt_plural(n_variables), n_columns, gt_plural(n_columns));
     gt_report_design(document, model->design);
     gt_report_remarks(document, &model->notes);
+    if (model->n_members > 0)
+        report_members(document, model);
     gt_report_fit(document, model, SIZE_MAX);
 }

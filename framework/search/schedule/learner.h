@@ -13,6 +13,7 @@ typedef struct gt_learner {
     gt_shape shape;
     gt_notes notes;   /* on the data, and on how this model takes it */
     unsigned outputs; /* what each of its cells holds */
+    double fit_bytes; /* the most memory that any of its fits so far was estimated to need */
 } gt_learner;
 
 static inline void gt_learner_clear(gt_learner *learner) {

@@ -1,11 +1,11 @@
-/* Runs a single fit outside any plan: the final one, whose model is kept, or that of a winner on an
+/* Runs fits outside any plan: the final ones, whose models are kept, or those of a winner on an
  * outer split. */
 #ifndef GT_SEARCH_SCHEDULE_REFIT_H
 #define GT_SEARCH_SCHEDULE_REFIT_H
 
 #include "plugin/model.h"
 #include "search/schedule/learner.h"
-#include "worker/pool.h"
+#include "search/schedule/progress.h"
 
 typedef struct gt_refit {
     gt_learner *learner;
@@ -21,18 +21,28 @@ typedef struct gt_refit {
     bool keep;
     bool calibrate;
 
-    /* The results. The caller frees the model and the predictions' numbers. */
+    /* The results. gt_refit_clear frees those that the caller has not taken. */
     gt_model *model;
     gt_predictions predictions;
     bool converged;
-    double seconds;
+    double seconds;  /* of predicting alone, if the model is kept */
+    GError *failure; /* set by gt_refit_all alone */
 } gt_refit;
+
+void gt_refit_clear(gt_refit *fit);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_refit, gt_refit_clear)
 
 /* The caller may do other work between these two. */
 bool gt_refit_start(gt_worker_pool *pool, const gt_refit *fit, GError **error);
 bool gt_refit_finish(gt_worker_pool *pool, gt_refit *fit, GError **error);
 /* Both at once. */
 bool gt_refit_run(gt_worker_pool *pool, gt_refit *fit, GError **error);
+
+/* Runs fits of any learners side by side, starting them in this order, as many at once as the first
+ * one's memory allows. Each ends with results or a failure, which is GRIDTUNE_CANCELLED if the
+ * progress was stopped first. */
+void gt_refit_all(gt_worker_pool *pool, gt_progress *progress, gt_refit *const *fits,
+                  size_t n_fits);
 
 /* Whether a model that is kept can predict only in the worker that fitted it. */
 bool gt_model_stays_in_worker(const gt_learner *learner);

@@ -39,6 +39,10 @@ size_t gt_allowance(const gt_learner *learner, size_t memory, size_t n_fits) {
     return share - MIN(overhead(learner), share / 2);
 }
 
+size_t gt_count_with_room(const gt_learner *learner, size_t memory) {
+    return (size_t)((double)memory / (learner->fit_bytes + (double)overhead(learner)));
+}
+
 static void write_request(gt_writer *message, const gt_plan *plan,
                           const gt_estimate_request *request) {
     size_t n_values = plan->space->schema->n_own;
@@ -87,7 +91,7 @@ static bool order_plan(gt_plan *plan, gt_reader estimates, bool cheapest_first, 
     return gt_plan_order(plan, costs, error);
 }
 
-bool gt_estimate_resources(gt_worker_pool *pool, const gt_learner *learner, gt_plan *plan,
+bool gt_estimate_resources(gt_worker_pool *pool, gt_learner *learner, gt_plan *plan,
                            gt_resource_limits limits, size_t *n_at_once, gt_notes *notes,
                            GError **error) {
     size_t slots_per_host = MIN(*n_at_once, gt_worker_pool_capacity(pool).slots_per_host);
@@ -114,6 +118,7 @@ bool gt_estimate_resources(gt_worker_pool *pool, const gt_learner *learner, gt_p
     double max_bytes = 0;
     if (estimates.next && !order_plan(plan, estimates, limits.cheapest_first, &max_bytes, error))
         return false;
+    learner->fit_bytes = fmax(learner->fit_bytes, max_bytes);
     double room = floor((double)limits.memory / (max_bytes + (double)overhead(learner)));
     if (room < (double)slots_per_host)
         *n_at_once = (size_t)room;

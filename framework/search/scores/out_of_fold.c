@@ -123,6 +123,12 @@ gridtune_outcome gt_out_of_fold_outcome(const gt_out_of_fold *oof, size_t split,
                          oof->weights ? oof->weights + start : NULL, predictions);
 }
 
+void gt_held_out_free(gt_predictions *held_out, size_t n_splits) {
+    for (size_t split = 0; held_out && split < n_splits; split++)
+        g_free(held_out[split].numbers);
+    g_free(held_out);
+}
+
 /* ---- Pooling ---- */
 
 /* Counts the classes of the rows from `start` to `end`. `seen` holds for each class the `mark` of

@@ -40,6 +40,9 @@ gt_predictions gt_out_of_fold_cell(const gt_out_of_fold *oof, gt_oof_predictions
 gridtune_outcome gt_out_of_fold_outcome(const gt_out_of_fold *oof, size_t split,
                                         gt_predictions predictions);
 
+/* Frees an array of predictions, one for each split, with their numbers. It may be NULL. */
+void gt_held_out_free(gt_predictions *held_out, size_t n_splits);
+
 /* Whether some split lacks what a metric needs, of what the splits have between them. */
 bool gt_out_of_fold_must_pool(const gt_out_of_fold *oof, gt_need need, bool *must, GError **error);
 

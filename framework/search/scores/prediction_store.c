@@ -141,6 +141,10 @@ const gt_out_of_fold *gt_prediction_store_rows(const gt_prediction_store *store)
     return &store->oof;
 }
 
+const gt_score_table *gt_prediction_store_table(const gt_prediction_store *store) {
+    return store->score_table;
+}
+
 /* ---- Scoring ---- */
 
 /* Where the splits give no spread to go by, the rows do. */

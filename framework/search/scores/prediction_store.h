@@ -26,6 +26,8 @@ void gt_prediction_store_set_cap(gt_prediction_store *store, size_t n_numbers);
 /* The rows that the predictions are for, with their frame and splits. */
 const gt_out_of_fold *gt_prediction_store_rows(const gt_prediction_store *store);
 
+const gt_score_table *gt_prediction_store_table(const gt_prediction_store *store);
+
 /* Scores one cell into the table, as gt_score_table_record would, and stores a copy. */
 bool gt_prediction_store_record(gt_prediction_store *store, gt_trial *trial, size_t split,
                                 gt_predictions predictions, gt_fit_stats stats, GError **error);

@@ -1,0 +1,72 @@
+#include "metric/blend.h"
+
+#include "base/memory.h"
+#include "metric/tally.h"
+
+#include <math.h>
+
+gt_predictions gt_blend_new(size_t n_rows, size_t n_classes, unsigned outputs, GError **error) {
+    gt_predictions blend = {.n_rows = n_rows,
+                            .n_classes = n_classes,
+                            .outputs = n_classes ? outputs | GT_OUTPUT_PROBABILITIES : 0};
+    blend.numbers = GT_NEW(double, gt_predictions_count(blend), error);
+    return blend;
+}
+
+static void add_numbers(double *sums, const double *numbers, size_t width, gt_subset rows,
+                        double weight) {
+    for (size_t i = 0; i < rows.n_rows; i++) {
+        const double *row = numbers + gt_subset_row(rows, i) * width;
+        for (size_t k = 0; k < width; k++)
+            sums[i * width + k] += weight * row[k];
+    }
+}
+
+/* Unlike the logistic function, this does not round large margins to ties. */
+static void add_margins(double *sums, const double *margins, gt_subset rows, double weight) {
+    for (size_t i = 0; i < rows.n_rows; i++) {
+        double margin = margins[gt_subset_row(rows, i)];
+        double lean = margin / (1 + fabs(margin));
+        sums[2 * i] += weight * (1 - lean) / 2;
+        sums[2 * i + 1] += weight * (1 + lean) / 2;
+    }
+}
+
+void gt_blend_add(double *sums, gt_predictions member, gt_subset rows, double weight) {
+    gridtune_output parts = gt_predictions_parts(member);
+    if (member.n_classes == 0)
+        add_numbers(sums, parts.values, 1, rows, weight);
+    else if (parts.probabilities)
+        add_numbers(sums, parts.probabilities, member.n_classes, rows, weight);
+    else if (parts.margins)
+        add_margins(sums, parts.margins, rows, weight);
+    else
+        for (size_t i = 0; i < rows.n_rows; i++)
+            sums[i * member.n_classes + (size_t)parts.values[gt_subset_row(rows, i)]] += weight;
+}
+
+static void temper(double *row, size_t n_classes, double power) {
+    double sum = 0;
+    for (size_t k = 0; k < n_classes; k++) {
+        row[k] = exp(power * log(MAX(row[k], GT_MIN_PROBABILITY)));
+        sum += row[k];
+    }
+    for (size_t k = 0; k < n_classes; k++)
+        row[k] /= sum;
+}
+
+void gt_blend_finish(gt_predictions blend, double temperature) {
+    gridtune_output parts = gt_predictions_parts(blend);
+    for (size_t i = 0; blend.n_classes && i < blend.n_rows; i++) {
+        double *row = parts.probabilities + i * blend.n_classes;
+        if (parts.margins)
+            parts.margins[i] = row[1];
+        if (temperature != 1)
+            temper(row, blend.n_classes, 1 / temperature);
+        size_t best = 0;
+        for (size_t k = 1; k < blend.n_classes; k++)
+            best = row[k] > row[best] ? k : best;
+        row[best] = MIN(row[best], 1); /* the weights' sum may be rounded up */
+        parts.values[i] = (double)best;
+    }
+}

@@ -1,0 +1,43 @@
+/* The arithmetic of a weighted sum of models, for choosing an ensemble and for predicting with it.
+ * A regression's values are summed, and so are a classifier's shares for each class: its
+ * probabilities, or else its margin squeezed between 0 and 1, or else its vote. */
+#ifndef GT_METRIC_BLEND_H
+#define GT_METRIC_BLEND_H
+
+#include "metric/metric.h"
+
+#define GT_MAX_MEMBERS 32
+/* A temperature lies between this and its inverse. */
+#define GT_MAX_TEMPERATURE 8.0
+
+/* How many numbers are summed for each row. */
+static inline size_t gt_blend_width(size_t n_classes) {
+    return MAX(n_classes, 1);
+}
+
+/* The one output, of those that a model has, which is summed; 0 for its values. */
+static inline unsigned gt_blended_output(unsigned outputs) {
+    return outputs & GT_OUTPUT_PROBABILITIES ? GT_OUTPUT_PROBABILITIES : outputs;
+}
+
+/* What a sum can give, if all its members give `common`. */
+static inline unsigned gt_blend_outputs(unsigned common, size_t n_classes) {
+    return (common & GT_OUTPUT_PROBABILITIES) | (n_classes == 2 ? GT_OUTPUT_MARGINS : 0U);
+}
+
+/* A sum of no members, with at least `outputs`. Its numbers are NULL on failure. */
+gt_predictions gt_blend_new(size_t n_rows, size_t n_classes, unsigned outputs, GError **error);
+
+/* Where the members are added up. */
+static inline double *gt_blend_sums(gt_predictions blend) {
+    return blend.n_classes ? gt_predictions_parts(blend).probabilities : blend.numbers;
+}
+
+/* Adds some of a member's rows to as many rows of `sums`. */
+void gt_blend_add(double *sums, gt_predictions member, gt_subset rows, double weight);
+
+/* Raises the probabilities to the power 1 / `temperature`, makes them sum to 1, and fills in the
+ * classes and the margins. The weights must have summed to 1. */
+void gt_blend_finish(gt_predictions blend, double temperature);
+
+#endif
