@@ -6,6 +6,7 @@
 #include "report/html/html.h"
 #include "report/records/catalog.h"
 #include "report/records/citations.h"
+#include "report/records/explanations.h"
 #include "report/records/predictions.h"
 #include "report/records/result.h"
 #include "report/records/summary.h"
@@ -119,6 +120,19 @@ gridtune_status gridtune_write_predictions(const gridtune_model *model, const ch
         return end(&self, error);
     if (gt_report_predictions(&self.document, model, path, self.options, &self.notes,
                               &self.entry.error))
+        warn_of_remarks(&self);
+    return end(&self, error);
+}
+
+gridtune_status gridtune_write_explanations(const gridtune_model *model, const char *path,
+                                            const gridtune_options *options,
+                                            gridtune_write_fn write, void *user,
+                                            gridtune_error **error) {
+    report self = begin(options, write, user);
+    if (!gt_is_given(&self.entry, model, "model") || !gt_is_given(&self.entry, path, "path"))
+        return end(&self, error);
+    if (gt_report_explanations(&self.document, model, path, self.options, &self.notes,
+                               &self.entry.error))
         warn_of_remarks(&self);
     return end(&self, error);
 }

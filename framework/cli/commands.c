@@ -77,6 +77,12 @@ static gridtune_status predict(const cli_call *call, const gridtune_model *model
                                       error);
 }
 
+static gridtune_status explain(const cli_call *call, const gridtune_model *model,
+                               gridtune_error **error) {
+    return gridtune_write_explanations(model, cli_operand(call, 1), call->options, cli_write, NULL,
+                                       error);
+}
+
 static gridtune_status score(const cli_call *call, const gridtune_model *model,
                              gridtune_error **error) {
     g_autoptr(gridtune_data) data = NULL;
@@ -98,6 +104,10 @@ static gridtune_status export_model(const cli_call *call, const gridtune_model *
 
 static int run_predict(const cli_call *call) {
     return run_on_model(call, predict);
+}
+
+static int run_explain(const cli_call *call) {
+    return run_on_model(call, explain);
 }
 
 static int run_score(const cli_call *call) {
@@ -187,6 +197,15 @@ static const cli_command commands[] = {
      .summary = "write a prediction for each row, as CSV",
      .details = "Columns are matched by name, and others are ignored.",
      .run = run_predict},
+    {.name = "explain",
+     .operands = "MODELFILE DATA",
+     .min_operands = 2,
+     .max_operands = 2,
+     .subject = CLI_MODEL_FILE,
+     .summary = "show what each predictor adds to each prediction",
+     .details = "Writes Shapley values as CSV: base, a column for each predictor, and total.\n"
+                "They are exact for trees and linear models, and sampled for the rest.",
+     .run = run_explain},
     {.name = "score",
      .operands = "MODELFILE DATA",
      .min_operands = 2,

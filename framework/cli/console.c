@@ -62,7 +62,10 @@ int cli_finish_output(int status) {
 }
 
 void cli_warn(const gridtune_warning *warning, G_GNUC_UNUSED void *unused) {
-    print_message("warning", "33", warning->message);
+    if (g_str_equal(warning->code, "total")) /* it says what an explanation's totals are */
+        print_message("note", "36", warning->message);
+    else
+        print_message("warning", "33", warning->message);
 }
 
 int cli_refuse(const char *format, ...) {

@@ -22,7 +22,7 @@ enum {
 #define HONEST "Honest error", "search"
 #define FITTING "search fit"
 #define DATA "Data", FITTING
-#define READING "Reading files", FITTING " predict score export"
+#define READING "Reading files", FITTING " predict explain score export"
 
 #define FIELD(as, field) .kind = GT_OPTION_##as, .offset = offsetof(gt_options, field)
 #define TEXT(field) FIELD(TEXT, field)
@@ -58,7 +58,7 @@ static const gt_option table[] = {
            TEXT(frame.fold_column)),
     OPTION("split-copies", NULL, IN("Splits", FITTING), "let copies of a row fall on both sides of a split",
            SWITCH(frame.split_copies)),
-    OPTION("seed", "N", IN("Splits", FITTING " grid check"),
+    OPTION("seed", "N", IN("Splits", FITTING " explain grid check"),
            "the seed of every random choice (default 1)",
            COUNT(seed, 0, INT64_MAX)),
 
@@ -151,8 +151,14 @@ static const gt_option table[] = {
     OPTION("threshold", "P", IN("Predicting", "predict score"),
            "the probability at which the positive class is\nchosen, in place of the model's own rule",
            FIELD(PROBABILITY, threshold)),
-    LIST("keep", "A,B", ",", IN("Predicting", "predict"), "copy these columns of DATA to the output",
+    LIST("keep", "A,B", ",", IN("Predicting", "predict explain"), "copy these columns of DATA to the output",
          TEXT(keep)),
+    OPTION("top", "N", IN("Predicting", "explain"), "give each row's N main reasons in words",
+           COUNT(top, 1, MAX_COLUMNS)),
+    OPTION("class", "CLASS", IN("Predicting", "explain"), "the class to explain (default: the positive one,\nor among more each row's predicted class)",
+           TEXT(explained_class)),
+    OPTION("link", NULL, IN("Predicting", "explain"), "explain a response such as log(y), or a count, on\nthe scale that was fitted",
+           SWITCH(link)),
     OPTION("prepared", "FILE", IN("Predicting", "export"),
            "write this file's rows in LIBSVM text, as the\nexported model takes them",
            TEXT(style.prepared), .incidental = true),
@@ -177,7 +183,7 @@ static const gt_option table[] = {
            TEXT(out)),
     OPTION("force", NULL, IN("Output", FITTING), "start again in a folder that holds another run, or\nsave over a file that is not a model",
            SWITCH(force), .incidental = true),
-    OPTION("json", NULL, IN("Output", FITTING " predict score summary grid models cite check"), "write JSON",
+    OPTION("json", NULL, IN("Output", FITTING " predict explain score summary grid models cite check"), "write JSON",
            SWITCH(style.json), .incidental = true),
     OPTION("bibtex", NULL, IN("Output", "cite"), "write BibTeX",
            SWITCH(style.bibtex), .incidental = true),

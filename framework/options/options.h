@@ -91,6 +91,10 @@ typedef struct gridtune_options {
     double threshold; /* defaults to NaN */
     char *keep;
 
+    size_t top; /* these three are for explaining */
+    char *explained_class;
+    bool link;
+
     gt_style style;
     gridtune_spelling spelling;
 } gt_options;

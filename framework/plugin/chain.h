@@ -76,6 +76,9 @@ bool gt_stage_set_output(gridtune_call *call, gt_stage *stage, const gt_step_row
 bool gt_stage_transform(gridtune_call *call, const gt_stage *stage, const gridtune_rows *rows,
                         gt_memos *memos, gridtune_rows *output);
 
+/* The chain's column that a column of its model stands for, where no step makes new ones. */
+size_t gt_chain_source_column(const gt_fitted_chain *fitted, size_t column);
+
 /* These go into the joined table. */
 bool gt_chain_fit(gridtune_call *call, const gridtune_rows *rows, void **model);
 gridtune_demand gt_chain_estimate(gridtune_call *call, size_t n_rows, size_t n_entries);
@@ -85,5 +88,7 @@ bool gt_chain_save(gridtune_call *call, const void *model);
 bool gt_chain_load(gridtune_call *call, const void *bytes, size_t size, void **model);
 bool gt_chain_describe(gridtune_call *call, const void *model);
 bool gt_chain_importance(gridtune_call *call, const void *model, double *of_columns);
+bool gt_chain_explain(gridtune_call *call, const void *model, const gridtune_rows *rows,
+                      gridtune_shapley *shapley);
 
 #endif

@@ -168,6 +168,15 @@ bool gt_chain_describe(gridtune_call *call, const void *model) {
     return table->describe ? pass_to_model(call, fitted, "describe", table->describe) : true;
 }
 
+size_t gt_chain_source_column(const gt_fitted_chain *fitted, size_t column) {
+    for (size_t s = fitted->chain->n_steps; s-- > 0;) {
+        const gt_host *step = &fitted->stages[s].host;
+        if (step->plugin->table.transform && step->plugin->table.source_column)
+            column = step->plugin->table.source_column(step->model, column);
+    }
+    return column;
+}
+
 /* The table has this function only if each of the model's columns stands for one of the chain's. */
 bool gt_chain_importance(gridtune_call *call, const void *model, double *of_columns) {
     const gt_fitted_chain *fitted = model;
@@ -181,14 +190,7 @@ bool gt_chain_importance(gridtune_call *call, const void *model, double *of_colu
     if (!gt_host_importance(&host, values + fitted->chain->parts[n_steps].first_value, of_inputs,
                             gt_call_error(call)))
         return false;
-    for (size_t j = 0; j < width; j++) {
-        size_t column = j;
-        for (size_t s = n_steps; s-- > 0;) {
-            const gt_host *step = &fitted->stages[s].host;
-            if (step->plugin->table.transform && step->plugin->table.source_column)
-                column = step->plugin->table.source_column(step->model, column);
-        }
-        of_columns[column] += of_inputs[j];
-    }
+    for (size_t j = 0; j < width; j++)
+        of_columns[gt_chain_source_column(fitted, j)] += of_inputs[j];
     return true;
 }

@@ -102,15 +102,10 @@ static bool ask_model(gridtune_call *call, const gt_fitted_chain *fitted, predic
     return true;
 }
 
-bool gt_chain_predict(gridtune_call *call, const void *model, const gridtune_rows *rows,
-                      const gridtune_output *output) {
-    const gt_fitted_chain *fitted = model;
+/* Leaves the model's input in the cache's last stage. */
+static bool run_steps(gridtune_call *call, const gt_fitted_chain *fitted, const gridtune_rows *rows,
+                      predict_cache *cache) {
     size_t n_steps = fitted->chain->n_steps;
-    predict_cache *cache = cache_of(call, n_steps + 1);
-    if (!cache)
-        return false;
-    if (cache->stages[n_steps].input_serial != fitted->stages[n_steps].input_serial)
-        gt_memos_clear(&cache->of_model);
     size_t n_columns = call->layout->n_columns;
     for (size_t s = 0; s < n_steps; s++) {
         const gt_stage *stage = &fitted->stages[s];
@@ -121,7 +116,63 @@ bool gt_chain_predict(gridtune_call *call, const void *model, const gridtune_row
         rows = &cache->stages[s].output;
         n_columns = stage->output.layout.n_columns;
     }
-    if (!prepare_input(call, &fitted->stages[n_steps], rows, n_columns, &cache->stages[n_steps]))
+    return prepare_input(call, &fitted->stages[n_steps], rows, n_columns, &cache->stages[n_steps]);
+}
+
+bool gt_chain_predict(gridtune_call *call, const void *model, const gridtune_rows *rows,
+                      const gridtune_output *output) {
+    const gt_fitted_chain *fitted = model;
+    size_t n_steps = fitted->chain->n_steps;
+    predict_cache *cache = cache_of(call, n_steps + 1);
+    if (!cache)
+        return false;
+    if (cache->stages[n_steps].input_serial != fitted->stages[n_steps].input_serial)
+        gt_memos_clear(&cache->of_model);
+    if (!run_steps(call, fitted, rows, cache))
         return false;
     return ask_model(call, fitted, cache, output);
+}
+
+/* The rows as the model gets them, which last for the call. NULL on failure. */
+static const gridtune_rows *input_of_model(gridtune_call *call, const gt_fitted_chain *fitted,
+                                           const gridtune_rows *rows) {
+    size_t n_stages = fitted->chain->n_steps + 1;
+    predict_cache *cache =
+        call->allocate(call, GRIDTUNE_CALL, 1, sizeof *cache + n_stages * sizeof(stage_rows));
+    if (!cache)
+        return NULL;
+    cache->n_stages = n_stages;
+    if (!call->defer(call, GRIDTUNE_CALL, clear_cache, cache))
+        return NULL;
+    return run_steps(call, fitted, rows, cache) ? &cache->stages[n_stages - 1].input : NULL;
+}
+
+/* The table has this function only if each of the model's columns stands for one of the chain's.
+ * The means go through the steps as a row. */
+bool gt_chain_explain(gridtune_call *call, const void *model, const gridtune_rows *rows,
+                      gridtune_shapley *shapley) {
+    const gt_fitted_chain *fitted = model;
+    size_t index = fitted->chain->n_steps;
+    gt_host host = gt_stage_host(call, &fitted->stages[index]);
+    size_t width = host.context.layout->n_columns;
+    const gridtune_value *values = gt_chain_values(call);
+    uint32_t *predictor_of = call->allocate(call, GRIDTUNE_CALL, width, sizeof *predictor_of);
+    if (!values || !predictor_of)
+        return false;
+    for (size_t j = 0; j < width; j++)
+        predictor_of[j] = shapley->predictor_of[gt_chain_source_column(fitted, j)];
+    const gridtune_rows *means =
+        input_of_model(call, fitted, &(gridtune_rows){.n_rows = 1, .x = shapley->means});
+    const gridtune_rows *input = means ? input_of_model(call, fitted, rows) : NULL;
+    if (!input)
+        return false;
+    gridtune_shapley own = *shapley;
+    own.predictor_of = predictor_of;
+    own.means = means->x;
+    if (!gt_host_explain(&host, values + fitted->chain->parts[index].first_value, input, &own,
+                         gt_call_error(call)))
+        return false;
+    shapley->base = own.base;
+    shapley->total = own.total;
+    return true;
 }

@@ -167,11 +167,11 @@ static void join_texts(gt_chain *chain, gridtune_plugin *joined) {
 
 static void join_functions(const gt_chain *chain, gridtune_plugin *joined) {
     bool can_save = true;
-    bool has_importance = table_of(chain, chain->n_steps)->importance != NULL;
+    bool keeps_columns = true;
     for (size_t s = 0; s <= chain->n_steps; s++) {
         const gridtune_plugin *table = table_of(chain, s);
         can_save &= table->resample || (table->save && table->load);
-        has_importance &= !table->transform || !table->width || table->source_column;
+        keeps_columns &= !table->transform || !table->width || table->source_column;
         if (table->unavailable && table->unavailable())
             joined->unavailable = table->unavailable;
     }
@@ -181,7 +181,9 @@ static void join_functions(const gt_chain *chain, gridtune_plugin *joined) {
     joined->estimate = gt_chain_estimate;
     joined->save = can_save ? gt_chain_save : NULL;
     joined->load = can_save ? gt_chain_load : NULL;
-    joined->importance = has_importance ? gt_chain_importance : NULL;
+    const gridtune_plugin *model = table_of(chain, chain->n_steps);
+    joined->importance = keeps_columns && model->importance ? gt_chain_importance : NULL;
+    joined->explain = keeps_columns && model->explain ? gt_chain_explain : NULL;
 }
 
 static void join_lists(gt_chain *chain, gt_plugin *joined) {

@@ -279,6 +279,45 @@ bool gt_host_importance(const gt_host *host, const gridtune_value *values, doubl
     return gt_call_end(&call, "importance", done, error);
 }
 
+static bool suits_layout(gridtune_total total, const gridtune_layout *layout) {
+    if (layout->n_classes > 0)
+        return total >= GRIDTUNE_TOTAL_LOG_ODDS && total <= GRIDTUNE_TOTAL_MARGIN;
+    bool is_scaled = layout->response_center != 0 || layout->response_spread != 1;
+    return total == GRIDTUNE_TOTAL_RESPONSE || (total == GRIDTUNE_TOTAL_LOG_RESPONSE && !is_scaled);
+}
+
+static bool finish_shapley(gridtune_shapley *shapley, size_t n_rows, const gridtune_layout *layout,
+                           GError **error) {
+    if (!suits_layout(shapley->total, layout))
+        return GT_FAIL(error, GRIDTUNE_FIT_FAILED,
+                       "explain gave a kind of total that such a model cannot have");
+    shapley->base = shapley->base * layout->response_spread + layout->response_center;
+    bool is_finite = isfinite(shapley->base);
+    for (size_t i = 0; i < n_rows * shapley->n_predictors; i++) {
+        shapley->values[i] *= layout->response_spread;
+        is_finite &= isfinite(shapley->values[i]) != 0;
+    }
+    if (!is_finite)
+        return GT_FAIL(error, GRIDTUNE_FIT_FAILED, "explain gave a value that is not finite");
+    return true;
+}
+
+bool gt_host_explain(const gt_host *host, const gridtune_value *values, const gridtune_rows *rows,
+                     gridtune_shapley *shapley, GError **error) {
+    if (!host->plugin->table.explain)
+        return true;
+    gridtune_rows columns = *rows;
+    columns.y = columns.weights = NULL;
+    g_auto(gt_memos) memos = {0};
+    gt_call call = new_call(host, values, &memos);
+    bool done = host->plugin->table.explain(gt_call_begin(&call), host->model, &columns, shapley);
+    if (!gt_call_end(&call, "explain", done, error))
+        return false;
+    if (shapley->total == GRIDTUNE_TOTAL_NONE)
+        return true;
+    return finish_shapley(shapley, rows->n_rows, host->context.layout, error);
+}
+
 gridtune_demand gt_host_estimate(const gt_host *host, const gridtune_value *values, size_t n_rows,
                                  size_t n_entries) {
     g_auto(gt_memos) memos = {0};

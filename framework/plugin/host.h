@@ -83,6 +83,9 @@ bool gt_host_write(const gt_host *host, const char *name,
                    gt_writer *output, GError **error);
 bool gt_host_importance(const gt_host *host, const gridtune_value *values, double *of_columns,
                         GError **error);
+/* Calls the plugin's `explain`, if it has one, and puts a response back in its own units. */
+bool gt_host_explain(const gt_host *host, const gridtune_value *values, const gridtune_rows *rows,
+                     gridtune_shapley *shapley, GError **error);
 gridtune_demand gt_host_estimate(const gt_host *host, const gridtune_value *values, size_t n_rows,
                                  size_t n_entries);
 

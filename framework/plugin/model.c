@@ -241,6 +241,18 @@ bool gt_model_predict(const gt_model *model, const gt_frame *frame, unsigned out
     return true;
 }
 
+bool gt_model_explain(const gt_model *model, const gridtune_rows *rows, size_t lanes,
+                      gt_canceller canceller, gridtune_shapley *shapley, GError **error) {
+    const gt_host *shared = gt_model_open(model, error);
+    if (!shared)
+        return false;
+    gt_host host = *shared;
+    host.canceller = canceller;
+    host.context.lanes = MAX(lanes, 1);
+    bool done = gt_host_explain(&host, model->loaded->values, rows, shapley, error);
+    return check_not_cancelled(canceller, error) && done;
+}
+
 bool gt_model_export(const gt_model *model, gt_writer *output, GError **error) {
     const gt_host *host = model->remote ? NULL : gt_model_open(model, error);
     if (!model->remote && !host)
@@ -272,6 +284,7 @@ void gt_model_free(gt_model *model) {
     g_free(model->importance);
     g_free(model->residuals);
     g_free(model->description);
+    gt_background_free(model->background);
     g_clear_pointer(&model->recipe, gt_recipe_free);
     g_clear_pointer(&model->design, gt_design_unref);
     g_free(model->version);

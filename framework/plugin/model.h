@@ -5,6 +5,7 @@
 #ifndef GT_PLUGIN_MODEL_H
 #define GT_PLUGIN_MODEL_H
 
+#include "data/prepare/background.h"
 #include "metric/residuals.h"
 #include "plugin/host.h"
 #include "space/schema/schema.h"
@@ -34,8 +35,9 @@ struct gridtune_model {
     char *version;
     json_t *params; /* the active ones, by name */
     gt_design *design;
-    gt_recipe *recipe; /* NULL in an ensemble */
-    size_t n_rows;     /* that it was fitted on */
+    gt_recipe *recipe;         /* NULL in an ensemble */
+    gt_background *background; /* likewise, and if its file has none */
+    size_t n_rows;             /* that it was fitted on */
     bool converged;
     unsigned supported_outputs; /* GT_OUTPUT_ bits */
     double threshold;           /* NaN leaves the class to the model */
@@ -88,6 +90,10 @@ const gt_host *gt_model_open(const gt_model *model, GError **error);
 bool gt_model_predict(const gt_model *model, const gt_frame *frame, unsigned outputs,
                       double threshold, size_t n_threads, gt_canceller canceller,
                       gt_predictions *predictions, GError **error);
+
+/* Asks the plugin for the Shapley values of prepared rows, on up to `lanes` threads. */
+bool gt_model_explain(const gt_model *model, const gridtune_rows *rows, size_t lanes,
+                      gt_canceller canceller, gridtune_shapley *shapley, GError **error);
 
 /* Appends the back end's own format. */
 bool gt_model_export(const gt_model *model, gt_writer *output, GError **error);

@@ -130,6 +130,8 @@ static void write_fitted(const gt_model *model, gt_writer *file) {
     gt_write_array(file, model->importance, n_importances, sizeof(double));
     gt_write_count(file, model->payload_size);
     gt_write_array(file, model->payload, model->payload_size, 1);
+    if (model->background)
+        gt_background_write(model->background, model->recipe, file);
 }
 
 /* Each is its weight, its size in bytes, and what a file of its own would hold but the design. */
@@ -236,6 +238,11 @@ static bool read_fitted(gt_model *model, gt_reader *reader, GError **error) {
     if (reader->failed ||
         (n_importances && n_importances != gt_recipe_layout(model->recipe)->n_columns))
         return damaged(error);
+    if (reader->left > 0) {
+        model->background = gt_background_read(model->recipe, reader, error);
+        if (!model->background)
+            return false;
+    }
     if (n_importances)
         model->importance = g_memdup2(importance, n_importances * sizeof(double));
     gt_write_bytes(&model->storage, payload, size);

@@ -66,12 +66,30 @@ static bool write_importance(gt_writer *writer, const gt_host *host, const gridt
     return true;
 }
 
-bool gt_model_send(gt_transport *transport, const gt_host *host, const gt_recipe *recipe,
-                   const gridtune_value *values, GError **error) {
+static bool write_background(gt_writer *writer, const gt_host *host, const gt_frame *frame,
+                             const gt_prepared_split *split, GError **error) {
+    g_autoptr(gt_background) background =
+        gt_background_learn(frame, split->train_rows, host->context.seed, error);
+    if (!background)
+        return false;
+    if (host->plugin->table.explain) {
+        background->means =
+            gt_column_means(split->prepared, host->context.layout->n_columns, error);
+        if (!background->means)
+            return false;
+    }
+    gt_background_write(background, split->recipe, writer);
+    return true;
+}
+
+bool gt_model_send(gt_transport *transport, const gt_host *host, const gt_frame *frame,
+                   const gt_prepared_split *split, const gridtune_value *values, GError **error) {
     g_auto(gt_writer) message = {0};
     gt_write_count(&message, GT_REPLY_MODEL);
     gt_write_count(&message, host->converged);
-    gt_recipe_write(recipe, &message);
+    gt_recipe_write(split->recipe, &message);
+    if (!write_background(&message, host, frame, split, error))
+        return false;
     const gridtune_warning *warning = NULL;
     for (size_t i = 0; (warning = gt_note_at(host->notes.warnings, i)); i++)
         gt_write_text(&message, warning->message);
@@ -106,6 +124,9 @@ bool gt_model_receive(gt_reader *reader, gt_model *model, GError **error) {
     model->converged = gt_read_count(reader);
     model->recipe = gt_recipe_read(model->design, reader, error);
     if (!model->recipe)
+        return false;
+    model->background = gt_background_read(model->recipe, reader, error);
+    if (!model->background)
         return false;
     for (const char *warning = NULL; (warning = gt_read_text(reader));)
         gt_warn(&model->notes, "model", "%s", warning);

@@ -5,10 +5,11 @@
 #define GT_WORKER_MODEL_TRANSFER_H
 
 #include "plugin/model.h"
+#include "worker/prepared_split.h"
 #include "worker/runner.h"
 
-bool gt_model_send(gt_transport *transport, const gt_host *host, const gt_recipe *recipe,
-                   const gridtune_value *values, GError **error);
+bool gt_model_send(gt_transport *transport, const gt_host *host, const gt_frame *frame,
+                   const gt_prepared_split *split, const gridtune_value *values, GError **error);
 
 /* These read the two kinds of body into a model that has its design. */
 void gt_model_receive_piece(gt_reader *reader, gt_model *model);

@@ -144,8 +144,8 @@ static bool fit(gt_runner *runner, const gt_task_header *task, gt_fit_request re
         return false;
     }
     if (task->keep)
-        return gt_model_send(runner->transport, &runner->host, runner->split.recipe, runner->values,
-                             error);
+        return gt_model_send(runner->transport, &runner->host, runner->frame, &runner->split,
+                             runner->values, error);
     *seconds = gt_now() - started;
     return true;
 }

@@ -27,6 +27,7 @@ typedef struct gridtune_grid gridtune_grid;
 typedef struct gridtune_result gridtune_result;
 typedef struct gridtune_model gridtune_model;
 typedef struct gridtune_prediction gridtune_prediction;
+typedef struct gridtune_explanation gridtune_explanation;
 typedef struct gridtune_record gridtune_record;
 typedef struct gridtune_cancel_token gridtune_cancel_token;
 struct gridtune_plugin;
@@ -438,6 +439,29 @@ gridtune_status gridtune_predict_row(const gridtune_model *model, size_t n_varia
                                      const double *row, double *value, double *probabilities,
                                      gridtune_error **error);
 
+/* ---- Explanations ---- */
+
+/* Gives each row a Shapley value for each predictor. With the row's base they add up to its total.
+ * Heeds the options "top", "class", "link" and "seed". */
+gridtune_status gridtune_explain(const gridtune_model *model, const gridtune_data *data,
+                                 const gridtune_options *options,
+                                 gridtune_explanation **explanation, gridtune_error **error);
+/* For the caller to free: "rows", and all that "explain --json" has but for "explanations". So it
+ * names the "predictors", and says what the "total" is. */
+gridtune_record *gridtune_explanation_record(const gridtune_explanation *explanation);
+/* Rows by predictors. */
+const double *gridtune_explanation_values(const gridtune_explanation *explanation);
+/* One for each row. A class is the number of the one that the row is explained for. */
+const double *gridtune_explanation_bases(const gridtune_explanation *explanation);
+const double *gridtune_explanation_totals(const gridtune_explanation *explanation);
+const size_t *gridtune_explanation_classes(const gridtune_explanation *explanation);
+/* Under "top", a row's reasons in words, with the strongest at rank 0; NULL past the last. */
+const char *gridtune_explanation_reason(const gridtune_explanation *explanation, size_t row,
+                                        size_t rank);
+const gridtune_warning *gridtune_explanation_warning(const gridtune_explanation *explanation,
+                                                     size_t index);
+void gridtune_explanation_free(gridtune_explanation *explanation);
+
 /* ---- Reports ----
  *
  * These calls give their output to `write`, in pieces; if it returns false they stop, with
@@ -482,6 +506,13 @@ gridtune_status gridtune_write_score(const gridtune_model *model, const gridtune
 gridtune_status gridtune_write_predictions(const gridtune_model *model, const char *path,
                                            const gridtune_options *options, gridtune_write_fn write,
                                            void *user, gridtune_error **error);
+
+/* The same with the answers of gridtune_explain, whose options it also heeds. A warning with the
+ * code "total" says what the totals of the CSV are. */
+gridtune_status gridtune_write_explanations(const gridtune_model *model, const char *path,
+                                            const gridtune_options *options,
+                                            gridtune_write_fn write, void *user,
+                                            gridtune_error **error);
 
 /* The model in its back end's own format. With the option "prepared", that file's rows instead, as
  * the exported model takes them, in LIBSVM text. */

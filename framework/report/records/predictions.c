@@ -2,8 +2,8 @@
 
 #include "base/number.h"
 #include "data/load/load.h"
-#include "data/table/text.h"
 #include "options/cancel.h"
+#include "report/records/kept_columns.h"
 
 #include <string.h>
 
@@ -34,7 +34,8 @@ void gt_csv_probability_titles(gt_document *document, const gt_design *design) {
     }
 }
 
-static bool is_output_title(const prediction_writer *self, const char *name) {
+static bool is_output_title(const void *writer, const char *name) {
+    const prediction_writer *self = writer;
     const gt_design *design = self->model->design;
     bool probability = self->options->probabilities && g_str_has_prefix(name, "prob_");
     for (size_t i = 0; probability && i < design->n_classes; i++)
@@ -45,31 +46,12 @@ static bool is_output_title(const prediction_writer *self, const char *name) {
     return strcmp(name, "prediction") == 0;
 }
 
-static bool find_kept(prediction_writer *self, const gt_table *rows, GError **error) {
-    const char *list = self->options->keep;
-    g_auto(GStrv) names = list ? gt_text_split(list) : NULL;
-    self->kept = g_array_new(FALSE, FALSE, sizeof(size_t));
-    for (char **name = names; name && *name; name++) {
-        size_t column = 0;
-        if (!gt_table_find(rows, *name, &column, error))
-            return false;
-        if (!self->options->style.json && is_output_title(self, gt_table_name(rows, column)))
-            return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
-                           "--keep would give the output two columns called \"%s\"; rename the "
-                           "column in %s",
-                           *name, gt_table_source(rows));
-        g_array_append_val(self->kept, column);
-    }
-    return true;
-}
-
 static void write_header(const prediction_writer *self, const gt_table *rows) {
     if (self->options->style.json) {
         gt_document_json_open(self->document, NULL, "predictions");
         return;
     }
-    for (size_t i = 0; i < self->kept->len; i++)
-        gt_csv_text(self->document, gt_table_name(rows, g_array_index(self->kept, size_t, i)));
+    gt_csv_kept_titles(self->document, self->kept, rows);
     gt_csv_text(self->document, "prediction");
     if (self->options->interval > 0) {
         gt_csv_text(self->document, "lower");
@@ -80,18 +62,10 @@ static void write_header(const prediction_writer *self, const gt_table *rows) {
     gt_csv_end_row(self->document);
 }
 
-static const char *kept_cell(const prediction_writer *self, const gt_table *rows, size_t row,
-                             size_t index, GString *cell) {
-    g_string_truncate(cell, 0);
-    gt_table_append_cell(rows, row, g_array_index(self->kept, size_t, index), cell);
-    return cell->str;
-}
-
 static void write_csv_row(const prediction_writer *self, const gt_table *rows, size_t row,
-                          const gridtune_output *output, GString *cell) {
+                          const gridtune_output *output) {
     const gt_design *design = self->model->design;
-    for (size_t i = 0; i < self->kept->len; i++)
-        gt_csv_text(self->document, kept_cell(self, rows, row, i, cell));
+    gt_csv_kept_cells(self->document, self->kept, rows, row);
     gt_csv_response(self->document, design, output->values[row]);
     if (self->options->interval > 0) {
         gt_csv_response(self->document, design, output->values[row] - self->margin);
@@ -110,17 +84,14 @@ static json_t *bound_to_json(const prediction_writer *self, double bound) {
 }
 
 static void write_json_row(const prediction_writer *self, const gt_table *rows, size_t row,
-                           const gridtune_output *output, GString *cell) {
+                           const gridtune_output *output) {
     const gt_design *design = self->model->design;
     double value = output->values[row];
     json_t *probabilities = output->probabilities ? json_object() : NULL;
-    json_t *kept = self->kept->len ? json_object() : NULL;
+    json_t *kept = gt_kept_to_json(self->kept, rows, row);
     for (size_t i = 0; probabilities && i < design->n_classes; i++)
         json_object_set_new(probabilities, design->classes[i],
                             gt_json_number(output->probabilities[row * design->n_classes + i]));
-    for (size_t i = 0; i < self->kept->len; i++)
-        json_object_set_new(kept, gt_table_name(rows, g_array_index(self->kept, size_t, i)),
-                            gt_json_text(kept_cell(self, rows, row, i, cell)));
     json_t *prediction = design->n_classes
                              ? gt_json_text(design->classes[(size_t)value])
                              : gt_json_number(gt_design_original_scale(design, value));
@@ -135,7 +106,10 @@ static bool predict_rows(const gt_table *rows, void *user, GError **error) {
     prediction_writer *self = user;
     const gt_options *options = self->options;
     bool first = !self->kept;
-    if (first && !find_kept(self, rows, error))
+    if (first)
+        self->kept = gt_kept_columns_find(
+            rows, options->keep, options->style.json ? NULL : is_output_title, self, error);
+    if (!self->kept)
         return false;
     g_autoptr(gt_frame) frame =
         gt_frame_apply(self->model->design, rows, false, self->notes, error);
@@ -149,10 +123,8 @@ static bool predict_rows(const gt_table *rows, void *user, GError **error) {
     if (first)
         write_header(self, rows);
     gridtune_output output = gt_predictions_parts(predictions);
-    g_autoptr(GString) cell = g_string_new(NULL);
     for (size_t row = 0; row < predictions.n_rows; row++)
-        (self->options->style.json ? write_json_row : write_csv_row)(self, rows, row, &output,
-                                                                     cell);
+        (self->options->style.json ? write_json_row : write_csv_row)(self, rows, row, &output);
     self->n_rows += predictions.n_rows;
     g_free(predictions.numbers);
     return gt_document_flush(self->document, error);
