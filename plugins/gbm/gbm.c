@@ -78,6 +78,16 @@ static bool load(gridtune_call *call, const void *bytes, size_t size, void **mod
     return forest_load(call, &loaded->trees, FOREST_BOOSTED, bytes, size);
 }
 
+static bool explain(gridtune_call *call, const void *model, const gridtune_rows *rows,
+                    gridtune_shapley *shapley) {
+    const gbm_model *loaded = model;
+    if (!forest_explain(call, &loaded->trees, FOREST_BOOSTED, rows, shapley))
+        return false;
+    if (shapley->total && gbm_has_log_link(gbm_settings_of(call, 0).loss))
+        shapley->total = GRIDTUNE_TOTAL_LOG_RESPONSE;
+    return true;
+}
+
 static bool importance(gridtune_call *call, const void *model, double *of_columns) {
     const gbm_model *fitted = model;
     return forest_importance(call, &fitted->trees, NULL, of_columns);
@@ -136,6 +146,7 @@ const gridtune_plugin gridtune_plugin_table = {
     .parameters = gbm_parameters,
     .fit = fit,
     .predict = predict,
+    .explain = explain,
     .save = save,
     .load = load,
     .describe = describe,

@@ -6,12 +6,12 @@ if(NOT SLEEF_FOUND)
 endif()
 
 add_library(glm_core STATIC
-  fit.c model.c schema.c summary.c
+  explain.c fit.c model.c schema.c summary.c
   design/dense.c design/design.c design/sparse.c
   solvers/lanczos.c solvers/lasso.c solvers/lbfgs.c solvers/objective.c solvers/owlqn.c
   solvers/path.c solvers/problem.c solvers/quadratic.c solvers/ridge.c solvers/row_space.c
   solvers/unpenalised.c)
-target_link_libraries(glm_core PUBLIC plugin_algebra PRIVATE PkgConfig::SLEEF)
+target_link_libraries(glm_core PUBLIC plugin_algebra plugin_shapley PRIVATE PkgConfig::SLEEF)
 gridtune_add_vector_sources(glm_core family SOURCES family.c DEFINITIONS REAL_BYTES=8)
 
 foreach(model glm lm)

@@ -38,6 +38,7 @@ const gridtune_plugin gridtune_plugin_table = {
     .parameters = glm_parameters,
     .fit = fit,
     .predict = glm_predict,
+    .explain = glm_explain,
     .save = glm_save,
     .load = glm_load,
     .describe = glm_describe,

@@ -59,6 +59,8 @@ const char *glm_name_of(const gridtune_layout *layout, size_t j, char scratch[GL
 bool glm_is_finite(const glm_model *model, size_t n_columns);
 bool glm_predict(gridtune_call *call, const void *fitted, const gridtune_rows *rows,
                  const gridtune_output *output);
+bool glm_explain(gridtune_call *call, const void *fitted, const gridtune_rows *rows,
+                 gridtune_shapley *shapley);
 bool glm_save(gridtune_call *call, const void *fitted);
 bool glm_load(gridtune_call *call, const void *bytes, size_t size, void **result);
 bool glm_describe(gridtune_call *call, const void *fitted);

@@ -82,6 +82,7 @@ const gridtune_plugin gridtune_plugin_table = {
     .parameters = lightgbm_parameters,
     .fit = lightgbm_fit,
     .predict = predict,
+    .explain = booster_explain,
     .save = save,
     .load = load,
     .describe = describe,

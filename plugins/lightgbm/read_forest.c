@@ -22,7 +22,7 @@ typedef struct scanner {
 /* Arrays for the whole forest, from which each tree takes its part. */
 typedef struct node_pool {
     booster_split *splits;
-    double *leaves;
+    double *leaves; /* each tree's values, and then its counts of rows */
     uint32_t *words;
     size_t n_leaves; /* not yet taken */
     size_t n_words;  /* not yet taken */
@@ -174,6 +174,16 @@ static const uint32_t *read_sets(scanner *in, size_t n_sets, node_pool *pool, bo
     return bounds + (n_sets ? n_sets + 1 : 0);
 }
 
+/* A lone leaf has no count. */
+static const double *read_counts(scanner *in, double *counts, size_t n_leaves) {
+    if (n_leaves == 1)
+        return counts;
+    expect(in, "\nleaf_count=");
+    for (size_t i = 0; i < n_leaves; i++)
+        counts[i] = (double)read_between(in, INT32_MIN, INT32_MAX);
+    return counts;
+}
+
 static booster_tree read_tree(scanner *in, size_t n_columns, booster_forest *forest,
                               node_pool *pool) {
     expect(in, "\nnum_leaves=");
@@ -186,7 +196,7 @@ static booster_tree read_tree(scanner *in, size_t n_columns, booster_forest *for
     double *leaves = pool->leaves;
     size_t n_splits = n_leaves - 1;
     pool->splits += n_splits;
-    pool->leaves += n_leaves;
+    pool->leaves += 2 * n_leaves;
     pool->n_leaves -= n_leaves;
 
     read_columns(in, n_columns, forest, splits, n_splits);
@@ -203,9 +213,11 @@ static booster_tree read_tree(scanner *in, size_t n_columns, booster_forest *for
         leaves[i] = read_number(in);
         in->failed |= !isfinite(leaves[i]);
     }
+    const double *counts = read_counts(in, leaves + n_leaves, n_leaves);
     return (booster_tree){.n_splits = n_splits,
                           .splits = splits,
                           .leaves = leaves,
+                          .leaf_covers = counts,
                           .sets = read_sets(in, n_sets, pool, splits, n_splits)};
 }
 
@@ -226,7 +238,7 @@ static bool read_forest(gridtune_call *call, booster_forest *forest) {
     size_t max_slots = smaller(pool.n_leaves, n_columns);
     booster_tree *trees = allocate_array(call, n_trees, sizeof *trees);
     pool.splits = allocate_array(call, pool.n_leaves - n_trees, sizeof *pool.splits);
-    pool.leaves = allocate_array(call, pool.n_leaves, sizeof *pool.leaves);
+    pool.leaves = allocate_array(call, 2 * pool.n_leaves, sizeof *pool.leaves);
     pool.words = allocate_array(call, pool.n_words, sizeof *pool.words);
     forest->slots = allocate_array(call, n_columns, sizeof *forest->slots);
     forest->columns = allocate_array(call, max_slots, sizeof *forest->columns);

@@ -6,6 +6,6 @@ if(NOT LIBLINEAR_INCLUDE_DIR OR NOT LIBLINEAR_LIBRARY)
   return()
 endif()
 
-gridtune_add_plugin(linear linear.c fit.c predict.c report.c store.c)
+gridtune_add_plugin(linear linear.c explain.c fit.c predict.c report.c store.c)
 target_include_directories(plugin_linear SYSTEM PRIVATE "${LIBLINEAR_INCLUDE_DIR}")
-target_link_libraries(plugin_linear PRIVATE "${LIBLINEAR_LIBRARY}")
+target_link_libraries(plugin_linear PRIVATE plugin_shapley "${LIBLINEAR_LIBRARY}")

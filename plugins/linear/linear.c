@@ -146,6 +146,7 @@ const gridtune_plugin gridtune_plugin_table = {
     .probabilities_when = "solver=logistic|l1-logistic|logistic-dual",
     .fit = linear_fit,
     .predict = linear_predict,
+    .explain = linear_explain,
     .save = linear_save,
     .load = linear_load,
     .describe = linear_describe,

@@ -43,6 +43,8 @@ bool linear_is_finite(const linear_model *model);
 bool linear_fit(gridtune_call *call, const gridtune_rows *rows, void **result);
 bool linear_predict(gridtune_call *call, const void *fitted, const gridtune_rows *rows,
                     const gridtune_output *output);
+bool linear_explain(gridtune_call *call, const void *fitted, const gridtune_rows *rows,
+                    gridtune_shapley *shapley);
 bool linear_save(gridtune_call *call, const void *fitted);
 bool linear_load(gridtune_call *call, const void *bytes, size_t size, void **result);
 bool linear_export(gridtune_call *call, const void *fitted);

@@ -176,6 +176,12 @@ static bool load(gridtune_call *call, const void *bytes, size_t size, void **mod
     return forest_load(call, &loaded->forest, FOREST_AVERAGED, bytes, size);
 }
 
+static bool explain(gridtune_call *call, const void *model, const gridtune_rows *rows,
+                    gridtune_shapley *shapley) {
+    const ranger_model *loaded = model;
+    return forest_explain(call, &loaded->forest, FOREST_AVERAGED, rows, shapley);
+}
+
 static bool importance(gridtune_call *call, const void *model, double *of_columns) {
     return forest_importance(call, &((const ranger_model *)model)->forest, NULL, of_columns);
 }
@@ -216,6 +222,7 @@ const gridtune_plugin gridtune_plugin_table = {
     .parameters = parameters,
     .fit = fit,
     .predict = predict,
+    .explain = explain,
     .save = save,
     .load = load,
     .describe = ranger_describe,

@@ -136,6 +136,7 @@ static void set_node_value(rpart_grower *grower, const branch *at) {
     else
         regression_value(grower, at, node, &stats.value);
     tree_set_leaf(grower->builder, at->node, stats);
+    grower->builder->covers[at->node] = (float)grower->problem.weight;
 }
 
 /* ---- The best split ---- */

@@ -94,6 +94,12 @@ static bool load(gridtune_call *call, const void *bytes, size_t size, void **mod
     return forest_load(call, &loaded->forest, FOREST_AVERAGED, bytes, size);
 }
 
+static bool explain(gridtune_call *call, const void *model, const gridtune_rows *rows,
+                    gridtune_shapley *shapley) {
+    const rpart_model *loaded = model;
+    return forest_explain(call, &loaded->forest, FOREST_AVERAGED, rows, shapley);
+}
+
 static bool importance(gridtune_call *call, const void *model, double *of_columns) {
     const rpart_model *grown = model;
     forest_pruning pruning = rpart_pruning(grown, &grown->settings);
@@ -136,6 +142,7 @@ const gridtune_plugin gridtune_plugin_table = {
     .parameters = parameters,
     .fit = fit,
     .predict = predict,
+    .explain = explain,
     .save = save,
     .load = load,
     .describe = rpart_describe,

@@ -181,6 +181,7 @@ const gridtune_plugin gridtune_plugin_table = {
     .parameters = parameters,
     .fit = fit,
     .predict = fitted_svm_predict,
+    .explain = fitted_svm_explain,
     .save = fitted_svm_save,
     .load = fitted_svm_load,
     .describe = describe,

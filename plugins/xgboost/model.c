@@ -50,8 +50,11 @@ uint32_t *xgboost_allocate_tree(gridtune_call *call, xgboost_model *model, size_
     uint32_t *sets = arena_allocate(&arena, n_words, sizeof *sets);
     if (arena.failed)
         return NULL;
-    model->forest.trees[tree] =
-        (booster_tree){.n_splits = n_splits, .splits = splits, .leaves = numbers, .sets = sets};
+    model->forest.trees[tree] = (booster_tree){.n_splits = n_splits,
+                                               .splits = splits,
+                                               .leaves = numbers,
+                                               .leaf_covers = numbers + n_leaves + 2 * n_splits,
+                                               .sets = sets};
     model->stats[tree] = (xgboost_tree_stats){
         .n_words = n_words, .gains = numbers + n_leaves, .covers = numbers + n_leaves + n_splits};
     return sets;

@@ -37,6 +37,11 @@ static bool describe(gridtune_call *call, const void *model) {
     return true;
 }
 
+static bool explain(gridtune_call *call, const void *model, const gridtune_rows *rows,
+                    gridtune_shapley *shapley) {
+    return booster_explain(call, forest_of(model), rows, shapley);
+}
+
 static bool importance(gridtune_call *call, const void *model, double *of_columns) {
     return booster_importance(call, forest_of(model), of_columns);
 }
@@ -75,6 +80,7 @@ const gridtune_plugin gridtune_plugin_table = {
     .parameters = xgboost_parameters,
     .fit = xgboost_fit,
     .predict = predict,
+    .explain = explain,
     .save = xgboost_save,
     .load = xgboost_load,
     .describe = describe,

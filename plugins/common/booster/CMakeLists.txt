@@ -1,6 +1,8 @@
 add_library(plugin_booster STATIC EXCLUDE_FROM_ALL
   first_run.c missing.c namespace.c predict.c scaling.c statistics.c summary.c)
 target_link_libraries(plugin_booster PUBLIC plugin_common Threads::Threads ${CMAKE_DL_LIBS})
+target_sources(plugin_booster PRIVATE explain.c)
+target_link_libraries(plugin_booster PUBLIC plugin_shapley)
 
 # The root of a library's namespace. It brings in a C library, and no sanitizer's run time.
 add_library(gomp_shim MODULE gomp_shim.c)

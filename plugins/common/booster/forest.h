@@ -37,6 +37,7 @@ typedef struct booster_tree {
     size_t n_splits;
     booster_split *splits;
     double *leaves;
+    const double *leaf_covers; /* how much of the training rows each had, in any unit */
     const uint32_t *sets;
 } booster_tree;
 
@@ -73,6 +74,10 @@ bool booster_predict(gridtune_call *call, const booster_forest *forest, size_t n
 
 /* A plugin's `importance`: the summed gain of each column's splits. */
 bool booster_importance(gridtune_call *call, const void *forest, double *of_columns);
+
+/* A plugin's `explain`. */
+bool booster_explain(gridtune_call *call, const void *model, const gridtune_rows *rows,
+                     gridtune_shapley *shapley);
 
 /* Prints the sizes of a model for which `n_updates` updates were asked, and where it stopped. */
 void booster_describe(gridtune_call *call, const booster_forest *forest, size_t n_updates);

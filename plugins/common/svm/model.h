@@ -90,6 +90,8 @@ bool fitted_svm_export(gridtune_call *call, const fitted_svm *model, const char 
 /* These go straight into a plugin's table. */
 bool fitted_svm_predict(gridtune_call *call, const void *model, const gridtune_rows *rows,
                         const gridtune_output *output);
+bool fitted_svm_explain(gridtune_call *call, const void *model, const gridtune_rows *rows,
+                        gridtune_shapley *shapley);
 bool fitted_svm_save(gridtune_call *call, const void *model);
 bool fitted_svm_load(gridtune_call *call, const void *bytes, size_t size, void **model);
 

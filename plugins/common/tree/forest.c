@@ -5,7 +5,9 @@
 #include <math.h>
 
 enum {
-    FORMAT = 1
+    FORMAT = 2,
+    FORMAT_WITHOUT_COVERS = 1,
+    COVERS_AT_ONCE = 256
 };
 
 static bool allocate_trees(gridtune_call *call, decision_forest *forest, forest_kind kind,
@@ -93,11 +95,29 @@ bool forest_importance(gridtune_call *call, const decision_forest *forest,
 
 /* ---- Saving and loading ---- */
 
+static void write_leaf_covers(gridtune_call *call, const decision_tree *tree) {
+    float covers[COVERS_AT_ONCE];
+    size_t count = 0;
+    for (size_t node = 0; node < tree->n_nodes; node++) {
+        covers[count] = tree->covers[node];
+        count += !tree->nodes[node].link;
+        if (count == COVERS_AT_ONCE) {
+            call->write(call, covers, sizeof covers);
+            count = 0;
+        }
+    }
+    payload_array(call, covers, count, sizeof *covers);
+}
+
 static void write_tree(gridtune_call *call, const decision_tree *tree) {
     const uint32_t counts[] = {tree->n_nodes, tree->n_words};
     payload_array(call, counts, 2, sizeof *counts);
     call->write(call, tree->nodes,
                 tree->n_nodes * sizeof(tree_node) + tree->n_words * sizeof(tree_word));
+    if (tree->covers)
+        write_leaf_covers(call, tree);
+    else if (tree->leaf_covers)
+        payload_array(call, tree->leaf_covers, tree->n_nodes / 2 + 1, sizeof(float));
 }
 
 static bool write_copies(gridtune_call *call, const decision_forest *forest,
@@ -106,7 +126,8 @@ static bool write_copies(gridtune_call *call, const decision_forest *forest,
     bool *pruned = call->allocate(call, GRIDTUNE_CALL, max_nodes, sizeof *pruned);
     if (!pruned)
         return false;
-    tree_builder *builder = tree_builder_new(call, max_nodes / 2 + 1, 0);
+    tree_builder *builder =
+        tree_builder_new(call, max_nodes / 2 + 1, forest->trees[0].covers ? TREE_KEEP_GAINS : 0);
     if (!builder)
         return false;
     for (size_t t = 0; t < forest->n_trees; t++) {
@@ -124,7 +145,8 @@ static bool write_copies(gridtune_call *call, const decision_forest *forest,
 
 bool forest_save(gridtune_call *call, const decision_forest *forest,
                  const forest_pruning *pruning) {
-    payload_count(call, FORMAT);
+    bool has_covers = forest->trees[0].covers || forest->trees[0].leaf_covers;
+    payload_count(call, has_covers ? FORMAT : FORMAT_WITHOUT_COVERS);
     payload_count(call, forest->n_trees);
     /* As grown, a tree of shares has words for its inner nodes too. */
     if (forest->trees[0].stats && (pruning || forest->shares))
@@ -158,7 +180,7 @@ static bool valid_set(const decision_tree *tree, size_t index, const gridtune_la
  * Each node is tested both as a leaf and as a split, to avoid an unpredictable branch. Also sets
  * `by_level`. */
 static bool valid_nodes(decision_tree *tree, const gridtune_layout *layout, bool shares) {
-    uint32_t valid = 1, links = 0, n_nodes = tree->n_nodes;
+    uint32_t valid = 1, links = 0, n_leaves = 0, n_nodes = tree->n_nodes;
     uint32_t n_columns = (uint32_t)layout->n_columns;
     for (uint32_t index = 0; index < n_nodes; index++) {
         const tree_node *node = &tree->nodes[index];
@@ -169,9 +191,10 @@ static bool valid_nodes(decision_tree *tree, const gridtune_layout *layout, bool
                            (shares | (fabs(node->value.number) < INFINITY));
         valid &= is_split | is_leaf;
         links |= node->link;
+        n_leaves += is_leaf;
     }
     tree->by_level = links & TREE_BY_LEVEL;
-    return valid;
+    return valid && n_leaves == n_nodes / 2 + 1;
 }
 
 static bool valid_words(const decision_tree *tree, const gridtune_layout *layout, bool shares) {
@@ -190,14 +213,17 @@ static bool valid_words(const decision_tree *tree, const gridtune_layout *layout
 }
 
 static bool read_tree(gt_reader *reader, const gridtune_layout *layout, bool shares,
-                      decision_tree *tree) {
+                      bool has_covers, decision_tree *tree) {
     const uint32_t *counts = gt_read_array(reader, 2, sizeof *counts);
     if (!counts || counts[0] == 0)
         return false;
     tree->n_nodes = counts[0];
     tree->n_words = counts[1];
     tree->nodes = gt_read_array(reader, tree->n_nodes, sizeof(tree_node));
-    if (!gt_read_array(reader, tree->n_words, sizeof(tree_word)))
+    gt_read_array(reader, tree->n_words, sizeof(tree_word));
+    if (has_covers)
+        tree->leaf_covers = gt_read_array(reader, tree->n_nodes / 2 + 1, sizeof(float));
+    if (reader->failed)
         return false;
     return valid_nodes(tree, layout, shares) && valid_words(tree, layout, shares);
 }
@@ -209,12 +235,12 @@ bool forest_load(gridtune_call *call, decision_forest *forest, forest_kind kind,
     uint64_t n_trees = gt_read_count(&reader);
     if (format > FORMAT)
         return call->fail(call, "the saved trees are damaged, or need a newer gridtune");
-    if (format != FORMAT || n_trees == 0 || n_trees > reader.left / sizeof(tree_node))
+    if (format == 0 || n_trees == 0 || n_trees > reader.left / sizeof(tree_node))
         return payload_damaged(call);
     if (!allocate_trees(call, forest, kind, n_trees))
         return false;
     for (size_t t = 0; t < n_trees; t++)
-        if (!read_tree(&reader, call->layout, forest->shares, &forest->trees[t]))
+        if (!read_tree(&reader, call->layout, forest->shares, format == FORMAT, &forest->trees[t]))
             return payload_damaged(call);
     if (reader.left != 0)
         return payload_damaged(call);

@@ -64,6 +64,10 @@ bool forest_find_leaves(gridtune_call *call, const decision_forest *forest,
 bool forest_importance(gridtune_call *call, const decision_forest *forest,
                        const forest_pruning *pruning, double *of_columns);
 
+/* The whole of `explain`. It gives nothing for trees that were saved without their covers. */
+bool forest_explain(gridtune_call *call, const decision_forest *forest, forest_kind kind,
+                    const gridtune_rows *rows, gridtune_shapley *shapley);
+
 size_t forest_n_leaves(const decision_forest *forest);
 size_t forest_max_nodes(const decision_forest *forest, size_t first, size_t end);
 

@@ -23,8 +23,10 @@ tree_builder *tree_builder_new(gridtune_call *call, size_t max_leaves, unsigned 
     builder->nodes = arena_allocate(&arena, 2 * max_leaves, sizeof *builder->nodes);
     if (keep & TREE_KEEP_STATS)
         builder->stats = arena_allocate(&arena, 2 * max_leaves, sizeof *builder->stats);
-    if (keep & TREE_KEEP_GAINS)
+    if (keep & TREE_KEEP_GAINS) {
         builder->gains = arena_allocate(&arena, 2 * max_leaves, sizeof *builder->gains);
+        builder->covers = arena_allocate(&arena, 2 * max_leaves, sizeof *builder->covers);
+    }
     if (arena.failed)
         return NULL;
     if (!call->defer(call, GRIDTUNE_CALL, free_words, builder))
@@ -126,6 +128,8 @@ void tree_copy(tree_builder *builder, const decision_tree *source, const bool *p
     for (uint32_t node = 0; node < builder->n_nodes; node++) {
         uint32_t from = builder->nodes[node].key_index;
         const tree_node *original = &source->nodes[from];
+        if (builder->covers)
+            builder->covers[node] = source->covers[from];
         if (!original->link || (pruned && pruned[from])) {
             copy_leaf(builder, node, source, source->stats[from].value);
             continue;
@@ -163,7 +167,9 @@ bool tree_finish(tree_builder *builder, decision_tree *finished) {
     size_t word_bytes = builder->n_words * sizeof *builder->words;
     size_t stats_bytes = builder->stats ? builder->n_nodes * sizeof *builder->stats : 0;
     size_t gain_bytes = builder->gains ? builder->n_nodes * sizeof *builder->gains : 0;
-    char *end = builder->failed ? NULL : malloc(node_bytes + word_bytes + stats_bytes + gain_bytes);
+    size_t cover_bytes = builder->covers ? builder->n_nodes * sizeof *builder->covers : 0;
+    size_t bytes = node_bytes + word_bytes + stats_bytes + gain_bytes + cover_bytes;
+    char *end = builder->failed ? NULL : malloc(bytes);
     if (!end)
         return false;
     finished->by_level = make_sets_relative(builder);
@@ -173,6 +179,8 @@ bool tree_finish(tree_builder *builder, decision_tree *finished) {
     append(&end, builder->words, word_bytes);
     finished->stats = append(&end, builder->stats, stats_bytes);
     finished->gains = append(&end, builder->gains, gain_bytes);
+    finished->covers = append(&end, builder->covers, cover_bytes);
+    finished->leaf_covers = NULL;
     return true;
 }
 

@@ -65,6 +65,9 @@ typedef struct decision_tree {
     tree_node *owned_nodes;       /* the same block, from tree_finish; NULL in a loaded tree */
     const tree_node_stats *stats; /* for each node, under TREE_KEEP_STATS */
     const double *gains;          /* for each node that splits, under TREE_KEEP_GAINS */
+    /* How much of the training rows each node had, in any unit; also under TREE_KEEP_GAINS. */
+    const float *covers;
+    const float *leaf_covers; /* in a loaded tree: those of its leaves, in order; may be NULL */
     uint32_t n_nodes;
     uint32_t n_words;
     bool by_level; /* some node has TREE_BY_LEVEL */
@@ -77,7 +80,7 @@ static inline const tree_word *tree_words(const decision_tree *tree) {
 static inline size_t tree_bytes(const decision_tree *tree) {
     return tree->n_words * sizeof(tree_word) +
            tree->n_nodes * (sizeof(tree_node) + (tree->stats ? sizeof(tree_node_stats) : 0) +
-                            (tree->gains ? sizeof(double) : 0));
+                            (tree->gains ? sizeof(double) + sizeof(float) : 0));
 }
 
 static inline uint32_t tree_left(const decision_tree *tree, uint32_t node) {
@@ -119,6 +122,7 @@ typedef struct tree_builder {
     tree_node *nodes;
     tree_node_stats *stats;
     double *gains;
+    float *covers;
     tree_word *words;
     uint32_t n_nodes;
     size_t n_words;
@@ -135,11 +139,13 @@ static inline void tree_begin(tree_builder *builder) {
     builder->n_words = 0;
 }
 
-/* Makes the node a leaf, until it is split. */
+/* Makes the node a leaf, until it is split. Its cover is its size. */
 static inline void tree_set_leaf(tree_builder *builder, uint32_t node, tree_node_stats stats) {
     builder->nodes[node] = (tree_node){.value = stats.value};
     if (builder->stats)
         builder->stats[node] = stats;
+    if (builder->covers)
+        builder->covers[node] = (float)stats.size;
 }
 
 /* The value of a node in which `count` classes have weight. */

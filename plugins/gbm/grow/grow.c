@@ -193,6 +193,13 @@ static void add_steps_in_shard(void *data, size_t shard, size_t thread) {
     gbm_partition_add(&grower->partition, grower->n_leaves, shard, grower->steps, grower->scores);
 }
 
+/* Under second-order gain a histogram's weights are hessians, so the rows are counted. */
+static uint32_t cover_of(const gbm_grower *grower, const gbm_leaf *leaf) {
+    if (grower->context->settings.second_order)
+        return leaf->histogram.n_rows;
+    return (uint32_t)bin_stats_weight(leaf->histogram.total);
+}
+
 void gbm_grow(gbm_grower *grower, const float *fitted, size_t label, float *scores,
               decision_tree *grown) {
     const gbm_context *context = grower->context;
@@ -207,7 +214,8 @@ void gbm_grow(gbm_grower *grower, const float *fitted, size_t label, float *scor
     gbm_for_each_shard(grower, context->response.n_rows, set_share_of_steps);
     for (size_t i = 0; i < grower->n_leaves; i++)
         tree_set_leaf(grower->builder, grower->leaves[i].node,
-                      (tree_node_stats){.value.number = grower->steps[i] * context->response.unit});
+                      (tree_node_stats){.value.number = grower->steps[i] * context->response.unit,
+                                        .size = cover_of(grower, &grower->leaves[i])});
     gbm_for_each_shard(grower, context->response.n_rows, add_steps_in_shard);
     tree_finish(grower->builder, grown);
 }
