@@ -8,7 +8,8 @@
 typedef enum functions {
     ANY_FUNCTIONS,
     SAVE_AND_LOAD,
-    SOME_REPORT
+    SOME_REPORT,
+    EXPLAIN
 } functions;
 
 typedef struct entry {
@@ -126,6 +127,15 @@ static const entry entries[] = {
      .rows = GT_ALL_ROWS,
      .every_choice = true,
      .needs = SAVE_AND_LOAD},
+    {.about = {.name = "explanations",
+               .claim = "Shapley values add up to what predict gives",
+               .advice =
+                   "Add each column's value to that of its predictor_of, explain the class in "
+                   "`label`, and name the right kind of total."},
+     .try_case = gt_check_explanations,
+     .rows = GT_ALL_ROWS,
+     .every_choice = true,
+     .needs = EXPLAIN},
     {.about = {.name = "damage",
                .claim = "damaged bytes cause no crash",
                .advice =
@@ -155,6 +165,7 @@ static bool check_table(const gridtune_plugin *table, GError **error) {
         {table->resample && (table->save || table->width),
          "has resample, which needs no save or width"},
         {table->export_model && !table->load, "has export_model, which needs save and load"},
+        {table->explain && !table->load, "has explain, which needs save and load"},
         {!(table->flags & GRIDTUNE_CLASSIFIES) &&
              table->flags & (GRIDTUNE_PROBABILITIES | GRIDTUNE_MARGINS | GRIDTUNE_CLASS_WEIGHTS),
          "has a classifier's flags, but not GRIDTUNE_CLASSIFIES"},
@@ -180,6 +191,8 @@ static const char *reason_to_skip(const entry *check, const gridtune_plugin *tab
         return "it does not declare this";
     if (check->needs == SAVE_AND_LOAD && !table->save)
         return "it has no save and load";
+    if (check->needs == EXPLAIN && (!table->explain || table->flags & GRIDTUNE_STEP))
+        return "it has no explain";
     if (check->needs == SOME_REPORT && !table->describe && !table->importance && !table->estimate)
         return "it has no describe, importance or estimate";
     return NULL;

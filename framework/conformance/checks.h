@@ -1,5 +1,5 @@
 /* The list of checks that hold a plugin to the contract of plugin.h. They run in the runner that
- * has loaded the plugin. A new check is a function in determinism.c, semantics.c or robustness.c,
+ * has loaded the plugin. A new check is a function in one of this folder's files,
  * and an entry in checks.c. */
 #ifndef GT_CONFORMANCE_CHECKS_H
 #define GT_CONFORMANCE_CHECKS_H

@@ -8,7 +8,7 @@ enum {
     EVERY_ALLOCATION = 32 /* after so many, ever fewer are failed */
 };
 
-static bool fit_and_save(gt_case *subject, gt_writer *saved, GError **error) {
+bool gt_case_save(gt_case *subject, gt_writer *saved, GError **error) {
     g_auto(gt_fitter) fitter = gt_fitter_for(subject);
     fitter.host.context.kept = true;
     if (!gt_fitter_fit(&fitter, subject->values, error))
@@ -18,7 +18,7 @@ static bool fit_and_save(gt_case *subject, gt_writer *saved, GError **error) {
 
 bool gt_check_saving(gt_case *subject, GError **error) {
     g_auto(gt_writer) saved = {0};
-    if (!fit_and_save(subject, &saved, error))
+    if (!gt_case_save(subject, &saved, error))
         return false;
     /* Another model takes over any memory, or global, that the bytes might still refer to. */
     g_auto(gt_fitter) other = gt_fitter_for(subject);
@@ -52,7 +52,7 @@ static size_t damage(unsigned char *bytes, size_t size, size_t round, gt_random 
 /* Any answer will do, so long as there is one. */
 bool gt_check_damage(gt_case *subject, GError **error) {
     g_auto(gt_writer) saved = {0};
-    if (!fit_and_save(subject, &saved, error))
+    if (!gt_case_save(subject, &saved, error))
         return false;
     g_auto(gt_fitter) fitter = gt_fitter_for(subject);
     gt_random random = {subject->request->seed};
@@ -61,8 +61,11 @@ bool gt_check_damage(gt_case *subject, GError **error) {
         size_t size = damage(bytes, saved.size, round, &random);
         subject->stage = size < saved.size ? "from bytes cut short" : "from damaged bytes";
         gt_predictions answer;
-        if (gt_fitter_load(&fitter, bytes, size, NULL))
-            gt_fitter_predict(&fitter, subject->values, &answer, NULL);
+        if (!gt_fitter_load(&fitter, bytes, size, NULL))
+            continue;
+        gt_fitter_predict(&fitter, subject->values, &answer, NULL);
+        if (subject->plugin->table.explain)
+            gt_fitter_explain(&fitter, 1, &(gridtune_shapley){0}, NULL);
     }
     return true;
 }
@@ -93,6 +96,8 @@ static bool call_every_function(gt_fitter *fitter, GError **error) {
     if (!gt_fitter_load(fitter, output.bytes, output.size, error))
         return false;
     if (!gt_fitter_expect(fitter, subject->values, subject->expected, error))
+        return false;
+    if (table->explain && !gt_fitter_explain(fitter, 1, &(gridtune_shapley){0}, error))
         return false;
     if (table->export_model)
         gt_fitter_write(fitter, "export_model", table->export_model, &output, NULL);

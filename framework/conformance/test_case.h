@@ -69,7 +69,13 @@ bool gt_fitter_expect(gt_fitter *fitter, const gridtune_value *values, gt_predic
 bool gt_fitter_write(gt_fitter *fitter, const char *name,
                      bool (*function)(gridtune_call *, const void *), gt_writer *output,
                      GError **error);
+/* Explains the held-out rows, with the columns dealt among `n_predictors`. Of `shapley`, it reads
+ * the label among three or more classes, and sets all the rest. */
+bool gt_fitter_explain(gt_fitter *fitter, size_t n_predictors, gridtune_shapley *shapley,
+                       GError **error);
 
+/* Fits a model that is kept, and saves it. */
+bool gt_case_save(gt_case *subject, gt_writer *saved, GError **error);
 /* Fits and predicts with nothing shared. If `fit` declines the values, that is no failure, and
  * `answer->numbers` is NULL. */
 bool gt_case_alone(gt_case *subject, const gridtune_value *values, gt_predictions *answer,
@@ -94,6 +100,7 @@ bool gt_check_sharing(gt_case *subject, GError **error);
 bool gt_check_dropped_memos(gt_case *subject, GError **error);
 
 bool gt_check_saving(gt_case *subject, GError **error);
+bool gt_check_explanations(gt_case *subject, GError **error);
 bool gt_check_damage(gt_case *subject, GError **error);
 bool gt_check_allocations(gt_case *subject, GError **error);
 

@@ -35,6 +35,9 @@ static const struct {
     {"estimate", "reports", "a cost of inf"},
     {"rounding", "saving", "after saving"},
     {"export", "saving", "In export_model"},
+    {"total", "explanations", "the total of row 1 stands for"},
+    {"label", "explanations", "In explain, on three classes"},
+    {"columns", "explanations", "with several columns to a predictor"},
     {"trusting", "damage", "from damaged bytes"},
     {"allocation", "allocations", "when allocation 3 fails"},
 };
@@ -72,7 +75,7 @@ TEST(the_checks_go_on_after_a_crash_and_the_text_gives_advice) {
     assert_contains(run.out, "damage         failed   In predict");
     assert_contains(run.out, "load must check every size");
     assert_contains(run.out, "allocations    ok");
-    assert_contains(run.err, "failed 1 of 16 checks");
+    assert_contains(run.err, "failed 1 of 17 checks");
 }
 
 TEST(the_checks_stop_after_a_failure_that_would_spoil_them_all) {

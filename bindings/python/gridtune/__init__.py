@@ -24,12 +24,14 @@ if TYPE_CHECKING:
         PluginError,
         ResourceError,
     )
+    from ._explanation import Explanation
     from ._model import Model, load
     from ._result import Result
     from ._search import __version__, fit, minimize, models, search
 
 __all__ = [
     "CancelledError",
+    "Explanation",
     "FitError",
     "GridtuneError",
     "GridtuneWarning",

@@ -26,6 +26,7 @@ from ._data import (
     to_sparse_data,
 )
 from ._errors import InputError
+from ._explanation import Explanation, read_explanation
 from ._labels import labels_for
 from ._library import lib
 from ._options import Options
@@ -134,6 +135,25 @@ class Model:
         prediction, n_rows = self._predict(data, {**options, "interval": level})
         ends = (lib.prediction_lower(prediction), lib.prediction_upper(prediction))
         return np.column_stack([view(end, n_rows) for end in ends])
+
+    def explain(
+        self, data: Any, *, top: int | None = None, class_: Any = None, **options: Any
+    ) -> Explanation:
+        """Each row's Shapley values: how far each predictor moves the prediction from the base.
+
+        `top=3` also puts each row's three main reasons into words. `class_` names the class to
+        explain, in place of the positive one or, among more, each row's predicted class.
+        """
+        labels = self.classes_ if "classes" in self.details else None
+        names = dict(zip([] if labels is None else labels, self.details.get("classes", ()), strict=True))
+        settings = Options(top=top, **options)
+        settings.set("class", names.get(class_, class_))
+        handle = Handle(lib.explanation_free)
+        with self._in_use():
+            table = self._to_data(collected(data), settings, self.details["inputs"] or None)
+            settings.run(lambda: call(lib.explain, self._handle, table, settings, handle.out))
+        issue_warnings(lib.explanation_warning, handle)
+        return read_explanation(handle, labels, in_words=top is not None)
 
     def evaluate(self, data: Any, y: Any = None, **options: Any) -> dict[str, float]:
         """Every metric that the model can serve, on a table with the response or on X and y."""

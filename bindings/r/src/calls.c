@@ -1,4 +1,4 @@
-/* The two calls that take long, searching and predicting, and how an interrupt stops them. */
+/* The calls that take long, such as searching and predicting, and how an interrupt stops them. */
 #include "glue.h"
 
 #include <signal.h>
@@ -72,13 +72,18 @@ static SEXP copy_numbers(const double *numbers, size_t count) {
     return copy;
 }
 
-static SEXP warnings_of(const gridtune_prediction *prediction) {
+static const gridtune_warning *warning_at(SEXP handle, handle_kind kind, size_t index) {
+    return kind == PREDICTION ? gridtune_prediction_warning(held(handle, kind), index)
+                              : gridtune_explanation_warning(held(handle, kind), index);
+}
+
+static SEXP warnings_of(SEXP handle, handle_kind kind) {
     size_t count = 0;
-    while (gridtune_prediction_warning(prediction, count))
+    while (warning_at(handle, kind, count))
         count++;
     SEXP warnings = PROTECT(Rf_allocVector(VECSXP, (R_xlen_t)count));
     for (size_t i = 0; i < count; i++) {
-        const gridtune_warning *warning = gridtune_prediction_warning(prediction, i);
+        const gridtune_warning *warning = warning_at(handle, kind, i);
         SEXP item = Rf_mkNamed(VECSXP, (const char *[]){"code", "message", ""});
         SET_VECTOR_ELT(warnings, (R_xlen_t)i, item);
         SET_VECTOR_ELT(item, 0, r_string(warning->code));
@@ -109,9 +114,59 @@ SEXP predict(SEXP model, SEXP data, SEXP options) {
     SET_VECTOR_ELT(list, 1,
                    copy_numbers(gridtune_prediction_probabilities(prediction),
                                 n_rows * gridtune_model_n_classes(fitted)));
-    SET_VECTOR_ELT(list, 2, warnings_of(prediction));
+    SET_VECTOR_ELT(list, 2, warnings_of(handle, PREDICTION));
     SET_VECTOR_ELT(list, 3, copy_numbers(gridtune_prediction_lower(prediction), n_rows));
     SET_VECTOR_ELT(list, 4, copy_numbers(gridtune_prediction_upper(prediction), n_rows));
+    release(handle);
+    UNPROTECT(2);
+    return list;
+}
+
+static SEXP classes_of(const gridtune_explanation *explanation, size_t n_rows) {
+    SEXP classes = Rf_allocVector(REALSXP, (R_xlen_t)n_rows);
+    for (size_t i = 0; i < n_rows; i++)
+        REAL(classes)[i] = (double)gridtune_explanation_classes(explanation)[i];
+    return classes;
+}
+
+/* Row after row. */
+static SEXP reasons_of(const gridtune_explanation *explanation, size_t n_rows, size_t top) {
+    SEXP reasons = PROTECT(Rf_allocVector(STRSXP, (R_xlen_t)(n_rows * top)));
+    for (size_t i = 0; i < n_rows * top; i++) {
+        const char *reason = gridtune_explanation_reason(explanation, i / top, i % top);
+        SET_STRING_ELT(reasons, (R_xlen_t)i, reason ? Rf_mkCharCE(reason, CE_UTF8) : NA_STRING);
+    }
+    UNPROTECT(1);
+    return reasons;
+}
+
+SEXP explain(SEXP model, SEXP data, SEXP options, SEXP top) {
+    const gridtune_model *fitted = held(model, MODEL);
+    const gridtune_data *table = held(data, DATA);
+    gridtune_options *settings = held(options, OPTIONS);
+    SEXP handle = PROTECT(new_handle(EXPLANATION));
+    gridtune_explanation *found = NULL;
+    gridtune_error *error = NULL;
+    begin_watching(settings);
+    gridtune_status status = gridtune_explain(fitted, table, settings, &found, &error);
+    hold(handle, found);
+    if (!end_watching(status, error)) {
+        UNPROTECT(1);
+        return R_NilValue;
+    }
+    SEXP list = PROTECT(Rf_mkNamed(VECSXP, (const char *[]){"facts", "values", "bases", "totals",
+                                                            "classes", "reasons", "warnings", ""}));
+    gridtune_record *facts = gridtune_explanation_record(found);
+    size_t n_rows = gridtune_data_n_rows(table);
+    size_t n_predictors = gridtune_record_size(gridtune_record_member(facts, "predictors"));
+    SET_VECTOR_ELT(list, 0, take_record(facts));
+    SET_VECTOR_ELT(list, 1,
+                   copy_numbers(gridtune_explanation_values(found), n_rows * n_predictors));
+    SET_VECTOR_ELT(list, 2, copy_numbers(gridtune_explanation_bases(found), n_rows));
+    SET_VECTOR_ELT(list, 3, copy_numbers(gridtune_explanation_totals(found), n_rows));
+    SET_VECTOR_ELT(list, 4, classes_of(found, n_rows));
+    SET_VECTOR_ELT(list, 5, reasons_of(found, n_rows, (size_t)Rf_asInteger(top)));
+    SET_VECTOR_ELT(list, 6, warnings_of(handle, EXPLANATION));
     release(handle);
     UNPROTECT(2);
     return list;

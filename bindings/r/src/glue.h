@@ -20,6 +20,7 @@ typedef enum handle_kind {
     RESULT,
     MODEL,
     PREDICTION,
+    EXPLANATION,
     RECORD,
     FAILURE,
     OUTPUT
@@ -66,6 +67,7 @@ SEXP can_compute(SEXP variable);
 
 SEXP search(SEXP models, SEXP formula, SEXP data, SEXP values, SEXP options);
 SEXP predict(SEXP model, SEXP data, SEXP options);
+SEXP explain(SEXP model, SEXP data, SEXP options, SEXP top);
 
 /* ---- outputs.c ---- */
 

@@ -25,6 +25,9 @@ static void finalize(SEXP handle) {
     case PREDICTION:
         gridtune_prediction_free(object);
         break;
+    case EXPLANATION:
+        gridtune_explanation_free(object);
+        break;
     case RECORD:
         gridtune_record_free(object);
         break;

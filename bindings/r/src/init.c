@@ -27,6 +27,7 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(can_compute, 1),
     ROUTINE(search, 5),
     ROUTINE(predict, 3),
+    ROUTINE(explain, 4),
     ROUTINE(result_record, 1),
     ROUTINE(result_candidates, 1),
     ROUTINE(result_ranked, 1),

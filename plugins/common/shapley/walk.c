@@ -112,14 +112,18 @@ ALWAYS_INLINE void take_edge(tree_walker *walker, const shapley_step *step, bool
         for (size_t q = 0; q < n_points; q++, i++) {
             vec ratio = vec_select(passed, vec_of(walker->fail_ratio[q]), failed_ratio);
             ratio = vec_select(passes, vec_of(walker->pass_ratio[q]), ratio);
-            vec term = down ? parent.products[i] * ratio : child.sums[i];
+            vec term = down ? parent.products[i] : child.sums[i];
+            if (down)
+                term *= ratio;
             if (!up) {
                 child.products[i] = term;
                 continue;
             }
             if_passes += term * child.pass_change[q];
             if_fails += term * child.fail_change[q];
-            parent.sums[i] = is_first ? term : parent.sums[i] + term;
+            if (!is_first)
+                term += parent.sums[i];
+            parent.sums[i] = term;
         }
         if (up)
             results[v] += vec_select(passes, if_passes, vec_select(passed, if_fails, vec_of(0)));

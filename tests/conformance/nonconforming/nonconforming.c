@@ -173,6 +173,21 @@ static bool importance(gridtune_call *call, const void *model, double *of_column
     return true;
 }
 
+/* It credits the whole probability to the predictor of the first column. */
+static bool explain(gridtune_call *call, const void *model, const gridtune_rows *rows,
+                    gridtune_shapley *shapley) {
+    size_t n = call->layout->n_classes;
+    double *all = call->allocate(call, GRIDTUNE_CALL, rows->n_rows * n, sizeof *all);
+    if (!all || !predict(call, model, rows, &(gridtune_output){.probabilities = all}))
+        return false;
+    size_t stride = flaw("columns") ? call->layout->n_columns : shapley->n_predictors;
+    for (size_t i = 0; i < rows->n_rows; i++)
+        shapley->values[i * stride + shapley->predictor_of[0]] =
+            all[i * n + (flaw("label") ? 1 : shapley->label)];
+    shapley->total = flaw("total") ? GRIDTUNE_TOTAL_LOG_ODDS : GRIDTUNE_TOTAL_PROBABILITY;
+    return true;
+}
+
 static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
     (void)call, (void)n_rows;
     return (gridtune_demand){.cost = flaw("estimate") ? INFINITY : (double)n_entries};
@@ -194,6 +209,7 @@ const gridtune_plugin gridtune_plugin_table = {
     .load = load,
     .describe = describe,
     .importance = importance,
+    .explain = explain,
     .estimate = estimate,
     .export_model = export_model,
 };
