@@ -37,7 +37,7 @@ static bool ask_plugin(const gt_exact_method *self, const gridtune_rows *rows,
     const gt_shapley_source *source = &self->source;
     shapley->n_predictors = source->predictors->count;
     shapley->predictor_of = self->predictor_of;
-    shapley->means = self->own_means ? self->own_means : source->background->means;
+    shapley->means = self->own_means ? self->own_means : source->model->background->means;
     size_t lanes = rows->n_rows < MIN_ROWS_FOR_THREADS ? 1 : MIN(source->n_threads, gt_n_cores());
     return gt_model_explain(source->model, rows, lanes, source->canceller, shapley, error);
 }
@@ -50,7 +50,7 @@ static bool find_total(gt_exact_method *self, GError **error) {
     g_autoptr(gridtune_rows) rows = gt_recipe_apply(model->recipe, background->rows, all, error);
     if (!rows)
         return false;
-    if (!background->means) {
+    if (!model->background || !model->background->means) {
         self->own_means = gt_column_means(rows, model->recipe->layout.n_columns, error);
         if (!self->own_means)
             return false;
@@ -70,7 +70,7 @@ gt_exact_method *gt_exact_method_new(const gt_shapley_source *source, GError **e
     g_autoptr(gt_exact_method) self = g_new0(gt_exact_method, 1);
     const gt_model *model = source->model;
     self->source = *source;
-    if (model->remote || model->design->n_classes == 1)
+    if (model->remote || model->n_members > 0 || model->design->n_classes == 1)
         return g_steal_pointer(&self);
     self->predictor_of = GT_NEW(uint32_t, model->recipe->layout.n_columns, error);
     if (!self->predictor_of)

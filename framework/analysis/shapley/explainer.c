@@ -15,25 +15,56 @@ enum {
 
 /* Closer than this share of their size, a total and its base give no slope between them. */
 #define NEAR 1e-6
+/* A total that is this near the prediction differs from it only by rounding. */
+#define ROUNDING 1e-10
+
+/* A model whose values are found by one method. */
+typedef struct term {
+    gt_shapley_source source;
+    gt_exact_method *exact; /* NULL if they are sampled */
+    double weight;
+} term;
 
 struct gt_explainer {
     gt_explainer_facts facts;
-    gt_shapley_source source;
+    gt_shapley_source source; /* of the whole model */
     gt_predictors *predictors;
     uint32_t *predictor_of;
     gt_background *own_background; /* if the model kept none */
-    gt_exact_method *exact;
-    gridtune_total found; /* what the method's values add up to */
+    /* The members of an ensemble for a regression, which is their sum; otherwise the model. */
+    term *terms;
+    size_t n_terms;
+    gridtune_total found; /* what the terms' values add up to */
 };
 
 void gt_explainer_free(gt_explainer *explainer) {
     if (!explainer)
         return;
-    gt_exact_method_free(explainer->exact);
+    for (size_t t = 0; t < explainer->n_terms; t++)
+        gt_exact_method_free(explainer->terms[t].exact);
+    g_free(explainer->terms);
     gt_background_free(explainer->own_background);
     g_free(explainer->predictor_of);
     gt_predictors_free(explainer->predictors);
     g_free(explainer);
+}
+
+/* The models that were fitted by plugins: an ensemble's members, or else the model itself. */
+static const gt_model *fitted_at(const gt_model *model, size_t index) {
+    if (model->n_members == 0)
+        return index == 0 ? model : NULL;
+    return index < model->n_members ? model->members[index].model : NULL;
+}
+
+static bool check_explainable(const gt_model *model, GError **error) {
+    const gt_model *fitted = NULL;
+    for (size_t i = 0; (fitted = fitted_at(model, i)); i++)
+        if (fitted->recipe->flags & GRIDTUNE_ROW_NUMBERS)
+            return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
+                           "%s reads the table itself, so gridtune cannot change its rows to "
+                           "explain it",
+                           fitted->name);
+    return true;
 }
 
 static bool choose_label(const gt_design *design, const char *name, size_t *label, GError **error) {
@@ -68,23 +99,46 @@ static bool find_predictors(gt_explainer *self, const gt_design *design, GError 
     return true;
 }
 
-static bool choose_method(gt_explainer *self, gt_notes *notes, GError **error) {
-    gt_shapley_source *source = &self->source;
-    const gt_model *model = source->model;
-    source->background = model->background;
-    if (!source->background) {
-        source->background = self->own_background = gt_background_of_recipe(model->recipe, error);
-        if (!source->background)
-            return false;
-        gt_warn(notes, "no_background",
-                "This model was saved by an older gridtune, so rows may be compared with one of "
-                "medians and commonest levels. Fit it again to compare with all training rows.");
-    }
-    self->exact = gt_exact_method_new(source, error);
-    if (!self->exact)
+static bool find_background(gt_explainer *self, gt_notes *notes, GError **error) {
+    const gt_model *first = fitted_at(self->source.model, 0);
+    self->source.background = first->background;
+    if (first->background)
+        return true;
+    gt_warn(notes, "no_background",
+            "This model was saved by an older gridtune, so rows may be compared with one of "
+            "medians and commonest levels. Fit it again to compare with all training rows.");
+    self->source.background = self->own_background = gt_background_of_recipe(first->recipe, error);
+    return self->own_background != NULL;
+}
+
+/* A member's values can be added to the others' only if they are of the response. */
+static bool add_term(gt_explainer *self, const gt_model *model, double weight, GError **error) {
+    term *added = &self->terms[self->n_terms++];
+    *added = (term){.source = self->source, .weight = weight};
+    added->source.model = model;
+    added->exact = gt_exact_method_new(&added->source, error);
+    if (!added->exact)
         return false;
-    self->facts.is_exact = gt_exact_total(self->exact) != GRIDTUNE_TOTAL_NONE;
-    self->found = self->facts.is_exact ? gt_exact_total(self->exact) : gt_sampled_total(model);
+    gridtune_total total = gt_exact_total(added->exact);
+    if (total && (model == self->source.model || total == GRIDTUNE_TOTAL_RESPONSE)) {
+        self->found = total;
+        return true;
+    }
+    g_clear_pointer(&added->exact, gt_exact_method_free);
+    self->found = gt_sampled_total(model);
+    self->facts.is_exact = false;
+    return true;
+}
+
+static bool choose_methods(gt_explainer *self, GError **error) {
+    const gt_model *model = self->source.model;
+    self->terms = g_new(term, model->n_members + 1);
+    self->facts.is_exact = true;
+    if (model->n_members == 0 || model->design->n_classes > 0)
+        return add_term(self, model, 1, error);
+    for (size_t m = 0; m < model->n_members; m++)
+        if (!add_term(self, model->members[m].model, model->members[m].weight, error))
+            return false;
     return true;
 }
 
@@ -101,12 +155,8 @@ static void settle_total(gt_explainer *self, bool link) {
 
 gt_explainer *gt_explainer_new(const gt_model *model, const gt_options *options, gt_notes *notes,
                                GError **error) {
-    if (model->recipe->flags & GRIDTUNE_ROW_NUMBERS) {
-        gt_set_error(error, GRIDTUNE_BAD_INPUT,
-                     "%s reads the table itself, so gridtune cannot change its rows to explain it",
-                     model->name);
+    if (!check_explainable(model, error))
         return NULL;
-    }
     g_autoptr(gt_explainer) self = g_new0(gt_explainer, 1);
     self->facts.design = model->design;
     if (!choose_label(model->design, options->explained_class, &self->facts.label, error))
@@ -120,7 +170,9 @@ gt_explainer *gt_explainer_new(const gt_model *model, const gt_options *options,
                                        .seed = options->seed,
                                        .n_threads = options->workers,
                                        .canceller = gt_canceller_of(options->cancel)};
-    if (!choose_method(self, notes, error))
+    if (!find_background(self, notes, error))
+        return NULL;
+    if (!choose_methods(self, error))
         return NULL;
     settle_total(self, options->link);
     return g_steal_pointer(&self);
@@ -131,7 +183,10 @@ const gt_explainer_facts *gt_explainer_about(const gt_explainer *explainer) {
 }
 
 size_t gt_explainer_batch_rows(const gt_explainer *explainer) {
-    size_t width = explainer->source.model->recipe->layout.n_columns + explainer->predictors->count;
+    size_t width = 0;
+    const gt_model *fitted = NULL;
+    for (size_t i = 0; (fitted = fitted_at(explainer->source.model, i)); i++)
+        width = MAX(width, fitted->recipe->layout.n_columns + explainer->predictors->count);
     size_t n_rows = MAX(BATCH_NUMBERS / (width + 1), MIN_BATCH_ROWS);
     return explainer->facts.is_exact ? n_rows : MIN(n_rows, MAX_SAMPLED_ROWS);
 }
@@ -213,24 +268,67 @@ static void store_row(const gt_explainer *self, const gt_shapley_batch *batch, s
     explanations->totals[place] = total;
 }
 
+/* Adds a term's answers, times its weight, to those of the batch. */
+static bool run_term(const term *own, const gt_shapley_batch *sums, GError **error) {
+    size_t n_rows = sums->rows.n_rows;
+    size_t n_predictors = own->source.predictors->count;
+    g_auto(gt_explanations) found = {0};
+    if (!allocate(&found, n_rows, n_predictors, error))
+        return false;
+    gt_shapley_batch batch = *sums;
+    batch.values = found.values;
+    batch.bases = found.bases;
+    batch.totals = found.totals;
+    bool done = own->exact ? gt_explain_exactly(own->exact, &batch, error)
+                           : gt_explain_by_sampling(&own->source, &batch, error);
+    for (size_t i = 0; i < n_rows * n_predictors; i++)
+        sums->values[i] += own->weight * found.values[i];
+    for (size_t i = 0; i < n_rows; i++) {
+        sums->bases[i] += own->weight * found.bases[i];
+        sums->totals[i] += own->weight * found.totals[i];
+    }
+    return done;
+}
+
+/* Gives a total that is a prediction the very digits of `predict`. */
+static bool round_to_predictions(const gt_explainer *self, const gt_shapley_batch *batch,
+                                 GError **error) {
+    if (self->found != gt_sampled_total(self->source.model) || self->facts.is_choice)
+        return true;
+    g_autoptr(gt_frame) rows = gt_frame_take(batch->frame, batch->rows, error);
+    if (!rows)
+        return false;
+    g_autofree double *predicted = gt_predict_totals(&self->source, rows, batch->label, error);
+    if (!predicted)
+        return false;
+    for (size_t i = 0; i < rows->n_rows; i++)
+        if (fabs(batch->totals[i] - predicted[i]) <=
+            ROUNDING * (fabs(batch->bases[i]) + fabs(predicted[i])))
+            batch->totals[i] = predicted[i];
+    return true;
+}
+
 /* The explanations start at the frame's row `first`. */
 static bool explain_class(const gt_explainer *self, const gt_frame *frame, size_t first,
                           gt_subset rows, size_t label, gt_explanations *explanations,
                           GError **error) {
-    g_auto(gt_explanations) found = {0};
-    if (!allocate(&found, rows.n_rows, self->predictors->count, error))
+    g_auto(gt_explanations) sums = {0};
+    if (!allocate(&sums, rows.n_rows, self->predictors->count, error))
         return false;
     gt_shapley_batch batch = {.frame = frame,
                               .rows = rows,
                               .label = self->facts.design->n_classes == 2 ? 1 : label,
-                              .values = found.values,
-                              .bases = found.bases,
-                              .totals = found.totals};
-    bool done = self->facts.is_exact ? gt_explain_exactly(self->exact, &batch, error)
-                                     : gt_explain_by_sampling(&self->source, &batch, error);
-    for (size_t i = 0; done && i < rows.n_rows; i++)
+                              .values = sums.values,
+                              .bases = sums.bases,
+                              .totals = sums.totals};
+    for (size_t t = 0; t < self->n_terms; t++)
+        if (!run_term(&self->terms[t], &batch, error))
+            return false;
+    if (!round_to_predictions(self, &batch, error))
+        return false;
+    for (size_t i = 0; i < rows.n_rows; i++)
         store_row(self, &batch, i, explanations, rows.rows[i] - first);
-    return done;
+    return true;
 }
 
 /* Explains the rows from `start` to before `end` of the explanations, class by class. */

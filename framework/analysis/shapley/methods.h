@@ -39,6 +39,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_exact_method, gt_exact_method_free)
 
 /* A classifier that gives only its choice has a probability of 1 or 0. */
 gridtune_total gt_sampled_total(const gt_model *model);
+/* Predicts that total for each of a frame's rows. The caller frees them. */
+double *gt_predict_totals(const gt_shapley_source *source, const gt_frame *frame, size_t label,
+                          GError **error);
 bool gt_explain_by_sampling(const gt_shapley_source *source, const gt_shapley_batch *batch,
                             GError **error);
 

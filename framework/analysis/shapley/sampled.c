@@ -188,6 +188,17 @@ static double prediction_at(gt_predictions predictions, size_t row, size_t label
     return predictions.n_classes ? parts.values[row] == (double)label : parts.values[row];
 }
 
+double *gt_predict_totals(const gt_shapley_source *source, const gt_frame *frame, size_t label,
+                          GError **error) {
+    gt_predictions predictions = {0};
+    if (!gt_model_predict(source->model, frame, output_of(source->model), NAN, source->n_threads,
+                          source->canceller, &predictions, error))
+        return NULL;
+    for (size_t i = 0; i < frame->n_rows; i++) /* in place of the row's value */
+        predictions.numbers[i] = prediction_at(predictions, i, label);
+    return predictions.numbers;
+}
+
 static void credit(sampler *self, const stop *at, double prediction) {
     const gt_shapley_batch *batch = self->batch;
     double change = (prediction - self->last_prediction) / (double)(2 * self->n_walks);
@@ -202,17 +213,14 @@ static void credit(sampler *self, const stop *at, double prediction) {
 }
 
 static bool predict_stops(sampler *self, GError **error) {
-    const gt_shapley_source *source = self->source;
     g_autoptr(gt_frame) mixed = frame_of_stops(self, error);
     if (!mixed)
         return false;
-    gt_predictions predictions = {0};
-    if (!gt_model_predict(source->model, mixed, output_of(source->model), NAN, source->n_threads,
-                          source->canceller, &predictions, error))
+    g_autofree double *totals = gt_predict_totals(self->source, mixed, self->batch->label, error);
+    if (!totals)
         return false;
     for (size_t i = 0; i < self->n_stops; i++)
-        credit(self, &self->stops[i], prediction_at(predictions, i, self->batch->label));
-    g_free(predictions.numbers);
+        credit(self, &self->stops[i], totals[i]);
     self->n_stops = 0;
     return true;
 }

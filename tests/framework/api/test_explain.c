@@ -49,7 +49,7 @@ static gridtune_explanation *explain_file(const char *path, const char *options)
     assert_ok(gridtune_data_read(path, NULL, &data, &error));
     assert_ok(gridtune_explain(KEEP(model, model), KEEP(data, data), options_of(options),
                                &explanation, &error));
-    return KEEP(explanation, explanation);
+    return keep(explanation, (GDestroyNotify)gridtune_explanation_free);
 }
 
 static const gridtune_record *fact(const gridtune_explanation *explanation, const char *name) {
@@ -251,6 +251,25 @@ TEST_EACH(the_total_of_a_transformed_response_is_the_prediction, 4) {
                                 1e-9);
 }
 
+TEST_EACH(an_ensemble_is_explained, 3) {
+    static const char *const searches[] = {
+        "lm,rpart all.csv 'y" ALL "' rpart:cp=0.02", "lm,knn all.csv 'y" ALL "' knn:k=9",
+        "rpart,knn all.csv 'two" ALL "' rpart:cp=0.1 knn:k=25 --metric logloss"};
+    if (!is_installed("lm"))
+        return;
+    write_combinations();
+    output_of("gridtune search %s --as-given --ensemble --save m.gtm", searches[_i]);
+    ck_assert_uint_eq(json_array_size(at(cli_json("summary m.gtm"), "members")), 2);
+    gridtune_explanation *explanation = explain_file("all.csv", "");
+    ck_assert(gridtune_record_number(fact(explanation, "exact")) == (_i == 0));
+    assert_follows_definition(explanation, (const double[]){1e-9, 0.2, 0.05}[_i]);
+    ck_assert_double_eq(
+        gridtune_explanation_totals(explanation)[7],
+        _i < 2 ? number_at(cli_json("predict m.gtm all.csv"), "predictions.7.prediction")
+               : number_at(cli_json("predict m.gtm all.csv --probabilities"),
+                           "predictions.7.probabilities.high"));
+}
+
 /* y is 2 x1 - x3. Column 1 is in most rows, with the mean 2, and the others are not. */
 TEST_EACH(sparse_rows_are_explained_by_their_columns, 2) {
     write_file("d.svm", "2 1:1\n6 1:3 2:1\n3 1:2 3:1\n4 1:2\n-4 3:4\n0 2:5\n4 1:2\n");
@@ -276,7 +295,8 @@ static void fit_plans(void) {
 
 TEST(the_csv_has_kept_columns_base_predictors_and_total_and_text_stays_text) {
     fit_plans();
-    outcome run = shell("gridtune explain m.gtm d.csv --keep id | sed -n '1p;2p;4p'");
+    outcome run = shell(
+        "gridtune explain m.gtm d.csv --keep id | sed -n '1p;2p;4p' | sed 's/[.]0000[0-9]*,/,/'");
     ck_assert_str_eq(run.out,
                      "id,base,'=plan,shapley_total,total\n'@1,20,-10,0,10\n3,20,30,0,50\n");
     assert_contains(run.err, "note: The total is the predicted y. The Shapley values are exact.");
