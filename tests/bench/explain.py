@@ -83,7 +83,9 @@ def peers_of(case: Case, exported: bytes, x: Values, threads: int) -> dict[str, 
     explainer.model.model_type = "internal"  # or shap would only call the library
     return {
         case.model: lambda: booster.predict(wrap(data), **options).reshape(shape)[:, :, :-1],
-        "shap": lambda: np.atleast_3d(explainer.shap_values(x, check_additivity=False)).swapaxes(1, 2),
+        "shap": lambda: np.atleast_3d(explainer.shap_values(x, check_additivity=False)).swapaxes(
+            1, 2
+        ),
     }
 
 

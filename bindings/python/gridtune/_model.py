@@ -145,7 +145,9 @@ class Model:
         explain, in place of the positive one or, among more, each row's predicted class.
         """
         labels = self.classes_ if "classes" in self.details else None
-        names = dict(zip([] if labels is None else labels, self.details.get("classes", ()), strict=True))
+        names = dict(
+            zip([] if labels is None else labels, self.details.get("classes", ()), strict=True)
+        )
         settings = Options(top=top, **options)
         settings.set("class", names.get(class_, class_))
         handle = Handle(lib.explanation_free)

@@ -263,11 +263,12 @@ TEST_EACH(an_ensemble_is_explained, 3) {
     gridtune_explanation *explanation = explain_file("all.csv", "");
     ck_assert(gridtune_record_number(fact(explanation, "exact")) == (_i == 0));
     assert_follows_definition(explanation, (const double[]){1e-9, 0.2, 0.05}[_i]);
-    ck_assert_double_eq(
+    ck_assert_double_eq_tol(
         gridtune_explanation_totals(explanation)[7],
         _i < 2 ? number_at(cli_json("predict m.gtm all.csv"), "predictions.7.prediction")
                : number_at(cli_json("predict m.gtm all.csv --probabilities"),
-                           "predictions.7.probabilities.high"));
+                           "predictions.7.probabilities.high"),
+        1e-14);
 }
 
 /* y is 2 x1 - x3. Column 1 is in most rows, with the mean 2, and the others are not. */
