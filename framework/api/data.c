@@ -3,16 +3,15 @@
 #include "data/arrow/arrow.h"
 #include "data/table/arrays.h"
 #include "data/table/sparse.h"
+#include "run/rerun.h"
 
 gridtune_status gridtune_data_read(const char *path, const gridtune_options *options,
                                    gridtune_data **data, gridtune_error **error) {
     gt_entry entry = gt_enter_with(options);
     if (data)
         *data = NULL;
-    gt_read_settings settings = gt_options_or_default(options)->read;
-    settings.target = gt_options_or_default(options)->frame.target;
     if (gt_is_given(&entry, path, "path") && gt_is_given(&entry, data, "place for the data"))
-        *data = gt_table_read(path, &settings, &entry.error);
+        *data = gt_rerun_read(path, entry.options, &entry.error);
     return gt_leave(entry, error);
 }
 

@@ -13,7 +13,9 @@
 #include "report/text/catalog.h"
 #include "report/text/citations.h"
 #include "report/text/result.h"
+#include "report/text/runs.h"
 #include "report/text/summary.h"
+#include "run/comparison.h"
 #include "search/search.h"
 
 #include <math.h>
@@ -73,6 +75,35 @@ gridtune_status gridtune_write_result(const gridtune_result *result,
     else
         gt_report_result(&self.document, result);
     gt_notes_merge(&self.notes, &result->notes);
+    return end(&self, error);
+}
+
+gridtune_status gridtune_write_run(const char *folder, const gridtune_options *options,
+                                   gridtune_write_fn write, void *user, gridtune_error **error) {
+    report self = begin(options, write, user);
+    g_autoptr(gt_run) run = gt_run_open_finished(folder, &self.entry.error);
+    if (!run)
+        return end(&self, error);
+    if (self.options->style.json)
+        gt_report_stored_result(&self.document, run->result);
+    else
+        gt_report_run(&self.document, run);
+    const json_t *warnings = json_object_get(run->result, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        gt_warn(&self.notes, gt_member_shown(json_array_get(warnings, i), "code"), "%s",
+                gt_member_shown(json_array_get(warnings, i), "message"));
+    return end(&self, error);
+}
+
+gridtune_status gridtune_write_comparison(const char *const *folders, size_t n_folders,
+                                          const gridtune_options *options, gridtune_write_fn write,
+                                          void *user, gridtune_error **error) {
+    report self = begin(options, write, user);
+    g_autoptr(json_t) json = gt_compare_runs(folders, n_folders, self.options, &self.entry.error);
+    if (json && self.options->style.json)
+        gt_document_json(&self.document, json);
+    else if (json)
+        gt_report_run_comparison(&self.document, json);
     return end(&self, error);
 }
 

@@ -2,7 +2,7 @@
 #include "search/search.h"
 #include "api/entry.h"
 #include "report/run_folder.h"
-#include "search/destination.h"
+#include "run/rerun.h"
 
 static gt_job new_job(const char *models, const char *formula, const gridtune_data *data,
                       const char *values, const gridtune_options *options) {
@@ -10,7 +10,8 @@ static gt_job new_job(const char *models, const char *formula, const gridtune_da
                     .formula = formula,
                     .data = data,
                     .values = values,
-                    .options = gt_options_or_default(options)};
+                    .options = gt_options_or_default(options),
+                    .on_start = gt_report_start_folder};
 }
 
 gridtune_status gridtune_param_search(const char *models, const char *formula,
@@ -20,7 +21,9 @@ gridtune_status gridtune_param_search(const char *models, const char *formula,
     gt_entry entry = gt_enter_with(options);
     gt_job job = new_job(models, formula, data, values, options);
     *result = NULL;
-    if (gt_destination_check(&job, true, &entry.error))
+    g_auto(gt_rerun) rerun = {0};
+    if (gt_rerun_complete(&rerun, &job, true, &entry.error) &&
+        gt_destination_check(&job, true, &entry.error))
         gt_search(&job, gt_report_write_folder, result, &entry.error);
     return gt_leave(entry, error);
 }
@@ -31,6 +34,9 @@ gridtune_status gridtune_fit(const char *name, const char *formula, const gridtu
     gt_entry entry = gt_enter_with(options);
     gt_job job = new_job(name, formula, data, values, options);
     *model = NULL;
+    g_auto(gt_rerun) rerun = {0};
+    if (!gt_rerun_complete(&rerun, &job, false, &entry.error))
+        return gt_leave(entry, error);
     if (!gt_destination_check(&job, false, &entry.error))
         return gt_leave(entry, error);
     *model = gt_fit(&job, &entry.error);

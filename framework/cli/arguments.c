@@ -63,9 +63,29 @@ static void set_defaults(gridtune_options *options) {
     gridtune_options_set_warning(options, cli_warn, NULL);
 }
 
+static bool is_file(const char *word) {
+    return strcmp(word, "-") == 0 || g_str_has_prefix(word, "~/") ||
+           (g_file_test(word, G_FILE_TEST_EXISTS) && !g_file_test(word, G_FILE_TEST_IS_DIR));
+}
+
+static const char *earlier_run(const cli_call *call) {
+    return g_hash_table_lookup(call->given, "from");
+}
+
+/* Under --from every operand may be left out, so a model is told by its form. */
+static void stand_in_for_model(cli_call *call) {
+    const char *first = cli_operand(call, 0);
+    if (first && (g_regex_match_simple("^[^=~]*\\.so([,+][^=~]*)?$", first, G_REGEX_RAW, 0) ||
+                  (!strpbrk(first, "=~./") && !is_file(first))))
+        return;
+    g_autofree char *models = cli_models_of_run(earlier_run(call));
+    g_ptr_array_insert(call->operands, 0, g_string_chunk_insert(call->texts, models));
+    call->lacks_model = true;
+}
+
 static int check_count(const cli_call *call) {
     const cli_command *command = call->command;
-    if (call->operands->len < command->min_operands)
+    if (call->operands->len < command->min_operands && !earlier_run(call))
         return cli_refuse("too few arguments; write: gridtune %s %s", command->name,
                           command->operands);
     if (call->operands->len > command->max_operands)
@@ -93,6 +113,8 @@ int cli_call_parse(cli_call *call, char **words) {
         else
             status = parse_option(call, &next, unknown);
     }
+    if (status == CLI_DONE && earlier_run(call))
+        stand_in_for_model(call);
     for (size_t i = 0; i < unknown->len && status == CLI_DONE; i++)
         status = take_text_parameter(call, g_array_index(unknown, unknown_option, i));
     /* Nothing can ask for the probabilities of a model that is not saved. */
@@ -150,11 +172,6 @@ static int refuse_stray(const cli_call *call, const cli_job *job, const char *st
                       stray, job->path ? ", and a formula in quotes, as 'y ~ .'" : "");
 }
 
-static bool is_file(const char *word) {
-    return strcmp(word, "-") == 0 || g_str_has_prefix(word, "~/") ||
-           (g_file_test(word, G_FILE_TEST_EXISTS) && !g_file_test(word, G_FILE_TEST_IS_DIR));
-}
-
 /* A plugin's path is a file too, and a file can happen to have a model's name. */
 static int check_order(const cli_call *call, const cli_job *job) {
     const char *first = cli_operand(call, 0);
@@ -199,7 +216,8 @@ int cli_job_parse(cli_job *job, const cli_call *call, bool with_data) {
     if (stray)
         return refuse_stray(call, job, stray, values->str);
     job->values = values->len ? g_strdup(values->str) : NULL;
-    return with_data ? check_order(call, job) : CLI_DONE;
+    job->models = call->lacks_model ? NULL : cli_operand(call, 0);
+    return with_data && !earlier_run(call) ? check_order(call, job) : CLI_DONE;
 }
 
 void cli_job_clear(cli_job *job) {

@@ -13,8 +13,9 @@ const char *cli_operand(const cli_call *call, size_t index);
 void cli_call_clear(cli_call *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cli_call, cli_call_clear)
 
-/* The operands after MODEL, told apart by their form. What was not given is NULL. */
+/* The operands, told apart by their form. What was not given is NULL. */
 typedef struct cli_job {
+    const char *models;
     const char *path;
     const char *formula;
     char *values;

@@ -33,8 +33,8 @@ static int run_search(const cli_call *call) {
     g_autoptr(gridtune_result) result = NULL;
     gridtune_error *failure = NULL;
     cli_progress_start(call->options, cli_call_is_on(call, "quiet"));
-    gridtune_status outcome = gridtune_param_search(cli_operand(call, 0), job.formula, data,
-                                                    job.values, call->options, &result, &failure);
+    gridtune_status outcome = gridtune_param_search(job.models, job.formula, data, job.values,
+                                                    call->options, &result, &failure);
     cli_progress_stop();
     gridtune_error *error = NULL;
     if (result)
@@ -51,11 +51,25 @@ static int run_fit(const cli_call *call) {
         return status;
     g_autoptr(gridtune_model) model = NULL;
     gridtune_error *error = NULL;
-    gridtune_status outcome = gridtune_fit(cli_operand(call, 0), job.formula, data, job.values,
-                                           call->options, &model, &error);
+    gridtune_status outcome =
+        gridtune_fit(job.models, job.formula, data, job.values, call->options, &model, &error);
     if (outcome == GRIDTUNE_OK)
         outcome = gridtune_write_summary(model, call->options, cli_write, NULL, &error);
     return cli_conclude(outcome, &error);
+}
+
+static int run_show(const cli_call *call) {
+    gridtune_error *error = NULL;
+    return cli_conclude(
+        gridtune_write_run(cli_operand(call, 0), call->options, cli_write, NULL, &error), &error);
+}
+
+static int run_compare(const cli_call *call) {
+    gridtune_error *error = NULL;
+    return cli_conclude(gridtune_write_comparison((const char *const *)call->operands->pdata,
+                                                  call->operands->len, call->options, cli_write,
+                                                  NULL, &error),
+                        &error);
 }
 
 typedef gridtune_status (*model_action)(const cli_call *call, const gridtune_model *model,
@@ -180,15 +194,33 @@ static const cli_command commands[] = {
                 "Otherwise the model's default grid is searched around what was fixed.\n"
                 "With several models, say whose values they are: MODEL:NAME=VALUES.\n"
                 "A model's text parameter can be given as --NAME TEXT. A model that scores\n"
-                "its candidates itself needs no DATA; see \"gridtune models MODEL\".",
+                "its candidates itself needs no DATA; see \"gridtune models MODEL\".\n"
+                "With --from, any argument can be left out.",
      .run = run_search},
     {.name = "fit",
      .operands = "MODEL DATA [FORMULA] [NAME=VALUE...]",
      .min_operands = 2,
      .max_operands = SIZE_MAX,
      .summary = "fit a model once, and describe it",
-     .details = "Parameters that are not named keep their defaults.",
+     .details = "Parameters that are not named keep their defaults.\n"
+                "With --from, any argument can be left out.",
      .run = run_fit},
+    {.name = "show",
+     .operands = "RUN",
+     .min_operands = 1,
+     .max_operands = 1,
+     .subject = CLI_MODEL_FILE,
+     .summary = "print an earlier search's output again",
+     .details = "It needs neither the data nor the plugins.",
+     .run = run_show},
+    {.name = "compare",
+     .operands = "RUN RUN...",
+     .min_operands = 2,
+     .max_operands = SIZE_MAX,
+     .subject = CLI_MODEL_FILE,
+     .summary = "set earlier searches side by side",
+     .details = "A run that held out the same rows as the first gets a paired difference.",
+     .run = run_compare},
     {.name = "predict",
      .operands = "MODELFILE DATA",
      .min_operands = 2,

@@ -13,6 +13,7 @@ typedef struct cli_call {
     GPtrArray *operands; /* the arguments that are not options */
     GHashTable *given;   /* from an option's name to its value */
     gridtune_options *options;
+    bool lacks_model;    /* under --from; the first operand then stands in for it */
     GStringChunk *texts; /* keeps the words that are not in argv as they stand */
 } cli_call;
 

@@ -14,6 +14,7 @@ const char cli_purpose[] = "find the best parameters for a model";
 const cli_term cli_operand_terms[] = {
     {"MODEL", "a name from \"gridtune models\", a path, or STEP+MODEL"},
     {"MODELFILE", "a model kept by --save, or the folder of --out"},
+    {"RUN", "the folder of a search's --out"},
     {"DATA", "a delimited table, ARFF or LIBSVM text, perhaps\ngzipped; - is standard input"},
     {"FORMULA", "in quotes: 'y ~ .', 'y ~ a + b', 'log(y) ~ . - id'"},
     {0}};

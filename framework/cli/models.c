@@ -1,6 +1,7 @@
 #include "models.h"
 
 #include <glib.h>
+#include <string.h>
 
 typedef bool (*model_test)(const gridtune_record *model, const char *argument);
 
@@ -50,4 +51,13 @@ bool cli_models_take_text(const char *models, const char *name, const gridtune_o
 
 bool cli_models_need_data(const char *models, const gridtune_options *options) {
     return !any_model(models, options, has_no_task, NULL);
+}
+
+char *cli_models_of_run(const char *folder) {
+    gridtune_record *request = NULL;
+    gridtune_run_request(folder, NULL, &request, NULL);
+    const char *models = gridtune_record_text(gridtune_record_member(request, "models"));
+    char *names = g_strdup(models && !strchr(models, '/') ? models : "");
+    gridtune_record_free(request);
+    return names;
 }

@@ -15,4 +15,8 @@ bool cli_models_take_text(const char *models, const char *name, const gridtune_o
 /* False if one of them neither classifies nor regresses, and so scores its candidates itself. */
 bool cli_models_need_data(const char *models, const gridtune_options *options);
 
+/* The models of the run in `folder`, for the tests above; "" if it names a plugin's path, which is
+ * not to be loaded, or cannot be read. The caller frees it. */
+char *cli_models_of_run(const char *folder);
+
 #endif

@@ -162,3 +162,23 @@ bool gt_metric_score(const gt_metric *metric, const gridtune_outcome *outcome, d
     *score = metric->impl->score(sums, outcome->n_classes, outcome->positive);
     return true;
 }
+
+void gt_metric_jackknife(const gt_metric *metric, double *sums, size_t n_blocks, size_t n_classes,
+                         size_t positive, double *values) {
+    const gt_metric_impl *impl = gt_metric_impl_of(metric);
+    size_t width = gt_metric_width(metric, n_classes);
+    double n = (double)n_blocks;
+    const double *all = sums + n_blocks * width;
+    double score = impl->score(all, n_classes, positive);
+    double drift = 0;
+    for (size_t block = 0; block < n_blocks; block++) {
+        double *rest = sums + block * width;
+        for (size_t j = 0; j < width; j++)
+            rest[j] = all[j] - rest[j];
+        double without = impl->score(rest, n_classes, positive);
+        values[block] = isfinite(without) ? (impl->is_total ? n : n - 1) * (score - without) : 0;
+        drift += values[block];
+    }
+    for (size_t block = 0; block < n_blocks; block++)
+        values[block] += score - drift / n;
+}

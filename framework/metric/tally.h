@@ -103,6 +103,11 @@ static inline size_t gt_metric_width(const gt_metric *metric, size_t n_classes) 
 bool gt_metric_tally(const gt_metric *metric, const gridtune_outcome *outcome,
                      const gt_tallies *tallies, GError **error);
 
+/* Writes a pseudo-value for each block, whose mean is the score and whose spread gives its standard
+ * error. `sums` has the blocks' tallies and then their sum, and is used up. */
+void gt_metric_jackknife(const gt_metric *metric, double *sums, size_t n_blocks, size_t n_classes,
+                         size_t positive, double *values);
+
 /* NaN where the metric is not defined. */
 bool gt_metric_score(const gt_metric *metric, const gridtune_outcome *outcome, double *score,
                      GError **error);

@@ -102,7 +102,7 @@ static const gt_option table[] = {
     LIST("names", "A,B", ",", READING, "names for the columns",
          TEXT(read.names)),
 
-    LIST("metric", "METRICS", ",", IN("Search", FITTING " score"),
+    LIST("metric", "METRICS", ",", IN("Search", FITTING " score compare"),
          "what to measure; the first one picks the winner\n(default error, or rmse or the model's own loss)",
          TEXT(metric)),
     OPTION("maximize", NULL, SEARCH, "the highest wins, of a score that the model\nreturns itself (default: the lowest)",
@@ -135,6 +135,11 @@ static const gt_option table[] = {
     OPTION("no-calibration", NULL, IN("Search", FITTING),
            "skip the final model's extra fits for probabilities;\nthe command line does so unless it saves the model",
            SWITCH(no_calibration), .incidental = true),
+
+    OPTION("from", "DIR", IN("An earlier run", FITTING), "take what is not given from the run in this folder;\nvalues are added to those that it searched",
+           TEXT(from), .incidental = true),
+    OPTION("rank", "N", IN("An earlier run", "fit"), "with --from, fit the candidate of this rank\n(default: the winner)",
+           COUNT(rank, 1, UINT32_MAX), .incidental = true),
 
     OPTION("test", "FILE", HONEST, "score the final model once on this file",
            TEXT(test)),
@@ -183,7 +188,7 @@ static const gt_option table[] = {
            TEXT(out)),
     OPTION("force", NULL, IN("Output", FITTING), "start again in a folder that holds another run, or\nsave over a file that is not a model",
            SWITCH(force), .incidental = true),
-    OPTION("json", NULL, IN("Output", FITTING " predict explain score summary grid models cite check"), "write JSON",
+    OPTION("json", NULL, IN("Output", FITTING " predict explain score summary show compare grid models cite check"), "write JSON",
            SWITCH(style.json), .incidental = true),
     OPTION("bibtex", NULL, IN("Output", "cite"), "write BibTeX",
            SWITCH(style.bibtex), .incidental = true),
@@ -197,6 +202,7 @@ static const gt_option table[] = {
            SWITCH(style.quiet), .incidental = true),
 };
 /* clang-format on */
+G_STATIC_ASSERT(G_N_ELEMENTS(table) <= 8 * sizeof((gt_options){0}).given);
 
 const gt_option *gt_option_at(size_t index) {
     return index < G_N_ELEMENTS(table) ? &table[index] : NULL;

@@ -118,22 +118,48 @@ static const gt_option *find_option(const char *name, GError **error) {
     return NULL;
 }
 
+static size_t place_of(const gt_option *option) {
+    return (size_t)(option - gt_option_at(0));
+}
+
+bool gt_options_has(const gt_options *options, const char *name) {
+    size_t place = place_of(gt_option_find(name));
+    return options->given[place / 64] >> place % 64 & 1;
+}
+
 bool gt_options_set(gt_options *options, const char *name, const char *value, GError **error) {
     const gt_option *option = find_option(name, error);
     if (!option)
         return false;
     if (!set_field(option, value, (char *)options + option->offset, error))
         return false;
+    options->given[place_of(option) / 64] |= UINT64_C(1) << place_of(option) % 64;
     if (options->frame.task != GT_TASK_UNKNOWN)
         options->frame.task_reason = "--task";
     return true;
 }
 
-void gt_options_clear(gt_options *options) {
+gt_options gt_options_borrow(const gt_options *options) {
+    gt_options copy = *options;
+    const gt_option *option = NULL;
+    for (size_t i = 0; (option = gt_option_at(i)); i++) {
+        if (option->kind != GT_OPTION_TEXT)
+            continue;
+        char **text = (char **)((char *)&copy + option->offset);
+        *text = g_strdup(*text);
+    }
+    return copy;
+}
+
+void gt_options_clear_texts(gt_options *options) {
     const gt_option *option = NULL;
     for (size_t i = 0; (option = gt_option_at(i)); i++)
         if (option->kind == GT_OPTION_TEXT)
             g_clear_pointer((char **)((char *)options + option->offset), g_free);
+}
+
+void gt_options_clear(gt_options *options) {
+    gt_options_clear_texts(options);
     g_clear_pointer(&options->own_metrics, g_array_unref);
     g_clear_pointer(&options->plugins.own, g_array_unref);
     g_clear_pointer(&options->plugins.programs, g_hash_table_unref);
@@ -161,15 +187,19 @@ static char *format_field(const gt_option *option, const gt_options *options) {
     }
 }
 
-void gt_options_to_words(const gt_options *options, GPtrArray *words) {
+char *gt_options_get(const gt_options *options, const char *name) {
+    const gt_option *option = gt_option_find(name);
     gt_options defaults = gt_options_default();
+    g_autofree char *value = format_field(option, options);
+    g_autofree char *initial = format_field(option, &defaults);
+    return g_strcmp0(value, initial) == 0 ? NULL : g_steal_pointer(&value);
+}
+
+void gt_options_to_words(const gt_options *options, GPtrArray *words) {
     const gt_option *option = NULL;
     for (size_t i = 0; (option = gt_option_at(i)); i++) {
-        if (option->incidental)
-            continue;
-        g_autofree char *value = format_field(option, options);
-        g_autofree char *initial = format_field(option, &defaults);
-        if (g_strcmp0(value, initial) == 0)
+        g_autofree char *value = gt_options_get(options, option->about.name);
+        if (option->incidental || !value)
             continue;
         g_ptr_array_add(words, g_strconcat("--", option->about.name, NULL));
         if (option->about.value)

@@ -85,6 +85,8 @@ typedef struct gridtune_options {
     char *save;
     char *out;
     bool force;
+    char *from;
+    size_t rank;
 
     bool probabilities; /* these four are for predicting */
     double interval;
@@ -97,12 +99,22 @@ typedef struct gridtune_options {
 
     gt_style style;
     gridtune_spelling spelling;
+    uint64_t given[4]; /* a bit for each option of the table that was set, even to its default */
 } gt_options;
 
 gt_options gt_options_default(void);
 bool gt_options_set(gt_options *options, const char *name, const char *value, GError **error);
 /* Frees all that the options own. */
 void gt_options_clear(gt_options *options);
+
+/* A copy that owns its texts, so that it can be set, and borrows all else. */
+gt_options gt_options_borrow(const gt_options *options);
+/* Frees what such a copy owns. */
+void gt_options_clear_texts(gt_options *options);
+
+bool gt_options_has(const gt_options *options, const char *name);
+/* The option's value as it would be typed, for the caller to free; NULL if it is the default. */
+char *gt_options_get(const gt_options *options, const char *name);
 
 /* Adds to `words`, which frees them, the arguments that give a search these options. */
 void gt_options_to_words(const gt_options *options, GPtrArray *words);

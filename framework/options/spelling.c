@@ -24,6 +24,8 @@ gridtune_spelling gt_current_spelling(void) {
 }
 
 char *gt_spell_option(const char *name) {
+    if (current == GRIDTUNE_SPELL_PYTHON && g_str_equal(name, "from"))
+        return g_strdup("from_"); /* a keyword there */
     return g_strdelimit(g_strdup(name), "-", notations[current].separator);
 }
 

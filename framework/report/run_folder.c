@@ -5,6 +5,8 @@
 #include "report/html/html.h"
 #include "report/records/result.h"
 #include "report/replace_check.h"
+#include "report/text/result.h"
+#include "run/request_file.h"
 #include "search/destination.h"
 
 #include <errno.h>
@@ -37,6 +39,25 @@ static bool draft_model(drafts *self, const gt_model *model, const char *out, GE
     return gt_model_write(model, self->files[GT_MODEL_FILE], error);
 }
 
+static bool append_text(const char *text, size_t size, void *whole) {
+    g_string_append_len(whole, text, (gssize)size);
+    return true;
+}
+
+/* A search that has ended also keeps what it prints. */
+static void write_request(gt_document *document, const gt_result *result) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_auto(gt_document) output = gt_document_open(append_text, text, GT_TEXT);
+    if (result->analysis.ranked)
+        gt_report_result(&output, result);
+    gt_document_flush(&output, NULL);
+    g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
+    gt_document_json_open(document, result->stored_request, "output");
+    for (size_t i = 0; lines[i] && lines[i + 1]; i++)
+        gt_document_json_item(document, i, gt_json_text(lines[i]));
+    gt_document_json_close(document);
+}
+
 static bool write_result_file(gt_document *document, gt_result_file file, const gt_result *result,
                               const gt_job *job, GError **error) {
     if (file == GT_REPORT_FILE)
@@ -45,27 +66,33 @@ static bool write_result_file(gt_document *document, gt_result_file file, const 
         gt_report_result_csv(document, result);
     else if (file == GT_PREDICTIONS_FILE)
         gt_report_held_out_csv(document, result);
+    else if (file == GT_REQUEST_FILE)
+        write_request(document, result);
     else
         gt_report_result_json(document, result);
     return true;
 }
 
+static bool draft_file(drafts *self, gt_result_file file, const gt_result *result,
+                       const gt_job *job, GError **error) {
+    const char *out = job->options->out;
+    gt_atomic_file *draft = self->files[file] = open_draft(out, out, file, error);
+    if (!draft)
+        return false;
+    g_auto(gt_document) document = gt_document_open(gt_atomic_file_write, draft, GT_TEXT);
+    if (!write_result_file(&document, file, result, job, error))
+        return false;
+    /* The draft remembers a failed write, and names the cause when it is finished. */
+    gt_document_flush(&document, NULL);
+    return gt_atomic_file_finish(draft, error);
+}
+
 static bool draft_results(drafts *self, const gt_result *result, const gt_job *job,
                           GError **error) {
-    const char *out = job->options->out;
     for (gt_result_file file = GT_RESULTS_FILE; file < GT_N_RESULT_FILES; file++) {
         if (file == GT_PREDICTIONS_FILE && !result->predictions)
             continue;
-        gt_atomic_file *draft = open_draft(out, out, file, error);
-        if (!draft)
-            return false;
-        self->files[file] = draft;
-        g_auto(gt_document) document = gt_document_open(gt_atomic_file_write, draft, GT_TEXT);
-        if (!write_result_file(&document, file, result, job, error))
-            return false;
-        /* The draft remembers a failed write, and names the cause when it is finished. */
-        gt_document_flush(&document, NULL);
-        if (!gt_atomic_file_finish(draft, error))
+        if (!draft_file(self, file, result, job, error))
             return false;
     }
     return true;
@@ -171,19 +198,22 @@ static bool replace_results(drafts *new_files, gt_result *result, const char *ou
 }
 
 /* What replacing the earlier results would lose, for a message; NULL if nothing. */
-static const char *describe_loss(const gt_result *result, const drafts *new_files, GStrv old_paths,
-                                 const json_t *old_json) {
+static const char *describe_loss(const gt_result *result, const gt_job *job,
+                                 const drafts *new_files, GStrv old_paths, const json_t *old_json) {
     if (result->earlier == GT_EARLIER_GIVEN_UP)
         return NULL;
-    if (!gt_result_covers(result, old_json))
+    /* A search from this very run is meant to succeed it, though it may propose other candidates.
+     */
+    bool succeeds = job->origin && job->origin->is_out;
+    if (!succeeds && !gt_result_covers(result, old_json))
         return "candidates that this search has not scored";
     if (!new_files->files[GT_MODEL_FILE] && exists(old_paths[GT_MODEL_FILE]))
         return "a model, and this search made none to save";
     return NULL;
 }
 
-static bool place_results(drafts *new_files, gt_result *result, const gt_options *options,
-                          GError **error) {
+static bool place_results(drafts *new_files, gt_result *result, const gt_job *job, GError **error) {
+    const gt_options *options = job->options;
     const char *out = options->out;
     g_auto(GStrv) old_paths = paths_in(out);
     g_auto(GStrv) new_paths = paths_of(new_files);
@@ -192,7 +222,7 @@ static bool place_results(drafts *new_files, gt_result *result, const gt_options
     g_autoptr(json_t) old_json = json_load_file(old_paths[GT_JSON_FILE], 0, NULL);
     if (!is_worth_keeping(old_paths, old_json))
         return replace_results(new_files, result, out, error);
-    const char *loss = describe_loss(result, new_files, old_paths, old_json);
+    const char *loss = describe_loss(result, job, new_files, old_paths, old_json);
     g_autofree char *other = set_aside(out, loss ? new_paths : old_paths, error);
     if (!other)
         return false;
@@ -203,6 +233,18 @@ static bool place_results(drafts *new_files, gt_result *result, const gt_options
             "that you want together, or add --force to start again.",
             out, loss, other);
     return true;
+}
+
+bool gt_report_start_folder(gt_result *result, const gt_job *job, GError **error) {
+    if (!job->options->out)
+        return true;
+    result->stored_request = gt_job_to_json(job, result);
+    g_autofree char *earlier = gt_result_path(job->options->out, GT_JSON_FILE);
+    if (exists(earlier))
+        return true;
+    g_auto(drafts) new_files = {0};
+    return draft_file(&new_files, GT_REQUEST_FILE, result, job, error) &&
+           commit_drafts(&new_files, error);
 }
 
 bool gt_report_write_folder(gt_result *result, const gt_job *job, bool failed, GError **error) {
@@ -225,7 +267,7 @@ bool gt_report_write_folder(gt_result *result, const gt_job *job, bool failed, G
         return false;
     if (!draft_results(&new_files, result, job, error))
         return false;
-    return place_results(&new_files, result, options, error);
+    return place_results(&new_files, result, job, error);
 }
 
 static bool place_model(const gt_model *model, const gt_options *options, GError **error) {

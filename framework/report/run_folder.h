@@ -5,6 +5,10 @@
 
 #include "search/search.h"
 
+/* Notes the request for gt_report_write_folder. A folder with no results yet gets it at once, so
+ * that a search which is cut short can be taken up with "from". */
+bool gt_report_start_folder(gt_result *result, const gt_job *job, GError **error);
+
 /* Writes a search's files. No file in the folder changes until all the new ones are whole. Without
  * the option "force", results that are replaced, or that may not replace those there, go to
  * other/N. */

@@ -11,6 +11,7 @@ static const char *const own_files[] = {[GT_MODEL_FILE] = "model.gtm",
                                         [GT_RESULTS_FILE] = "results.csv",
                                         [GT_PREDICTIONS_FILE] = "predictions.csv",
                                         [GT_REPORT_FILE] = "report.html",
+                                        [GT_REQUEST_FILE] = "request.json",
                                         [GT_JSON_FILE] = "result.json",
                                         (GT_JOURNAL_FILE "-wal"),
                                         (GT_JOURNAL_FILE "-shm"),
@@ -21,7 +22,7 @@ char *gt_result_path(const char *folder, gt_result_file file) {
     return g_build_filename(folder, own_files[file], NULL);
 }
 
-static bool holds_search(const char *folder) {
+bool gt_destination_holds_search(const char *folder) {
     g_autofree char *journal = g_build_filename(folder, GT_JOURNAL_FILE, NULL);
     return g_file_test(journal, G_FILE_TEST_EXISTS);
 }
@@ -65,7 +66,7 @@ static bool check_own_file(const gt_options *options, const char *path, GError *
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
                        "%s is not a plain file; remove it, or choose another --out", path);
-    if (!options->force && !holds_search(options->out))
+    if (!options->force && !gt_destination_holds_search(options->out))
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
                        "%s exists, but the folder holds no run; choose another --out, or add "
                        "--force to replace it",
@@ -79,7 +80,7 @@ static bool check_out(const gt_job *job, bool is_search, GError **error) {
     const gt_options *options = job->options;
     if (g_file_test(options->out, G_FILE_TEST_IS_DIR) && !check_writable(options->out, error))
         return false;
-    bool has_search = holds_search(options->out);
+    bool has_search = gt_destination_holds_search(options->out);
     if (!is_search && has_search && !options->force)
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
                        "%s holds a search, whose model this would replace; choose another --out, "
@@ -131,7 +132,7 @@ static bool check_save(const gt_job *job, GError **error) {
     g_autofree char *named = g_path_get_dirname(options->save);
     const char *folders[] = {folder, named};
     for (size_t i = 0; i < G_N_ELEMENTS(folders) && !options->force; i++)
-        if (holds_search(folders[i]) && is_own_file(folders[i], save))
+        if (gt_destination_holds_search(folders[i]) && is_own_file(folders[i], save))
             return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
                            "%s belongs to a search; choose another name, or add --force",
                            options->save);
@@ -152,7 +153,8 @@ bool gt_destination_check(const gt_job *job, bool is_search, GError **error) {
 }
 
 bool gt_destination_remove_search(const char *folder, GError **error) {
-    for (size_t i = GT_MODEL_FILE + 1; i < G_N_ELEMENTS(own_files) && holds_search(folder); i++) {
+    for (size_t i = GT_MODEL_FILE + 1;
+         i < G_N_ELEMENTS(own_files) && gt_destination_holds_search(folder); i++) {
         g_autofree char *path = g_build_filename(folder, own_files[i], NULL);
         if (unlink(path) != 0 && errno != ENOENT)
             return GT_FAIL(error, GRIDTUNE_SYSTEM_ERROR, "cannot remove %s: %s", path,

@@ -11,11 +11,15 @@ typedef enum gt_result_file {
     GT_RESULTS_FILE,
     GT_PREDICTIONS_FILE,
     GT_REPORT_FILE,
+    GT_REQUEST_FILE,
     GT_JSON_FILE,
     GT_N_RESULT_FILES
 } gt_result_file;
 
 char *gt_result_path(const char *folder, gt_result_file file);
+
+/* Whether the folder has a journal. */
+bool gt_destination_holds_search(const char *folder);
 
 /* Refuses, before any fit, a job that could not write its files, or would write over an input or
  * over a search's results. It changes nothing. */

@@ -1,7 +1,7 @@
 /* The jobs with no search in them: a single fit, and describing a plugin. */
 #include "plugin/model_file.h"
 #include "search/destination.h"
-#include "search/session.h"
+#include "search/resume.h"
 #include "space/grid/open_values.h"
 
 #include <errno.h>
@@ -45,6 +45,8 @@ gt_model *gt_fit(const gt_job *job, GError **error) {
         return NULL;
     gt_result *result = session.result;
     gt_learner *learner = &result->learners[0];
+    if (!gt_check_origin(&session, job->origin, &learner->notes, error))
+        return NULL;
     size_t n_candidates = 0;
     g_autofree gridtune_value *values = gt_space_expand(learner->space, &n_candidates, error);
     if (!values)

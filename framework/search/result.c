@@ -25,5 +25,8 @@ void gt_result_free(gt_result *result) {
     g_clear_pointer(&result->frame, gt_frame_free);
     gt_notes_clear(&result->notes);
     g_free(result->source);
+    g_free(result->digest);
+    g_free(result->weights_digest);
+    json_decref(result->stored_request);
     g_free(result);
 }

@@ -55,6 +55,9 @@ typedef struct gridtune_result {
     bool cancelled;
     bool out_of_time;
     gt_earlier earlier;
+    char *digest; /* of the frame; these two are NULL unless a journal needed them */
+    char *weights_digest;
+    json_t *stored_request; /* for the folder of "out"; or NULL */
     gt_notes notes;
 } gt_result;
 

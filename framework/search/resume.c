@@ -1,93 +1,9 @@
 #include "search/resume.h"
 
 #include "base/system/isa.h"
-#include "data/frame/variable_spec.h"
 #include "data/prepare/coding.h"
+#include "search/digest.h"
 #include "search/returned_scores.h"
-
-/* Stored journals hold these digests, so what goes into them is part of the journal's format. They
- * cover only numbers that a cell depends on. */
-
-static void digest_array(GChecksum *sum, const void *items, size_t count, size_t size) {
-    uint64_t n_bytes = items ? count * size : 0;
-    g_checksum_update(sum, (const guchar *)&n_bytes, sizeof n_bytes);
-    if (n_bytes)
-        g_checksum_update(sum, items, (gssize)n_bytes);
-}
-
-static void digest_count(GChecksum *sum, uint64_t count) {
-    digest_array(sum, &count, 1, sizeof count);
-}
-
-static void digest_subset(GChecksum *sum, gt_subset subset) {
-    digest_array(sum, subset.rows, subset.n_rows, sizeof *subset.rows);
-}
-
-/* The frame's rows up to the last that is searched: those of a test file follow them. */
-static size_t n_searched(const gt_session *session) {
-    return session->options->test_fraction > 0 ? session->result->frame->n_rows
-                                               : session->result->n_rows;
-}
-
-/* A level that the design lacks counts only if it is in a searched row. */
-static size_t count_searched_levels(const gt_frame *frame, size_t index, size_t n_rows) {
-    gt_variable variable = gt_frame_variable(frame, index);
-    size_t n_known = frame->design->dense[index].levels.count;
-    for (size_t row = 0; variable.n_levels > n_known && row < n_rows; row++)
-        if (variable.values[row] >= (double)n_known)
-            return variable.n_levels;
-    return n_known;
-}
-
-static void digest_frame(GChecksum *sum, const gt_session *session, bool with_test_levels) {
-    const gt_frame *frame = session->result->frame;
-    size_t n_rows = n_searched(session);
-    digest_count(sum, frame->design->n_variables);
-    digest_array(sum, frame->y, n_rows, sizeof *frame->y);
-    if (frame->offsets)
-        digest_array(sum, frame->offsets, n_rows, sizeof *frame->offsets);
-    for (size_t j = 0; j < gt_frame_n_dense(frame); j++) {
-        gt_variable variable = gt_frame_variable(frame, j);
-        digest_count(sum, with_test_levels ? variable.n_levels
-                                           : count_searched_levels(frame, j, n_rows));
-        digest_array(sum, variable.values, n_rows, sizeof *variable.values);
-    }
-    if (frame->starts) {
-        digest_array(sum, frame->starts, n_rows + 1, sizeof *frame->starts);
-        digest_array(sum, frame->columns, frame->starts[n_rows], sizeof *frame->columns);
-        digest_array(sum, frame->entries, frame->starts[n_rows], sizeof *frame->entries);
-    }
-}
-
-static void digest_data(GChecksum *sum, const gt_session *session) {
-    digest_frame(sum, session, false);
-}
-
-/* Format 1 counted a new level in the test rows too. */
-static void digest_data_as_format_1(GChecksum *sum, const gt_session *session) {
-    digest_frame(sum, session, true);
-}
-
-static void digest_weights(GChecksum *sum, const gt_session *session) {
-    digest_array(sum, session->result->frame->weights, n_searched(session), sizeof(double));
-}
-
-/* The way of splitting, which is a fact of its own, gives the training rows from these. */
-static void digest_splits(GChecksum *sum, const gt_session *session) {
-    const gt_splits *splits = session->result->splits;
-    digest_subset(sum, gt_splits_rows(splits));
-    for (size_t s = 0; s < splits->count; s++)
-        digest_subset(sum, gt_splits_held_out(splits, s));
-    /* Nothing else gives the training rows of listed splits. */
-    for (size_t s = 0; s < splits->listed.count; s += 2)
-        digest_subset(sum, gt_row_list(&splits->listed, s));
-}
-
-static char *digest_of(const gt_session *session, void (*digest)(GChecksum *, const gt_session *)) {
-    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
-    digest(sum, session);
-    return g_strconcat("#", g_checksum_get_string(sum), NULL);
-}
 
 /* How far a fact may differ in a journal that began in format 1. Those runs read and split some
  * tables in other ways, such as with a row's copies on both sides. Their cells stay under their own
@@ -118,6 +34,8 @@ static bool agree(const gt_session *session, fact now, bool from_format_1, GErro
     g_autofree char *how = now.value[0] == '#'
                                ? g_strdup("")
                                : g_strdup_printf(" from \"%s\" to \"%s\"", stored, now.value);
+    if (gt_journal_is_copy(session->journal))
+        return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "%s changed%s", gt_spelled(now.subject), how);
     return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
                    "cannot resume %s: %s changed%s; choose another --out, or add --force to start "
                    "again",
@@ -127,7 +45,7 @@ static bool agree(const gt_session *session, fact now, bool from_format_1, GErro
 /* A run of format 1 goes on with its own digest. Once that has matched, the journal notes which
  * digest of today's it stands for, so that the test rows no longer matter. */
 static char *choose_data_digest(const gt_session *session, bool from_format_1, GError **error) {
-    g_autofree char *digest = digest_of(session, digest_data);
+    g_autofree char *digest = g_strdup(session->result->digest);
     g_autofree char *stored = NULL;
     g_autofree char *noted = NULL;
     if (!gt_journal_get_fact(session->journal, "the data", &stored, error))
@@ -136,7 +54,7 @@ static char *choose_data_digest(const gt_session *session, bool from_format_1, G
         return NULL;
     if (!from_format_1 || !stored || g_str_equal(stored, digest))
         return g_steal_pointer(&digest);
-    g_autofree char *former = digest_of(session, digest_data_as_format_1);
+    g_autofree char *former = gt_digest_of(session, GT_DIGEST_DATA_AS_FORMAT_1);
     if (!g_str_equal(stored, former) && g_strcmp0(noted, digest) != 0)
         return g_steal_pointer(&digest);
     if (!gt_journal_set_state(session->journal, "data digest", digest, error))
@@ -170,8 +88,8 @@ static char *agree_on_run(const gt_session *session, bool from_format_1, GError 
     g_autofree char *data = choose_data_digest(session, from_format_1, error);
     if (!data)
         return NULL;
-    g_autofree char *weights = digest_of(session, digest_weights);
-    g_autofree char *rows = digest_of(session, digest_splits);
+    const char *weights = result->weights_digest;
+    g_autofree char *rows = gt_digest_of(session, GT_DIGEST_SPLITS);
     leeway of_data = is_read_in_a_new_way(&result->notes) ? ANY : NONE;
     const fact facts[] = {{"the seed", seed, NONE},
                           {"the formula", formula->str, NONE},
@@ -204,7 +122,7 @@ static char *agree_on_bare_run(const gt_session *session, GError **error) {
     const gt_splits *splits = result->splits;
     g_autofree char *seed = g_strdup_printf("%" G_GUINT64_FORMAT, session->options->seed);
     g_autofree char *data = splits ? g_strdup_printf("%zu rows", result->n_rows) : g_strdup("none");
-    g_autofree char *rows = splits ? digest_of(session, digest_splits) : NULL;
+    g_autofree char *rows = splits ? gt_digest_of(session, GT_DIGEST_SPLITS) : NULL;
     const fact facts[] = {{"the seed", seed, NONE},
                           {"the data", data, NONE},
                           {"the splits", splits ? splits->description : NULL, NONE},
@@ -267,24 +185,119 @@ static bool write_earlier(gt_session *session, GError **error) {
     return gt_journal_commit(session->journal, true, error);
 }
 
-bool gt_resume(gt_session *session, GError **error) {
-    const gt_options *options = session->options;
-    if (!options->out)
-        return true;
-    session->journal = gt_journal_open(options->out, options->force, error);
-    if (!session->journal)
-        return false;
-    if (!read_earlier(session, error))
-        return false;
+/* Holds the session's journal to this search, and returns the basis of its setups. */
+static char *agree_on_all(const gt_session *session, GError **error) {
     g_autofree char *first_format = NULL;
     if (!gt_journal_get_state(session->journal, "first format", &first_format, error))
-        return false;
+        return NULL;
     bool from_format_1 = g_strcmp0(first_format, "1") == 0;
     g_autofree char *basis = session->result->frame ? agree_on_run(session, from_format_1, error)
                                                     : agree_on_bare_run(session, error);
     if (!basis)
-        return false;
+        return NULL;
     if (gt_returns_scores(session->result) && !agree_on_scores(session, error))
+        return NULL;
+    return g_steal_pointer(&basis);
+}
+
+/* ---- The run of the option "from" ---- */
+
+/* A folder of the first release has its digests in the journal alone. */
+static bool differs_from_journal(const gt_session *session, const char *folder) {
+    if (is_read_in_a_new_way(&session->result->notes))
+        return false;
+    gt_session earlier = *session;
+    g_autoptr(gt_journal) copy = earlier.journal = gt_journal_copy(folder);
+    g_autofree char *data = copy ? choose_data_digest(&earlier, true, NULL) : NULL;
+    if (!data)
+        return false;
+    const char *weights = session->result->weights_digest;
+    return !agree(&earlier, (fact){"the data", data, NONE}, true, NULL) ||
+           !agree(&earlier, (fact){"the weights", weights, NONE}, true, NULL);
+}
+
+static void take_digest(const gt_session *session) {
+    gt_result *result = session->result;
+    if (result->digest || !result->frame)
+        return;
+    result->digest = gt_digest_of(session, GT_DIGEST_DATA);
+    result->weights_digest = gt_digest_of(session, GT_DIGEST_WEIGHTS);
+}
+
+bool gt_check_origin(const gt_session *session, const gt_origin *origin, gt_notes *notes,
+                     GError **error) {
+    if (!origin)
+        return true;
+    gt_notes_merge(notes, &origin->notes);
+    const gt_result *result = session->result;
+    if (!origin->checks_data || !result->frame)
+        return true;
+    take_digest(session);
+    bool differs = origin->digest ? !g_str_equal(origin->digest, result->digest) ||
+                                        g_strcmp0(origin->weights_digest, result->weights_digest)
+                                  : differs_from_journal(session, origin->home);
+    if (!differs)
+        return true;
+    if (origin->found)
+        return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
+                       "%s has changed since the search in %s; put the earlier file back or, to "
+                       "use it as it is now, name it again%s",
+                       origin->found, origin->name,
+                       origin->is_out ? gt_spelled(" and choose another --out") : "");
+    gt_warn(notes, "other_data",
+            "The data have changed since the search in %s, so its scores are for other rows.",
+            origin->name);
+    return true;
+}
+
+/* A copy of the earlier run's journal, if its cells serve this search. */
+static gt_journal *borrow_journal(const gt_session *session, const gt_origin *origin) {
+    gt_session earlier = *session;
+    g_autoptr(gt_journal) copy = earlier.journal = gt_journal_copy(origin->home);
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *basis = copy ? agree_on_all(&earlier, &cause) : NULL;
+    if (basis)
+        return g_steal_pointer(&copy);
+    gt_remark(&session->result->notes, "fitted_again", "no fit of %s is used, because %s",
+              origin->name, cause ? cause->message : "it has no journal that can be read");
+    return NULL;
+}
+
+/* A new folder's journal starts as a copy of the earlier run's. */
+static bool open_journal(gt_session *session, const gt_origin *origin, GError **error) {
+    const gt_options *options = session->options;
+    if (origin && origin->is_out && options->force)
+        session->given_up = gt_journal_copy(origin->home);
+    session->journal = gt_journal_open(options->out, options->force, error);
+    if (!session->journal)
+        return false;
+    g_autofree char *seed = NULL;
+    if (!gt_journal_get_fact(session->journal, "the seed", &seed, error))
+        return false;
+    if (seed || !origin || origin->is_out)
+        return true;
+    g_autoptr(gt_journal) earlier = borrow_journal(session, origin);
+    return !earlier || gt_journal_replace(session->journal, earlier, error);
+}
+
+/* ---- Starting and ending ---- */
+
+bool gt_resume(gt_session *session, const gt_origin *origin, GError **error) {
+    if (!gt_check_origin(session, origin, &session->result->notes, error))
+        return false;
+    if (!session->options->out && !origin)
+        return true;
+    take_digest(session);
+    if (!session->options->out)
+        session->journal = borrow_journal(session, origin);
+    else if (!open_journal(session, origin, error))
+        return false;
+    if (!session->journal)
+        return true;
+    if (!read_earlier(session, error))
+        return false;
+    g_autofree char *basis = agree_on_all(session, error);
+    if (!basis)
         return false;
     if (!choose_setups(session, basis, error))
         return false;
@@ -296,10 +309,11 @@ void gt_resume_report_damage(gt_session *session) {
         gt_warn(&session->result->notes, "damaged_journal",
                 "The journal in %s was damaged, so the cells that could not be trusted were fitted "
                 "again; check the disk.",
-                session->options->out);
+                session->options->out ? session->options->out : session->options->from);
 }
 
 bool gt_resume_finish(gt_session *session, GError **error) {
+    g_clear_pointer(&session->given_up, gt_journal_close);
     if (!session->journal)
         return true;
     return write_earlier(session, error);

@@ -5,6 +5,7 @@
 #include "data/resample/unseen_levels.h"
 #include "search/auto/effort.h"
 #include "search/auto/plan_log.h"
+#include "search/destination.h"
 #include "search/ensembling.h"
 #include "search/held_out.h"
 #include "search/member_fits.h"
@@ -120,15 +121,20 @@ static void cap_predictions(gt_session *session, double n_candidates) {
 }
 
 /* They may follow the time budget, so a run that resumes keeps those that it began with. */
-static bool choose_auto_splits(gt_session *session, GError **error) {
+static bool choose_auto_splits(gt_session *session, const gt_origin *origin, GError **error) {
     const gt_options *options = session->options;
     const gt_frame *frame = session->result->frame;
     if (session->validation.n_rows > 0 || gt_auto_is_given_splits(&options->splits, frame))
         return true;
     session->split_settings = gt_auto_splits(session->portfolio, options, frame);
-    if (!options->out || options->force)
+    g_autoptr(gt_journal) earlier =
+        origin && !origin->is_out ? gt_journal_copy(origin->home) : NULL;
+    if (earlier && !gt_plan_log_read_splits(earlier, &session->split_settings, error))
+        return false;
+    if (!options->out || options->force || !gt_destination_holds_search(options->out))
         return true;
-    return gt_plan_log_read_splits(options->out, &session->split_settings, error);
+    g_autoptr(gt_journal) own = gt_journal_open(options->out, false, error);
+    return own && gt_plan_log_read_splits(own, &session->split_settings, error);
 }
 
 static bool open_tables(gt_session *session, const gt_job *job, GError **error) {
@@ -139,7 +145,7 @@ static bool open_tables(gt_session *session, const gt_job *job, GError **error) 
         return open_score_table(session, MAX(options->splits.repeats, 1), error);
     if (!gt_returns_scores(result) && !gt_check_scorable(result->frame, error))
         return false;
-    if (result->is_auto && !choose_auto_splits(session, error))
+    if (result->is_auto && !choose_auto_splits(session, job->origin, error))
         return false;
     if (!make_splits(session, error))
         return false;
@@ -505,7 +511,9 @@ bool gt_search(const gt_job *job, gt_delivery deliver, gt_result **result, GErro
         return false;
     if (!open_tables(&session, job, error))
         return false;
-    if (!gt_resume(&session, error))
+    if (!gt_resume(&session, job->origin, error))
+        return false;
+    if (job->on_start && !job->on_start(session.result, job, error))
         return false;
     if (session.portfolio && session.journal &&
         !gt_plan_log_write_splits(session.journal, &session.split_settings, error))

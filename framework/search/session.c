@@ -297,7 +297,7 @@ static bool open_space(gt_session *session, gt_learner *learner, bool single, GE
     bool has_room = result->n_rows * (result->frame->design->n_classes + 2) <=
                     gt_prediction_cap(options, result->frame);
     return choose_outputs(learner, result->metrics,
-                          has_room && (options->out || options->probabilities),
+                          has_room && (options->out || options->from || options->probabilities),
                           gt_session_blends(session), error);
 }
 
@@ -335,7 +335,8 @@ static bool set_up_predicting(gt_session *session, const gt_job *job, bool singl
     result->metrics = gt_metrics_new(metric, options->own_metrics, result->frame->design, error);
     if (!result->metrics)
         return false;
-    if (!divide_rows(session, single, error))
+    /* Another candidate of a run is fitted on the rows that its winner was. */
+    if (!divide_rows(session, single && !job->origin, error))
         return false;
     gt_worker_pool_set_frame(session->pool, result->frame);
     session->memory = gt_memory_for_fits(options, result->frame);
@@ -472,6 +473,9 @@ gt_model *gt_session_take_model(gt_session *session, gt_refit *fit) {
 
 void gt_session_clear(gt_session *session) {
     g_clear_pointer(&session->pool, gt_worker_pool_free);
+    if (session->given_up && session->journal)
+        gt_journal_replace(session->journal, session->given_up, NULL);
+    g_clear_pointer(&session->given_up, gt_journal_close);
     g_clear_pointer(&session->journal, gt_journal_close);
     g_clear_pointer(&session->portfolio, gt_portfolio_free);
     g_clear_pointer(&session->result, gt_result_free);

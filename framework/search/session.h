@@ -16,6 +16,8 @@ typedef struct gt_session {
     gt_progress progress;
     gt_worker_pool *pool;
     gt_journal *journal;
+    gt_journal
+        *given_up;  /* what "force" emptied under "from"; put back unless the search succeeds */
     size_t memory;  /* for all fits together */
     double reserve; /* seconds of a time budget that are kept for the final fit */
 

@@ -14,7 +14,10 @@ enum {
 /* ---- Reading ---- */
 
 static void mark_given(gt_space *space, size_t parameter) {
-    if (!space->dimensions[parameter].given)
+    size_t place = 0;
+    while (place < space->named->len && gt_space_named(space, place) != parameter)
+        place++;
+    if (place == space->named->len)
         g_array_append_val(space->named, parameter);
     space->dimensions[parameter].given = true;
 }
@@ -41,6 +44,8 @@ static bool read_defaults(gt_space *space, GError **error) {
 static bool read_crossed(gt_space *space, const gt_model_request *model_request, GError **error) {
     for (size_t i = 0; i < model_request->crossed->len; i++) {
         const gt_assignment *assignment = &g_array_index(model_request->crossed, gt_assignment, i);
+        if (assignment->item.widens)
+            continue;
         mark_given(space, assignment->parameter);
         if (!gt_model_request_read(model_request, assignment, &space->context,
                                    &space->dimensions[assignment->parameter].axis, error))
@@ -95,6 +100,40 @@ static bool read_rest(gt_space *space, GError **error) {
         if (!dimension->axis.values)
             append_value(&dimension->axis, dimension->initial);
         gt_axis_merge(&dimension->axis);
+    }
+    return true;
+}
+
+static int compare_numbers(const void *a, const void *b) {
+    double x = ((const gridtune_value *)a)->number;
+    double y = ((const gridtune_value *)b)->number;
+    return (x > y) - (x < y);
+}
+
+static void sort_if_numbers(GArray *values) {
+    for (size_t i = 0; i < values->len; i++)
+        if (g_array_index(values, gridtune_value, i).word)
+            return;
+    g_array_sort(values, compare_numbers);
+}
+
+/* Every axis has its values by now, so each earlier candidate stays one. */
+static bool widen(gt_space *space, const gt_model_request *model_request, GError **error) {
+    for (size_t i = 0; i < model_request->crossed->len; i++) {
+        const gt_assignment *assignment = &g_array_index(model_request->crossed, gt_assignment, i);
+        if (!assignment->item.widens)
+            continue;
+        const gridtune_parameter *declared = &space->schema->parameters[assignment->parameter];
+        gt_axis *axis = &space->dimensions[assignment->parameter].axis;
+        if (declared->type == GRIDTUNE_TEMPLATE || !gridtune_value_is_set(gt_axis_value(axis, 0)))
+            gt_axis_clear(axis);
+        mark_given(space, assignment->parameter);
+        if (!gt_model_request_read(model_request, assignment, &space->context, axis, error))
+            return false;
+        gt_axis_merge(axis);
+        if (gt_parameter_is_numeric(declared))
+            sort_if_numbers(axis->values);
+        space->default_grid = false;
     }
     return true;
 }
@@ -192,7 +231,9 @@ static bool read_values(gt_space *space, const gt_model_request *request,
         return false;
     bool is_users_grid = asks_for_search(space) || (request && request->lists_candidates);
     space->default_grid = !settings->as_given && !settings->single && !is_users_grid;
-    return read_rest(space, error);
+    if (!read_rest(space, error))
+        return false;
+    return !request || widen(space, request, error);
 }
 
 /* Notes the steps of a chain whose width has one value. Returns whether that is news. */

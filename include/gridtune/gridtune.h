@@ -169,7 +169,8 @@ void gridtune_cancel_token_reset(gridtune_cancel_token *token);
 
 /* ---- Data ---- */
 
-/* Reads a delimited table, ARFF or LIBSVM text. The path "-" is standard input. */
+/* Reads a delimited table, ARFF or LIBSVM text. The path "-" is standard input. Under the option
+ * "from", it reads as that run did. */
 gridtune_status gridtune_data_read(const char *path, const gridtune_options *options,
                                    gridtune_data **data, gridtune_error **error);
 
@@ -279,13 +280,17 @@ void gridtune_grid_free(gridtune_grid *grid);
  *
  * Always free `*result`. It is set whenever the search got as far as judging its candidates, even
  * if it was cancelled, none succeeded, or the final fit or a file failed; it may then lack a model.
- * After an earlier failure it is NULL. */
+ * After an earlier failure it is NULL.
+ *
+ * Under the option "from", which names a run's folder, any of the first four arguments may be NULL.
+ * They and the options that were not set are then that run's, and `values` add to its values. */
 gridtune_status gridtune_param_search(const char *models, const char *formula,
                                       const gridtune_data *data, const char *values,
                                       const gridtune_options *options, gridtune_result **result,
                                       gridtune_error **error);
 
-/* Fits the model of that name once, on all rows. `values` gives each parameter one value. */
+/* Fits the model of that name once, on all rows. `values` gives each parameter one value.
+ * Under "from" it fits that run's winner, or its candidate of "rank", with the same defaults. */
 gridtune_status gridtune_fit(const char *name, const char *formula, const gridtune_data *data,
                              const char *values, const gridtune_options *options,
                              gridtune_model **model, gridtune_error **error);
@@ -532,6 +537,29 @@ gridtune_status gridtune_write_models(const char *model, const gridtune_options 
 gridtune_status gridtune_write_citations(const char *models, const gridtune_options *options,
                                          gridtune_write_fn write, void *user,
                                          gridtune_error **error);
+
+/* ---- Earlier runs ----
+ *
+ * `folder` is what a search wrote under the option "out". These calls only read it, and load no
+ * plugin. The caller frees a record. */
+
+/* What the search was asked for, as in request.json. It need not have finished. */
+gridtune_status gridtune_run_request(const char *folder, const gridtune_options *options,
+                                     gridtune_record **record, gridtune_error **error);
+/* All that "search --json" had, candidates included. */
+gridtune_status gridtune_run_record(const char *folder, const gridtune_options *options,
+                                    gridtune_record **record, gridtune_error **error);
+/* What gridtune_write_result wrote for the search, without colour. */
+gridtune_status gridtune_write_run(const char *folder, const gridtune_options *options,
+                                   gridtune_write_fn write, void *user, gridtune_error **error);
+
+/* Two runs or more, each paired with the first if their splits agree. Both heed "metric". */
+gridtune_status gridtune_compare(const char *const *folders, size_t n_folders,
+                                 const gridtune_options *options, gridtune_record **record,
+                                 gridtune_error **error);
+gridtune_status gridtune_write_comparison(const char *const *folders, size_t n_folders,
+                                          const gridtune_options *options, gridtune_write_fn write,
+                                          void *user, gridtune_error **error);
 
 /* ---- For plugin authors ---- */
 

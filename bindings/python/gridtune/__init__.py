@@ -5,7 +5,8 @@
 >>> result.model.predict(new)
 
 `search` tunes a model, `fit` fits one once, `load` opens a saved one, and `minimize` tunes any
-function. `gridtune.sklearn` has replacements for scikit-learn's searches.
+function. `show` and `compare` come back to runs that were kept with `out=`. `gridtune.sklearn`
+has replacements for scikit-learn's searches.
 """
 
 import importlib
@@ -27,10 +28,12 @@ if TYPE_CHECKING:
     from ._explanation import Explanation
     from ._model import Model, load
     from ._result import Result
+    from ._runs import Comparison, Run, compare, show
     from ._search import __version__, fit, minimize, models, search
 
 __all__ = [
     "CancelledError",
+    "Comparison",
     "Explanation",
     "FitError",
     "GridtuneError",
@@ -41,12 +44,15 @@ __all__ = [
     "PluginError",
     "ResourceError",
     "Result",
+    "Run",
     "__version__",
+    "compare",
     "fit",
     "load",
     "minimize",
     "models",
     "search",
+    "show",
 ]
 
 if not TYPE_CHECKING:
@@ -55,7 +61,7 @@ if not TYPE_CHECKING:
         if name == "sklearn":
             return importlib.import_module(".sklearn", __name__)
         if name in __all__:
-            for module_name in ("._errors", "._model", "._result", "._search"):
+            for module_name in ("._errors", "._model", "._result", "._runs", "._search"):
                 module = importlib.import_module(module_name, __name__)
                 if hasattr(module, name):
                     return globals().setdefault(name, getattr(module, name))

@@ -23,8 +23,9 @@ COLUMN_OPTIONS = ("weight_column", "group_column", "time_column", "fold_column")
 class Job:
     """Set `data`, `formula`, `options` and `grid`, directly or by the methods, and then run it."""
 
-    def __init__(self, model: str):
+    def __init__(self, model: str | None):
         self.model = model
+        """None takes that of the run in the option `from_`."""
         self.data: Data | None = None
         self.formula: str | None = None
         self.options = Options()
@@ -59,8 +60,9 @@ class Job:
         columns = _take_data(options, COLUMN_OPTIONS)
         tables = _take_data(options, ("validation", "test"))
         self.set_options(options)
-        self.data, self._source = self.convert(table), table
-        target = self._set_response(self.data, y)
+        if table is not None:
+            self.data, self._source = self.convert(table), table
+        target = self._set_response(y)
         if cv is not None:
             groups = columns.pop("group_column", None) if hasattr(cv, "split") else None
             if groups is None and "group_column" in options:
@@ -68,7 +70,7 @@ class Job:
             self._set_splits(cv, groups)
         added = {}
         for name, values in columns.items():
-            added[name] = self.data.add(name.removesuffix("_column"), values)
+            added[name] = self._table().add(name.removesuffix("_column"), values)
             self.options.set(name, added[name])
         if "time_column" in columns:
             # Dates that come beside the table only order its rows, since new tables lack them.
@@ -83,13 +85,19 @@ class Job:
     def convert(self, table: Any, names: list[str] | None = None) -> Data:
         return to_data(table, self.options, names=names)
 
-    def _set_response(self, data: Data, y: Any) -> str | None:
+    def _table(self) -> Data:
+        if self.data is None:
+            raise InputError("a column's values were given, but no data to add them to")
+        return self.data
+
+    def _set_response(self, y: Any) -> str | None:
         """Returns the name of the column that was added for the response, if one was."""
         if isinstance(y, str) and "~" in y:
             self.formula = y
         elif isinstance(y, str):
             self.options.set("target", y)
         elif y is not None:
+            data = self._table()
             self._y, self._columns = as_column(y), list(data.names)
             name = getattr(self._y, "name", None)
             if isinstance(name, str) and name in (column_names(self._source) or ()):
@@ -124,10 +132,10 @@ class Job:
         return data
 
     def _call(self, function: Callable[..., int], output: Handle, bar: ProgressBar | None) -> None:
-        texts = (None if text is None else encode(text) for text in (self.formula, self._values))
-        formula, values = texts
+        texts = (self.model, self.formula, self._values)
+        model, formula, values = (None if text is None else encode(text) for text in texts)
         self.options.attach(lib.options_set_grid, self.grid)
-        arguments = (encode(self.model), formula, self.data, values, self.options)
+        arguments = (model, formula, self.data, values, self.options)
         tick = bar.draw if bar else None
         try:
             self.options.run(lambda: call(function, *arguments, output.out), tick)

@@ -183,6 +183,8 @@ PROTOTYPES = {
     "write_score": "enum ptr ptr ptr ptr ptr ptr",
     "write_model": "enum ptr ptr ptr ptr",
     "write_models": "enum text ptr ptr ptr ptr",
+    "write_run": "enum text ptr ptr ptr ptr",
+    "write_comparison": "enum ptr size ptr ptr ptr ptr",
     "write_message": "bool text ptr ptr",
 }
 

@@ -84,17 +84,15 @@ class Result:
     def _columns(self) -> dict[str, Any]:
         rows = self.details["candidates"]
         ranks: list[float] = [math.nan] * len(rows)
-        for rank in range(len(rows)):
-            index = lib.result_ranked(self._handle, rank)
-            if index != NO_INDEX:
-                ranks[index] = rank + 1
+        for rank, index in enumerate(self.details["ranking"], 1):
+            ranks[index] = rank
         front = {"rank": ranks, "model": [row["model"] for row in rows]}
         back = {name: [_number(row[name]) for row in rows] for name in ("score", "se")}
         for metric in self.details["metrics"][1:]:
             back[metric["name"]] = [_number(row["scores"][metric["name"]]) for row in rows]
         for name in ("status", "reason", "converged"):
             back[name] = [row.get(name) for row in rows]
-        for split in range(lib.result_n_splits(self._handle)):
+        for split in range(self.details["splits"]["count"]):
             back[f"split_{split + 1}"] = [_number(row["folds"][split]) for row in rows]
         searched = [name for model in self.details["models"] for name in model["searched"]]
         for name in dict.fromkeys([*self.params, *searched]):

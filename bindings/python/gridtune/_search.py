@@ -32,14 +32,17 @@ def _new_job(model: Any, data: Any, y: Any, params: Params, options: dict[str, A
     if isinstance(model, list | tuple) and all(isinstance(name, str) for name in model):
         model = ",".join(model)
     data = collected(data)
-    if not is_path(model):
+    is_again = options.get("from_") is not None
+    if model is None and not is_again:
+        raise InputError("give a model, or the folder of an earlier search as from_=")
+    if model is not None and not is_path(model):
         return EstimatorJob(model, data, y, params, options)
-    job = Job(os.fsdecode(model))
+    job = Job(None if model is None else os.fsdecode(model))
     if "run" in options:
         # Like --run, it is one value of that parameter, whatever commas it holds.
         job.grid.add("run", options.pop("run"))
     job.set_params(params)
-    if data is None and y is None:
+    if data is None and y is None and not is_again:
         job.set_options(options)
     else:
         job.set_data(data, y, options)
@@ -47,7 +50,7 @@ def _new_job(model: Any, data: Any, y: Any, params: Params, options: dict[str, A
 
 
 def search(
-    model: Any,
+    model: Any = None,
     data: Any = None,
     y: Any = None,
     params: Params = None,
@@ -79,7 +82,8 @@ def search(
         `trials=100`, `race=True`, `time_budget=60`, `seed=2`, `workers=4`, `out="run"` and so on.
         `cv` also takes a scikit-learn splitter, or pairs of training and held-out rows. `test` and
         `validation` take a table, or a pair (X, y). `sample_weight` and `groups` take a column's
-        name or its values.
+        name or its values. `from_="run"` takes whatever is left out from the search that was kept
+        there with `out=`, and adds `params` to its values. Data that were no file are given again.
 
     Raises
     ------
@@ -98,11 +102,11 @@ def search(
     return _new_job(model, data, y, params, options).search(progress)
 
 
-def fit(model: Any, data: Any, y: Any = None, params: Params = None, **options: Any) -> Model:
+def fit(model: Any = None, data: Any = None, y: Any = None, params: Params = None, **options: Any) -> Model:
     """Fits a model once, on all rows.
 
     The arguments are those of `search`, but `params` gives each parameter one value. Parameters
-    that it leaves out keep their defaults.
+    that it leaves out keep their defaults. `from_="run", rank=3` fits a candidate of a kept search.
 
     Examples
     --------

@@ -150,7 +150,7 @@ expand_formula <- function(formula, data, not_predictors) {
 
 # A design holds the `text` for the library, and the variables that R must compute in `env`.
 new_design <- function(formula, data, not_predictors) {
-  if (is_path(data)) {
+  if (is.null(data) || is_path(data)) {
     return(list(text = code_of(formula)))
   }
   variables <- variables_of(stats::terms(formula, allowDotAsName = TRUE))

@@ -190,7 +190,7 @@ function_job <- function(formula, data, params, settings, model, expression, pre
     probabilities = isTRUE(settings[["probabilities"]])
   )
   dir.create(job$folder, mode = "0700")
-  write_task(task, job$folder, resumable = !is.null(settings[["out"]]))
+  write_task(task, job$folder, resumable = !is.null(settings[["out"]] %||% settings[["from"]]))
   .Call(
     C_options_set_inputs, job$options, if (length(params) > 0) grid$handle,
     inputs$tables$validation, inputs$tables$test

@@ -17,7 +17,7 @@ as_option_value <- function(value, name) {
   if (is.numeric(value) && length(value) == 1) {
     return(value)
   }
-  if (is.character(value) && name %in% c("out", "save", "plugin.dir", "grid")) {
+  if (is.character(value) && name %in% c("out", "from", "save", "plugin.dir", "grid")) {
     value <- path.expand(value)
   }
   paste(value, collapse = if (name == "plugin.dir") ":" else ",")

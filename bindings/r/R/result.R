@@ -13,12 +13,16 @@ named_parameters <- function(details, given) {
   union(unlist(lapply(given, as_known)), searched)
 }
 
+parameter_columns <- function(records, parameters) {
+  lapply(stats::setNames(nm = parameters), function(name) {
+    unlist(lapply(records, function(record) record$params[[name]] %||% NA))
+  })
+}
+
 candidate_table <- function(handle, details, parameters) {
   records <- .Call(C_result_candidates, handle)
   ranked <- .Call(C_result_ranked, handle)
-  values <- lapply(stats::setNames(nm = parameters), function(name) {
-    unlist(lapply(records, function(record) record$params[[name]] %||% NA))
-  })
+  values <- parameter_columns(records, parameters)
   scores <- lapply(records, `[[`, "scores")
   metrics <- stats::setNames(nm = pluck(details$metrics, "name", ""))
   table <- list2DF(c(
@@ -48,6 +52,7 @@ new_result <- function(handle, job) {
   parameters <- named_parameters(details, job$given)
   candidates <- candidate_table(handle, details, parameters)
   best <- details$best$params[intersect(parameters, names(details$best$params))]
+  models <- paste(pluck(details$models, "model", ""), collapse = ",")
   structure(
     list(
       params = decode_values(best, job$objects),
@@ -61,7 +66,7 @@ new_result <- function(handle, job) {
       details = details
     ),
     report = as_text(.Call(C_result_report, handle, new_options(list(quiet = TRUE)))),
-    plugins = if (is.null(job$folder)) list(names = job$models, dir = job$plugin.dir),
+    plugins = if (is.null(job$folder)) list(names = job$models %||% models, dir = job$plugin.dir),
     class = "gridtune_result"
   )
 }

@@ -5,11 +5,14 @@ role_options <- c("weight.column", "group.column", "time.column", "fold.column")
 
 param.search <- function(formula, data, params = list(), model = "svm", ..., predict = NULL,
                          folds = NULL, seed = sample.int(.Machine$integer.max, 1)) {
-  formula <- stats::as.formula(formula, parent.frame())
-  if (length(formula) != 3) fail("the formula needs a response, as in class ~ .")
-  data <- as_table(data, "data")
-  settings <- list(..., seed = seed)
-  if (is.function(model)) {
+  is_again <- !is.null(list(...)[["from"]])
+  formula <- if (!is_again || !missing(formula)) as_model_formula(formula, parent.frame())
+  data <- if (!is_again || !missing(data)) as_table(data, "data")
+  settings <- list(..., seed = if (!is_again || !missing(seed)) seed)
+  if (is_again && missing(model)) {
+    job <- plugin_job(formula, data, params, settings, NULL)
+  } else if (is.function(model)) {
+    if (is_again) settings <- with_own_values(settings, formula, data, params)
     job <- function_job(formula, data, params, settings, model, substitute(model), predict)
     on.exit(unlink(job$folder, recursive = TRUE))
   } else if (is.character(model) && is.null(predict)) {
@@ -17,7 +20,7 @@ param.search <- function(formula, data, params = list(), model = "svm", ..., pre
   } else {
     fail("`model` must be a model's name, or a function; only a function takes `predict`")
   }
-  if (!is.null(folds)) add_folds(job$options, folds, .Call(C_data_n_rows, job$table))
+  if (!is.null(folds)) add_folds(job$options, folds, rows_of(job))
   handle <- unless_interrupted(
     .Call(C_search, job$models, job$formula, job$table, job$values, job$options)
   )
@@ -27,21 +30,46 @@ param.search <- function(formula, data, params = list(), model = "svm", ..., pre
   result
 }
 
+as_model_formula <- function(formula, env) {
+  formula <- stats::as.formula(formula, env)
+  if (length(formula) != 3) fail("the formula needs a response, as in class ~ .")
+  formula
+}
+
+rows_of <- function(job) {
+  if (is.null(job$table)) fail("`folds` needs `data`")
+  .Call(C_data_n_rows, job$table)
+}
+
 response_of <- function(formula, data) eval(formula[[2]], data, environment(formula))
 
+# An empty vector of the response's type, if R can tell it.
+response_like <- function(formula, data, settings) {
+  if (!is.data.frame(data)) {
+    return(NULL)
+  }
+  if (is.null(formula)) {
+    return(data[[stored_response(settings[["from"]])]][0])
+  }
+  if (!fails_in_r(formula[[2]], data, environment(formula))) response_of(formula, data)[0]
+}
+
+# Under the option `from`, the formula, the data and the model may be NULL.
 plugin_job <- function(formula, data, params, settings, model) {
-  design <- new_design(formula, data, unlist(settings[c(role_options, "drop")]))
+  design <- if (!is.null(formula)) {
+    new_design(formula, data, unlist(settings[c(role_options, "drop")]))
+  }
   tables <- Filter(is.data.frame, settings[intersect(names(settings), c("validation", "test"))])
   options <- new_options(settings[!names(settings) %in% names(tables)])
   tables <- lapply(tables, design_table, design = design, options = options)
   grid <- if (!is.character(params) && length(params) > 0) new_grid(params, for_function = FALSE)
   .Call(C_options_set_inputs, options, grid$handle, tables$validation, tables$test)
-  table <- design_table(design, data, options)
-  is_known <- !is_path(data) && !fails_in_r(formula[[2]], data, environment(formula))
-  like <- if (is_known) response_of(formula, data)[0]
+  table <- if (!is.null(data)) design_table(design, data, options)
+  like <- response_like(formula, data, settings)
   plugin_dir <- settings[["plugin.dir"]]
   list(
-    models = paste(model, collapse = ","),
+    models = if (!is.null(model)) paste(model, collapse = ","),
+    design = design,
     formula = design$text,
     table = table,
     values = if (is.character(params)) paste(params, collapse = " "),

@@ -23,7 +23,7 @@ param.search(formula, data, params = list(), model = "svm", ...,
   \item{\dots}{Options, named as on gridtune's command line but with dots for dashes, such as
     \code{cv = 10}, \code{metric = c("auc", "error")}, \code{strategy = "tpe"}, \code{workers = 2},
     \code{fit.timeout = 60} or \code{out = "run"}. \code{validation} and \code{test} also take a data
-    frame.}
+    frame. With \code{from = "run"}, any other argument can be left out; see \code{\link{read.run}}.}
   \item{predict}{For an R function: \code{function(model, newdata)}. The default calls
     \code{\link[stats]{predict}}.}
   \item{folds}{Splits of your own: a fold for each row, or a list with an item for each split. An item

@@ -46,10 +46,10 @@ static bool end_watching(gridtune_status status, gridtune_error *error) {
 }
 
 SEXP search(SEXP models, SEXP formula, SEXP data, SEXP values, SEXP options) {
-    const char *model_names = text_at(models, 0);
-    const char *formula_text = text_at(formula, 0);
+    const char *model_names = text_or_null(models);
+    const char *formula_text = text_or_null(formula);
     const char *values_text = text_or_null(values);
-    const gridtune_data *table = held(data, DATA);
+    const gridtune_data *table = Rf_isNull(data) ? NULL : held(data, DATA);
     gridtune_options *settings = held(options, OPTIONS);
     SEXP handle = PROTECT(new_handle(RESULT));
     gridtune_result *result = NULL;
@@ -58,6 +58,22 @@ SEXP search(SEXP models, SEXP formula, SEXP data, SEXP values, SEXP options) {
     gridtune_status status = gridtune_param_search(model_names, formula_text, table, values_text,
                                                    settings, &result, &error);
     hold(handle, result);
+    bool finished = end_watching(status, error);
+    UNPROTECT(1);
+    return finished ? handle : release(handle);
+}
+
+SEXP fit(SEXP model, SEXP formula, SEXP data, SEXP values, SEXP options) {
+    const char *texts[] = {text_or_null(model), text_or_null(formula), text_or_null(values)};
+    const gridtune_data *table = Rf_isNull(data) ? NULL : held(data, DATA);
+    gridtune_options *settings = held(options, OPTIONS);
+    SEXP handle = PROTECT(new_handle(MODEL));
+    gridtune_model *fitted = NULL;
+    gridtune_error *error = NULL;
+    begin_watching(settings);
+    gridtune_status status =
+        gridtune_fit(texts[0], texts[1], table, texts[2], settings, &fitted, &error);
+    hold(handle, fitted);
     bool finished = end_watching(status, error);
     UNPROTECT(1);
     return finished ? handle : release(handle);

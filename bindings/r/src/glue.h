@@ -66,6 +66,7 @@ SEXP can_compute(SEXP variable);
 /* ---- calls.c: these give NULL if they were interrupted ---- */
 
 SEXP search(SEXP models, SEXP formula, SEXP data, SEXP values, SEXP options);
+SEXP fit(SEXP model, SEXP formula, SEXP data, SEXP values, SEXP options);
 SEXP predict(SEXP model, SEXP data, SEXP options);
 SEXP explain(SEXP model, SEXP data, SEXP options, SEXP top);
 
@@ -81,6 +82,11 @@ SEXP model_record(SEXP model);
 SEXP model_report(SEXP model, SEXP options);
 SEXP model_bytes(SEXP model);
 SEXP model_load(SEXP source, SEXP options);
+SEXP run_request(SEXP folder, SEXP options);
+SEXP run_record(SEXP folder, SEXP options);
+SEXP run_report(SEXP folder, SEXP options);
+SEXP comparison_record(SEXP folders, SEXP options);
+SEXP comparison_report(SEXP folders, SEXP options);
 SEXP citations(SEXP models, SEXP options);
 
 /* ---- worker.c ---- */

@@ -117,6 +117,55 @@ SEXP result_model(SEXP result) {
     return hold(handle, gridtune_result_take_model(self));
 }
 
+/* ---- Earlier runs ---- */
+
+SEXP run_request(SEXP folder, SEXP options) {
+    gridtune_record *record = NULL;
+    gridtune_error *error = NULL;
+    gridtune_run_request(text_at(folder, 0), held(options, OPTIONS), &record, &error);
+    stop_on(error);
+    return take_record(record);
+}
+
+SEXP run_record(SEXP folder, SEXP options) {
+    gridtune_record *record = NULL;
+    gridtune_error *error = NULL;
+    gridtune_run_record(text_at(folder, 0), held(options, OPTIONS), &record, &error);
+    stop_on(error);
+    return take_record(record);
+}
+
+SEXP run_report(SEXP folder, SEXP options) {
+    output text = begin_output();
+    gridtune_error *error = NULL;
+    gridtune_write_run(text_at(folder, 0), held(options, OPTIONS), collect, &text, &error);
+    return end_output(&text, error);
+}
+
+static const char *const *texts_of(SEXP strings) {
+    const char **texts = (const char **)R_alloc((size_t)Rf_xlength(strings), sizeof *texts);
+    for (R_xlen_t i = 0; i < Rf_xlength(strings); i++)
+        texts[i] = text_at(strings, i);
+    return texts;
+}
+
+SEXP comparison_record(SEXP folders, SEXP options) {
+    gridtune_record *record = NULL;
+    gridtune_error *error = NULL;
+    gridtune_compare(texts_of(folders), (size_t)Rf_xlength(folders), held(options, OPTIONS),
+                     &record, &error);
+    stop_on(error);
+    return take_record(record);
+}
+
+SEXP comparison_report(SEXP folders, SEXP options) {
+    output text = begin_output();
+    gridtune_error *error = NULL;
+    gridtune_write_comparison(texts_of(folders), (size_t)Rf_xlength(folders),
+                              held(options, OPTIONS), collect, &text, &error);
+    return end_output(&text, error);
+}
+
 /* ---- Models ---- */
 
 SEXP model_record(SEXP model) {

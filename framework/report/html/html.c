@@ -150,8 +150,15 @@ static void add_values(GPtrArray *words, const char *values) {
         g_ptr_array_add(words, g_strdup(*part));
 }
 
-static void write_command(gt_document *document, const gt_result *result, const gt_job *job) {
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+static void add_arguments(GPtrArray *words, const gt_result *result, const gt_job *job) {
+    /* Values that a program or an earlier run gave have no spelling here, but the folder has them.
+     */
+    const gt_grid *own = job->options->own_grid;
+    if (own && own->crossed->len + own->rows->len > 0) {
+        g_ptr_array_add(words, g_strdup("--from"));
+        g_ptr_array_add(words, g_strdup(job->options->out));
+        return;
+    }
     bool piped = g_strcmp0(result->source, "standard input") == 0;
     g_ptr_array_add(words, g_strdup(job->models));
     if (result->source)
@@ -163,6 +170,11 @@ static void write_command(gt_document *document, const gt_result *result, const 
     if (job->values && strchr(job->values, '='))
         add_values(words, job->values);
     gt_options_to_words(job->options, words);
+}
+
+static void write_command(gt_document *document, const gt_result *result, const gt_job *job) {
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    add_arguments(words, result, job);
     g_autoptr(GString) line = g_string_new("gridtune search");
     for (size_t i = 0, start = 0; i < words->len; i++) {
         if (line->len - start + strlen(words->pdata[i]) > COMMAND_WIDTH) {

@@ -155,6 +155,14 @@ static void set_estimates(json_t *json, const gt_result *result) {
     json_object_set_new(json, "rivals", comparisons_to_json(analysis));
 }
 
+static json_t *ranking_to_json(const gt_result *result) {
+    json_t *places = json_array();
+    const gt_trial *const *ranked = result->analysis.ranked;
+    for (size_t i = 0; i < result->score_table->trials->len && ranked[i]->status == GT_OK; i++)
+        json_array_append_new(places, gt_json_count(ranked[i]->index));
+    return places;
+}
+
 json_t *gt_result_to_json(const gt_result *result) {
     json_t *head = json_object();
     if (result->frame)
@@ -166,6 +174,7 @@ json_t *gt_result_to_json(const gt_result *result) {
     if (result->ensemble)
         json_object_set_new(head, "ensemble", ensemble_to_json(result));
     set_estimates(head, result);
+    json_object_set_new(head, "ranking", ranking_to_json(result));
     json_object_set_new(head, "final",
                         result->model ? gt_summary_to_json(result->model) : json_null());
     json_object_set_new(head, "fits",
@@ -182,6 +191,16 @@ void gt_report_result_json(gt_document *document, const gt_result *result) {
     for (size_t i = 0; i < result->score_table->trials->len && !document->failed; i++)
         gt_document_json_item(document, i,
                               gt_trial_to_json(result, result->score_table->trials->pdata[i]));
+    gt_document_json_close(document);
+}
+
+void gt_report_stored_result(gt_document *document, json_t *result) {
+    const json_t *candidates = json_object_get(result, "candidates");
+    g_autoptr(json_t) head = json_copy(result);
+    json_object_del(head, "candidates");
+    gt_document_json_open(document, head, "candidates");
+    for (size_t i = 0; i < json_array_size(candidates) && !document->failed; i++)
+        gt_document_json_item(document, i, json_incref(json_array_get(candidates, i)));
     gt_document_json_close(document);
 }
 

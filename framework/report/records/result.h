@@ -7,6 +7,8 @@
 #include "search/result.h"
 
 void gt_report_result_json(gt_document *document, const gt_result *result);
+/* The same, of a result.json that has been read. */
+void gt_report_stored_result(gt_document *document, json_t *result);
 
 /* One row for each candidate, the best first. */
 void gt_report_result_csv(gt_document *document, const gt_result *result);

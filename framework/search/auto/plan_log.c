@@ -79,16 +79,9 @@ bool gt_plan_log_write_splits(gt_journal *journal, const gt_split_settings *sett
                       error);
 }
 
-bool gt_plan_log_read_splits(const char *folder, gt_split_settings *settings, GError **error) {
-    g_autofree char *path = g_build_filename(folder, GT_JOURNAL_FILE, NULL);
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return true;
-    gt_journal *journal = gt_journal_open(folder, false, error);
-    if (!journal)
-        return false;
+bool gt_plan_log_read_splits(gt_journal *journal, gt_split_settings *settings, GError **error) {
     g_autoptr(json_t) json = NULL;
     bool was_read = read_json(journal, SPLITS_STATE, &json, error);
-    gt_journal_close(journal);
     json_int_t cv = 0;
     json_int_t repeats = 0;
     double holdout = 0;

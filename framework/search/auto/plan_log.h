@@ -17,7 +17,7 @@ GArray *gt_plan_log_read(gt_journal *journal, gt_journal_place place, const gt_p
 /* The splits follow the budget too. A run keeps those that it began with. */
 bool gt_plan_log_write_splits(gt_journal *journal, const gt_split_settings *settings,
                               GError **error);
-/* Leaves `settings` alone unless the folder's journal has some. The folder must not be locked. */
-bool gt_plan_log_read_splits(const char *folder, gt_split_settings *settings, GError **error);
+/* Leaves `settings` alone unless the journal has some. */
+bool gt_plan_log_read_splits(gt_journal *journal, gt_split_settings *settings, GError **error);
 
 #endif

@@ -143,15 +143,7 @@ static bool open_tables(gt_journal *journal, GError **error) {
     return check(journal, gt_journal_rebuild(journal->database), error);
 }
 
-static bool open_database(gt_journal *journal, bool force, GError **error) {
-    g_autofree char *named = g_build_filename(journal->folder, GT_JOURNAL_FILE, NULL);
-    /* Absolute, so that no folder's name is taken for a URI. */
-    g_autofree char *path = gt_real_path(named);
-    if (!check_file(journal, path, force, error))
-        return false;
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    if (!check(journal, sqlite3_open_v2(path, &journal->database, flags, NULL), error))
-        return false;
+static bool prepare(gt_journal *journal, GError **error) {
     /* A file that was cut short is read as far as it goes. */
     sqlite3_db_config(journal->database, SQLITE_DBCONFIG_WRITABLE_SCHEMA, 1, NULL);
     if (!execute(journal, "PRAGMA locking_mode = EXCLUSIVE", error))
@@ -166,6 +158,18 @@ static bool open_database(gt_journal *journal, bool force, GError **error) {
                    error))
             return false;
     return true;
+}
+
+static bool open_database(gt_journal *journal, bool force, GError **error) {
+    g_autofree char *named = g_build_filename(journal->folder, GT_JOURNAL_FILE, NULL);
+    /* Absolute, so that no folder's name is taken for a URI. */
+    g_autofree char *path = gt_real_path(named);
+    if (!check_file(journal, path, force, error))
+        return false;
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
+    if (!check(journal, sqlite3_open_v2(path, &journal->database, flags, NULL), error))
+        return false;
+    return prepare(journal, error);
 }
 
 int gt_journal_lock_folder(const char *folder, GError **error) {
@@ -186,15 +190,50 @@ int gt_journal_lock_folder(const char *folder, GError **error) {
     return -1;
 }
 
-gt_journal *gt_journal_open(const char *folder, bool force, GError **error) {
+static gt_journal *new_journal(const char *folder, int lock) {
     gt_journal *journal = g_new(gt_journal, 1);
     *journal =
         (gt_journal){.folder = g_strdup(folder),
-                     .lock = gt_journal_lock_folder(folder, error),
+                     .lock = lock,
                      .setups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    return journal;
+}
+
+gt_journal *gt_journal_open(const char *folder, bool force, GError **error) {
+    gt_journal *journal = new_journal(folder, gt_journal_lock_folder(folder, error));
     if (journal->lock < 0 || !open_database(journal, force, error))
         g_clear_pointer(&journal, gt_journal_close);
     return journal;
+}
+
+/* Read as immutable, the file needs no lock and no log beside it, so its folder may be read-only.
+ * If a search is writing it meanwhile, that shows as damage. */
+gt_journal *gt_journal_copy(const char *folder) {
+    g_autofree char *named = g_build_filename(folder, GT_JOURNAL_FILE, NULL);
+    if (!g_file_test(named, G_FILE_TEST_IS_REGULAR))
+        return NULL;
+    g_autofree char *path = gt_real_path(named);
+    g_autofree char *escaped = g_uri_escape_string(path, "/", FALSE);
+    g_autofree char *uri = g_strconcat("file:", escaped, "?immutable=1", NULL);
+    g_autoptr(gt_journal) copy = new_journal(folder, -1);
+    sqlite3 *original = NULL;
+    int code = sqlite3_open_v2(uri, &original, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
+    if (code == SQLITE_OK)
+        code = sqlite3_open("", &copy->database); /* a temporary file, which SQLite removes */
+    if (code == SQLITE_OK)
+        code = gt_database_copy(copy->database, original);
+    sqlite3_close(original);
+    return code == SQLITE_OK && prepare(copy, NULL) ? g_steal_pointer(&copy) : NULL;
+}
+
+bool gt_journal_is_copy(const gt_journal *journal) {
+    return journal->lock < 0;
+}
+
+bool gt_journal_replace(gt_journal *journal, gt_journal *source, GError **error) {
+    if (!gt_journal_commit(journal, true, error) || !gt_journal_commit(source, true, error))
+        return false;
+    return check(journal, gt_database_copy(journal->database, source->database), error);
 }
 
 /* `texts` ends with NULL. */

@@ -14,6 +14,13 @@ int gt_journal_lock_folder(const char *folder, GError **error);
 /* Makes the folder if need be, and locks it. `force` first empties an earlier run's journal. */
 gt_journal *gt_journal_open(const char *folder, bool force, GError **error);
 
+/* A temporary copy of a folder's journal, which is neither locked nor changed; NULL if there is
+ * none that can be read. */
+gt_journal *gt_journal_copy(const char *folder);
+bool gt_journal_is_copy(const gt_journal *journal);
+/* Gives `journal` the contents of `source`, wholly or not at all. */
+bool gt_journal_replace(gt_journal *journal, gt_journal *source, GError **error);
+
 /* A fact about the run, such as "the seed". `*value` is NULL if it is not stored, or is damaged. */
 bool gt_journal_get_fact(gt_journal *journal, const char *subject, char **value, GError **error);
 bool gt_journal_set_fact(gt_journal *journal, const char *subject, const char *value,
@@ -83,5 +90,6 @@ bool gt_journal_was_damaged(const gt_journal *journal);
 bool gt_journal_commit(gt_journal *journal, bool now, GError **error);
 
 void gt_journal_close(gt_journal *journal);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_journal, gt_journal_close)
 
 #endif

@@ -174,6 +174,14 @@ static int copy_rows(sqlite3 *from, sqlite3 *to, const char *table, const char *
     return code;
 }
 
+int gt_database_copy(sqlite3 *to, sqlite3 *from) {
+    sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");
+    if (!backup)
+        return sqlite3_errcode(to);
+    sqlite3_backup_step(backup, -1);
+    return sqlite3_backup_finish(backup);
+}
+
 /* Each table is read from both ends, so that a bad page loses only the rows that it held. */
 static int rebuild_through(sqlite3 *database, sqlite3 *spare) {
     static const char *const tables[] = {"facts", "state", "setups", "candidates", "cells"};
@@ -182,11 +190,7 @@ static int rebuild_through(sqlite3 *database, sqlite3 *spare) {
         code = copy_rows(database, spare, tables[i / 2], i % 2 ? "DESC" : "ASC");
     if (code != SQLITE_OK)
         return code;
-    sqlite3_backup *backup = sqlite3_backup_init(database, "main", spare, "main");
-    if (!backup)
-        return sqlite3_errcode(database);
-    sqlite3_backup_step(backup, -1);
-    return sqlite3_backup_finish(backup);
+    return gt_database_copy(database, spare);
 }
 
 int gt_journal_rebuild(sqlite3 *database) {

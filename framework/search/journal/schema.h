@@ -26,6 +26,9 @@ bool gt_journal_is_intact(sqlite3 *database);
 /* Rebuilds a database whose structure is damaged from the rows that can still be read. */
 int gt_journal_rebuild(sqlite3 *database);
 
+/* Overwrites one database with another. */
+int gt_database_copy(sqlite3 *to, sqlite3 *from);
+
 /* A candidate's parameters as JSON with sorted keys and one spelling for each value. */
 char *gt_params_key(json_t *params);
 

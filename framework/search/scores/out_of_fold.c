@@ -366,24 +366,9 @@ double *gt_out_of_fold_tally(const gt_out_of_fold *oof, const gt_metric *metric,
 bool gt_out_of_fold_jackknife(const gt_out_of_fold *oof, const gt_metric *metric, bool pooled,
                               gt_oof_predictions predictions, double *values, GError **error) {
     const gt_design *design = oof->frame->design;
-    const gt_metric_impl *impl = gt_metric_impl_of(metric);
-    size_t width = gt_metric_width(metric, design->n_classes);
     g_autofree double *sums = gt_out_of_fold_tally(oof, metric, pooled, predictions, error);
     if (!sums)
         return false;
-    double n = (double)oof->n_blocks;
-    const double *all = sums + oof->n_blocks * width;
-    double score = impl->score(all, design->n_classes, design->positive);
-    double drift = 0;
-    for (size_t block = 0; block < oof->n_blocks; block++) {
-        double *rest = sums + block * width;
-        for (size_t j = 0; j < width; j++)
-            rest[j] = all[j] - rest[j];
-        double without = impl->score(rest, design->n_classes, design->positive);
-        values[block] = isfinite(without) ? (impl->is_total ? n : n - 1) * (score - without) : 0;
-        drift += values[block];
-    }
-    for (size_t block = 0; block < oof->n_blocks; block++)
-        values[block] += score - drift / n;
+    gt_metric_jackknife(metric, sums, oof->n_blocks, design->n_classes, design->positive, values);
     return true;
 }

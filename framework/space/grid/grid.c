@@ -125,6 +125,20 @@ static bool copy_entries(gt_grid *grid, const GArray *entries, size_t first, siz
     return true;
 }
 
+bool gt_grid_copy_rows(gt_grid *grid, const gt_grid *from, GError **error) {
+    if (from->file)
+        grid->file = g_string_chunk_insert_const(grid->texts, from->file);
+    for (size_t i = 0; i < from->columns->len; i++)
+        gt_grid_add_column(grid, from->columns->pdata[i]);
+    for (size_t i = 0; i < from->rows->len; i++) {
+        gt_grid_row row = g_array_index(from->rows, gt_grid_row, i);
+        gt_grid_add_row(grid, row.line);
+        if (!copy_entries(grid, from->cells, row.first, row.end, error))
+            return false;
+    }
+    return true;
+}
+
 static bool add_grid(gt_grid *grid, const gt_grid *given, GError **error) {
     if (given->rows->len > GT_MAX_CANDIDATES)
         return BAD(error, "the grid has more than the limit of %zu rows", GT_MAX_CANDIDATES);
@@ -132,13 +146,7 @@ static bool add_grid(gt_grid *grid, const gt_grid *given, GError **error) {
         gt_grid_mark_key(grid, given->keys->pdata[i]);
     if (!copy_entries(grid, given->crossed, 0, given->crossed->len, error))
         return false;
-    for (size_t i = 0; i < given->rows->len; i++) {
-        gt_grid_row row = g_array_index(given->rows, gt_grid_row, i);
-        gt_grid_add_row(grid, row.line);
-        if (!copy_entries(grid, given->cells, row.first, row.end, error))
-            return false;
-    }
-    return true;
+    return gt_grid_copy_rows(grid, given, error);
 }
 
 gt_grid *gt_grid_gather(const char *values, const gt_table *file, const gt_grid *given,

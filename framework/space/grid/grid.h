@@ -15,11 +15,21 @@ typedef enum gt_item_kind {
     GT_ITEM_BOOLEAN
 } gt_item_kind;
 
+/* Who gave an item. A stored one is left out if no model has its parameter, and is never taken for
+ * a template, since that names a program. */
+typedef enum gt_item_source {
+    GT_FROM_CALLER,
+    GT_FROM_RUN,
+    GT_FROM_CANDIDATE /* stored too, and gives way to the caller's value */
+} gt_item_source;
+
 /* What one call, one cell or one NAME=VALUES gives a parameter. */
 typedef struct gt_item {
     gt_item_kind kind;
     double number;
     const char *text;
+    gt_item_source source;
+    bool widens; /* it adds to the values that would be tried without it, defaults included */
 } gt_item;
 
 typedef struct gt_grid_entry {
@@ -61,6 +71,9 @@ void gt_grid_mark_key(gt_grid *grid, const char *name);
  * grid. Each may be NULL. */
 gt_grid *gt_grid_gather(const char *values, const gt_table *file, const gt_grid *given,
                         GError **error);
+
+/* Adds the rows of `from` to a grid that has none. */
+bool gt_grid_copy_rows(gt_grid *grid, const gt_grid *from, GError **error);
 
 /* For gt_grid_gather: adds the rows of a table. */
 bool gt_grid_add_table(gt_grid *grid, const gt_table *file, GError **error);

@@ -1,5 +1,7 @@
 #include "space/request/request_internal.h"
 
+#include "space/grid/open_values.h"
+
 #include <string.h>
 
 #define BAD(error, ...) GT_FAIL(error, GRIDTUNE_BAD_INPUT, __VA_ARGS__)
@@ -74,6 +76,48 @@ static bool assign(gt_request *request, const char *name, gt_item item, GError *
     return true;
 }
 
+/* ---- Values from a run's folder ---- */
+
+static bool caller_gives(const gt_request *request, size_t model, size_t parameter) {
+    const GArray *crossed = request->grid->crossed;
+    for (size_t i = 0; i < crossed->len; i++) {
+        const gt_grid_entry *entry = &g_array_index(crossed, gt_grid_entry, i);
+        if (entry->item.source == GT_FROM_CALLER &&
+            gt_request_find(request, model, entry->name) == parameter)
+            return true;
+    }
+    return false;
+}
+
+static bool is_left_out(const gt_request *request, const gt_grid_entry *entry) {
+    if (entry->item.source == GT_FROM_CALLER)
+        return false;
+    for (size_t model = 0; model < request->n_models; model++) {
+        size_t parameter = gt_request_find(request, model, entry->name);
+        if (parameter == GT_NONE)
+            continue;
+        bool gives_way =
+            entry->item.source == GT_FROM_CANDIDATE ||
+            request->models[model].schema->parameters[parameter].type == GRIDTUNE_TEMPLATE;
+        if (!gives_way || !caller_gives(request, model, parameter))
+            return false;
+    }
+    return true;
+}
+
+static bool check_starts_no_program(const gt_schema *schema, const gt_assignment *assignment,
+                                    GError **error) {
+    const gridtune_parameter *declared = &schema->parameters[assignment->parameter];
+    if (assignment->item.source == GT_FROM_CALLER || declared->type != GRIDTUNE_TEMPLATE)
+        return true;
+    const char *text = assignment->item.text ? assignment->item.text : "";
+    g_autofree char *bare = assignment->item.kind == GT_ITEM_SYNTAX ? gt_open_unquote(text) : NULL;
+    return BAD(error,
+               "%s: a program is never taken from a run's folder; if you trust this one, give it "
+               "again as \"%s\": %s",
+               schema->table->name, declared->name, bare ? bare : text);
+}
+
 /* ---- Checking, and the task ---- */
 
 static void force_task(gt_request *request, bool classifies, bool regresses, const char *name,
@@ -111,6 +155,8 @@ static bool check_assignments(gt_request *request, const gt_model_request *model
         g_auto(gt_axis) axis = {0};
         if (assignment->item.kind == GT_ITEM_NONE)
             continue;
+        if (!check_starts_no_program(schema, assignment, error))
+            return false;
         if (!gt_model_request_read(model_request, assignment, &context, &axis, error))
             return false;
         n_values += assignment->line == 0 ? axis.values->len : 0;
@@ -127,6 +173,9 @@ static bool check_assignments(gt_request *request, const gt_model_request *model
 
 static bool take_grid(gt_request *request, GError **error) {
     const gt_grid *grid = request->grid;
+    for (guint i = grid->crossed->len; i-- > 0;)
+        if (is_left_out(request, &g_array_index(grid->crossed, gt_grid_entry, i)))
+            g_array_remove_index(grid->crossed, i);
     for (size_t i = 0; i < grid->crossed->len; i++) {
         const gt_grid_entry *entry = &g_array_index(grid->crossed, gt_grid_entry, i);
         if (!assign(request, entry->name, entry->item, error))
@@ -172,6 +221,10 @@ gt_task gt_request_task(const gt_request *request, const char **reason) {
     if (reason && request->task != GT_TASK_UNKNOWN)
         *reason = request->task_reason;
     return request->task;
+}
+
+const gt_grid *gt_request_grid(const gt_request *request) {
+    return request->grid;
 }
 
 void gt_request_free(gt_request *request) {

@@ -14,6 +14,8 @@ gt_request *gt_request_from_grid(gt_grid *grid, const gt_schema *const *schemas,
 /* The task that the models or the typed values force, if any; then `*reason` is what forces it,
  * as "lm" or "family=poisson", and is borrowed. */
 gt_task gt_request_task(const gt_request *request, const char **reason);
+/* The grid, without the stored values that were left out. */
+const gt_grid *gt_request_grid(const gt_request *request);
 void gt_request_free(gt_request *request);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_request, gt_request_free)
 

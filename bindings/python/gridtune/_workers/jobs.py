@@ -38,18 +38,31 @@ class PluginJob(Job):
     """A job whose values can be any objects. Call `set_plugin` once the rest is set."""
 
     grid: ObjectGrid
+    model: str
 
     def __init__(self) -> None:
         super().__init__("")
         self.grid = ObjectGrid()
 
     def set_plugin(self, plugin: Plugin, options: dict[str, Any]) -> None:
-        """Of the options, this reads `workers` and `out`."""
+        """Of the options, this reads `workers`, `out`, `from_` and `rank`."""
         self.model = plugin.name
-        in_process, resumable = options.get("workers") == 0, options.get("out") is not None
+        if options.get("from_") is not None:
+            self._set_stored_values_aside(options)
+        in_process = options.get("workers") == 0
+        resumable = options.get("out") is not None or options.get("from_") is not None
         self.plugin_table = register(
             self.options, plugin, in_process=in_process, resumable=resumable
         )
+
+    def _set_stored_values_aside(self, options: dict[str, Any]) -> None:
+        """A folder has only labels for the values, which may be any objects."""
+        if not self.grid.names or options.get("rank") is not None:
+            raise InputError(
+                "a run's folder cannot hold Python's objects, so with from_= give all the params "
+                "again, and no rank=; show(folder).candidates lists them"
+            )
+        self.options.set("as_given", True)
 
     def search(self, progress: bool | None = None) -> Result:
         """Also issues what the code warned of in the workers, each message once."""
