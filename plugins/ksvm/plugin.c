@@ -78,7 +78,7 @@ static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_ent
 const gridtune_plugin gridtune_plugin_table = {
     GRIDTUNE_PLUGIN_HEAD,
     .name = "ksvm",
-    .version = "3",
+    .version = "4",
     .title = "Support vector machine, on a vector solver built for tuning",
     .about = "Solves the same problems as svm, to the same stopping rule, much faster. Choose ksvm "
              "unless you need libsvm's own solutions or the nu types, which only svm has. It has "

@@ -4,8 +4,7 @@
 #ifndef PLUGINS_KSVM_SPLIT_CACHE_H
 #define PLUGINS_KSVM_SPLIT_CACHE_H
 
-#include "common/svm/model.h"
-#include "common/svm/platt.h"
+#include "common/svm/calibration.h"
 #include "ksvm/solver.h"
 
 #include <stdatomic.h>
@@ -19,6 +18,10 @@ typedef struct subproblem {
     double objective;
     bool converged;
     bool reached_bound;
+    pair_calibration calibration;
+    /* The arrays of the folds' decisions, which only three or more classes need; or NULL. */
+    uint32_t *fold_vectors;
+    double *fold_coefficients;
     bool calibration_holds; /* for higher costs too, since none of its solves reached a bound */
 } subproblem;
 

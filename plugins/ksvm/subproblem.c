@@ -75,6 +75,22 @@ static bool hold_out(const gridtune_folds *folds, size_t fold, solver *dual) {
     return has_both;
 }
 
+/* The folds' terms follow each other. Returns how many there are now. */
+static size_t store_fold(const solver *dual, size_t fold, size_t n_stored, subproblem *problem) {
+    size_t first = n_stored;
+    for (size_t i = 0; i < dual->width; i++)
+        if (dual->variables[i].value != 0) {
+            problem->fold_vectors[n_stored] = dual->rows[i];
+            problem->fold_coefficients[n_stored++] = dual->variables[i].value;
+        }
+    problem->calibration.without_fold[fold] =
+        (svm_decision){.n_terms = n_stored - first,
+                       .vectors = problem->fold_vectors + first,
+                       .coefficients = problem->fold_coefficients + first,
+                       .offset = dual->offset};
+    return n_stored;
+}
+
 /* A held-out row's residual gives its decision value, which is 0 if a class is not there to train
  * on. */
 static void calibrate(const split_cache *split, size_t number, thread_workspace *workspace) {
@@ -82,6 +98,7 @@ static void calibrate(const split_cache *split, size_t number, thread_workspace 
     const gridtune_folds *folds = split->folds;
     solver *dual = &workspace->dual;
     size_t count = 0;
+    size_t n_stored = 0;
     problem->calibration_holds = true;
     for (size_t fold = platt_first_fold(folds); fold < folds->count; fold++) {
         set_up_problem(split, problem, dual);
@@ -90,6 +107,8 @@ static void calibrate(const split_cache *split, size_t number, thread_workspace 
             solver_run(dual);
             problem->calibration_holds &= !dual->reached_bound;
         }
+        if (solvable && problem->fold_vectors)
+            n_stored = store_fold(dual, fold, n_stored, problem);
         for (size_t i = 0; i < dual->width; i++) {
             bool is_padding = dual->targets[i] == 0;
             if (is_padding || folds->of_row[dual->rows[i]] != fold)
@@ -99,9 +118,7 @@ static void calibrate(const split_cache *split, size_t number, thread_workspace 
                 .weight = dual->targets[i] * row_weight(&split->training.rows, dual->rows[i])};
         }
     }
-    platt_sigmoid sigmoid = platt_fit(workspace->points, count);
-    problem->decision.slope = sigmoid.slope;
-    problem->decision.intercept = sigmoid.intercept;
+    problem->calibration.sigmoid = platt_fit(workspace->points, count);
 }
 
 static void solve_afresh(const split_cache *split, subproblem *problem, solver *dual) {
@@ -119,10 +136,8 @@ void subproblem_solve(const split_cache *split, size_t number, thread_workspace 
     subproblem *problem = &split->subproblems[number];
     if (!split->reuse_unbounded || problem->reached_bound)
         solve_afresh(split, problem, &workspace->dual);
-    if (!split->latest.calibrated) {
-        problem->decision.slope = problem->decision.intercept = 0;
+    if (!split->latest.calibrated)
         problem->calibration_holds = false;
-    } else if (!problem->calibration_holds) {
+    else if (!problem->calibration_holds)
         calibrate(split, number, workspace);
-    }
 }

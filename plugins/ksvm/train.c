@@ -35,7 +35,7 @@ static bool read_settings(gridtune_call *call, split_cache *split, fit_settings 
                           .cost = values[SVM_COST].number,
                           .epsilon = regression ? values[SVM_EPSILON].number : 0,
                           .tolerance = values[SVM_TOLERANCE].number,
-                          .calibrated = call->probabilities && !regression};
+                          .calibrated = svm_needs_folds(call)};
     if (values[SVM_GAMMA].word) {
         if (split->sigma == 0 && !sigma_estimate(call, &split->training, &split->sigma))
             return false;
@@ -159,7 +159,32 @@ static bool copy_decisions(gridtune_call *call, const split_cache *split, fitted
     return true;
 }
 
-bool fitted_svm_train(gridtune_call *call, const gridtune_rows *rows, void **model) {
+/* A row is trained on in all the folds but one. */
+static bool reserve_fold_terms(gridtune_call *call, split_cache *split) {
+    scope_arena arena = {call, GRIDTUNE_SPLIT, false};
+    for (size_t c = 0; split->order.n_classes > 2 && c < split->n_subproblems; c++) {
+        subproblem *problem = &split->subproblems[c];
+        if (problem->fold_vectors)
+            continue;
+        size_t count = (PLATT_FOLDS - 1) * (class_block_size(&split->order, problem->blocks[0]) +
+                                            class_block_size(&split->order, problem->blocks[1]));
+        problem->fold_coefficients = arena_allocate(&arena, count, sizeof(double));
+        problem->fold_vectors = arena_allocate(&arena, count, sizeof(uint32_t));
+    }
+    return !arena.failed;
+}
+
+static bool calibrate(gridtune_call *call, const split_cache *split, fitted_svm *model) {
+    pair_calibration *pairs =
+        call->allocate(call, GRIDTUNE_CALL, split->n_subproblems, sizeof *pairs);
+    if (!pairs)
+        return false;
+    for (size_t c = 0; c < split->n_subproblems; c++)
+        pairs[c] = split->subproblems[c].calibration;
+    return svm_calibrate_on_folds(call, split->folds, pairs, true, model);
+}
+
+static bool fit_rows(gridtune_call *call, const gridtune_rows *rows, void **model) {
     split_cache *split = split_cache_of(call, rows);
     if (!split)
         return false;
@@ -167,6 +192,8 @@ bool fitted_svm_train(gridtune_call *call, const gridtune_rows *rows, void **mod
     if (!read_settings(call, split, &fit))
         return false;
     select_ladder(split, fit.cost);
+    if (fit.calibrated && !reserve_fold_terms(call, split))
+        return false;
     if (!solve_fit(call, split, &fit)) {
         split->latest = (fit_settings){0};
         return false;
@@ -174,5 +201,11 @@ bool fitted_svm_train(gridtune_call *call, const gridtune_rows *rows, void **mod
     *model = fitted_svm_create(call, &split->training, &split->order, &split->latest.kernel);
     if (!*model)
         return false;
-    return copy_decisions(call, split, *model);
+    if (!copy_decisions(call, split, *model))
+        return false;
+    return fit.calibrated ? calibrate(call, split, *model) : true;
+}
+
+bool fitted_svm_train(gridtune_call *call, const gridtune_rows *rows, void **model) {
+    return fit_rows(call, rows, model) && svm_calibrate_on_inner_splits(call, fit_rows, *model);
 }

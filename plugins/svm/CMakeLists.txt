@@ -9,6 +9,6 @@ if(NOT LIBSVM_INCLUDE_DIR OR NOT LIBSVM_LIBRARY)
   return()
 endif()
 
-gridtune_add_plugin(svm calibrate.c matrix.c plugin.c problem.c solve.c train.c)
+gridtune_add_plugin(svm matrix.c plugin.c problem.c solve.c train.c)
 target_include_directories(plugin_svm SYSTEM PRIVATE "${LIBSVM_INCLUDE_DIR}")
 target_link_libraries(plugin_svm PRIVATE plugin_svm_common "${LIBSVM_LIBRARY}")

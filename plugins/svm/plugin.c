@@ -1,5 +1,6 @@
 /* svm: libsvm, with the parameters of R's e1071::svm. */
 #include "common/citations.h"
+#include "common/svm/calibration.h"
 #include "common/svm/schema.h"
 #include "svm/train.h"
 
@@ -116,14 +117,12 @@ static bool check_nu(gridtune_call *call, const class_blocks *order) {
     return true;
 }
 
-static bool fit(gridtune_call *call, const gridtune_rows *rows, void **fitted) {
+static bool fit_rows(gridtune_call *call, const gridtune_rows *rows, void **fitted) {
     kernel_function kernel = svm_kernel_of(call);
     problem *split = problem_of_split(call, rows);
     if (!split)
         return false;
     if (!svm_check_kernel_bound(call, &kernel, split->largest_norm, FLT_MAX))
-        return false;
-    if (type_code(call) == NU_SVC && !check_nu(call, &split->order))
         return false;
     fitted_svm *model = fitted_svm_create(call, &split->training, &split->order, &kernel);
     if (!model)
@@ -132,6 +131,15 @@ static bool fit(gridtune_call *call, const gridtune_rows *rows, void **fitted) {
     if (split->precomputed && !matrix_fill(call, &split->entries, &kernel))
         return false;
     return fitted_svm_train(call, split, settings_for(call, split, model), model);
+}
+
+static bool fit(gridtune_call *call, const gridtune_rows *rows, void **fitted) {
+    const problem *split = problem_of_split(call, rows);
+    if (!split)
+        return false;
+    if (type_code(call) == NU_SVC && !check_nu(call, &split->order))
+        return false;
+    return fit_rows(call, rows, fitted) && svm_calibrate_on_inner_splits(call, fit_rows, *fitted);
 }
 
 static bool describe(gridtune_call *call, const void *model) {
@@ -169,7 +177,7 @@ static const char *unavailable(void) {
 const gridtune_plugin gridtune_plugin_table = {
     GRIDTUNE_PLUGIN_HEAD,
     .name = "svm",
-    .version = "3",
+    .version = "4",
     .title = "Support vector machine, solved by libsvm",
     .about = "Runs libsvm with the parameters and defaults of R's e1071::svm. Choose svm to "
              "reproduce libsvm's own solutions, or for nu-classification and nu-regression. "

@@ -2,11 +2,38 @@
  * that it would pose itself, but they can run on idle cores, and the folds are the host's. */
 #include "svm/train.h"
 
-#include "svm/fit_state.h"
+#include "common/svm/calibration.h"
+#include "svm/solve.h"
 
 #include <math.h>
 
 #define MEGABYTE 1048576.0
+
+/* A pair's solutions are one on all its rows, and then one for each inner fold. */
+#define ALL_ROWS 0
+
+/* The class blocks whose rows one decision function is fitted to. */
+typedef struct subproblem {
+    size_t blocks[2];
+} subproblem;
+
+typedef struct fit_state {
+    const problem *split;
+    struct svm_parameter settings;
+    const double *class_weights;
+    const gridtune_folds *folds; /* NULL unless it calibrates */
+    size_t n_subproblems;
+    subproblem *subproblems;
+    size_t solves_per_subproblem; /* solutions for each subproblem */
+    solution *solutions;          /* subproblem after subproblem */
+    subset *subsets;              /* one for each lane */
+} fit_state;
+
+static double target_of(const problem *split, const subproblem *pair, size_t place) {
+    if (split->order.n_classes == 0)
+        return split->training.rows.y[split->order.rows[place]];
+    return place < split->order.starts[pair->blocks[1]] ? 1 : -1;
+}
 
 static void choose_rows(const fit_state *work, const subproblem *pair, size_t number,
                         subset *some) {
@@ -78,12 +105,27 @@ static bool copy_decisions(gridtune_call *call, const fit_state *work, fitted_sv
     return true;
 }
 
+static bool calibrate(gridtune_call *call, const fit_state *work, fitted_svm *model) {
+    pair_calibration *pairs =
+        call->allocate(call, GRIDTUNE_CALL, work->n_subproblems, sizeof *pairs);
+    if (!pairs)
+        return false;
+    for (size_t c = 0; c < work->n_subproblems; c++)
+        for (size_t fold = 0; fold < work->folds->count; fold++) {
+            const solution *found = &work->solutions[c * work->solves_per_subproblem + 1 + fold];
+            if (found->trained && !solution_decision(call, GRIDTUNE_CALL, work->split, found,
+                                                     &pairs[c].without_fold[fold]))
+                return false;
+        }
+    return svm_calibrate_on_folds(call, work->folds, pairs, false, model);
+}
+
 static bool complete_model(gridtune_call *call, fit_state *work, fitted_svm *model) {
     if (!solve_all(call, work))
         return false;
     if (!copy_decisions(call, work, model))
         return false;
-    return model->calibrated ? calibrate_decisions(call, work, model) : true;
+    return work->folds ? calibrate(call, work, model) : true;
 }
 
 bool fitted_svm_train(gridtune_call *call, problem *split, struct svm_parameter settings,
@@ -93,7 +135,7 @@ bool fitted_svm_train(gridtune_call *call, problem *split, struct svm_parameter 
                       .class_weights = model->n_classes > 0 ? call->class_weights : NULL,
                       .n_subproblems = svm_n_decisions(model->n_classes),
                       .solves_per_subproblem = 1};
-    if (model->calibrated) {
+    if (svm_needs_folds(call)) {
         work.folds = platt_folds(call);
         if (!work.folds)
             return false;

@@ -1,12 +1,27 @@
 /* The second method of Wu, Lin and Weng (2004): the probabilities p that minimise p'Qp, the
  * squared disagreement with the pairwise ones. It stops where LIBSVM does, so that an exported
  * model gives the same probabilities there. */
+#include "common/scores.h"
 #include "common/svm/model.h"
 
 #include <math.h>
 
 #define ACCURACY 0.005
 #define MIN_SWEEPS 100
+
+/* Pairwise probabilities stay this far from 0 and 1, as in LIBSVM. */
+#define MIN_PROBABILITY 1e-7
+
+/* Makes the k by k matrix of P(class a | class a or b). */
+static void find_pairwise(size_t k, const double *log_odds, double *pairwise) {
+    for (size_t a = 0; a < k; a++)
+        for (size_t b = a + 1; b < k; b++) {
+            double p = logistic(*log_odds++);
+            p = p < MIN_PROBABILITY ? MIN_PROBABILITY : p;
+            pairwise[a * k + b] = p > 1 - MIN_PROBABILITY ? 1 - MIN_PROBABILITY : p;
+            pairwise[b * k + a] = 1 - pairwise[a * k + b];
+        }
+}
 
 static void form_matrix(size_t k, const double *pairwise, double *q) {
     for (size_t a = 0; a < k; a++) {
@@ -35,16 +50,14 @@ static bool has_converged(size_t k, const double *qp, double pqp) {
     return true;
 }
 
-void svm_couple_probabilities(size_t k, const double *pairwise, double *work,
-                              double *probabilities) {
-    double *p = probabilities;
-    if (k == 2) {
-        p[0] = pairwise[1];
-        p[1] = pairwise[2];
-        return;
-    }
+const double *svm_couple_probabilities(size_t k, double *work) {
     double *q = work;
-    double *qp = work + k * k;
+    double *pairwise = q + k * k;
+    double *qp = pairwise + k * k;
+    double *p = qp + k;
+    find_pairwise(k, work, pairwise);
+    if (k == 2)
+        return pairwise + 1;
     form_matrix(k, pairwise, q);
     for (size_t a = 0; a < k; a++)
         p[a] = 1 / (double)k;
@@ -61,4 +74,5 @@ void svm_couple_probabilities(size_t k, const double *pairwise, double *work,
                 qp[b] = (qp[b] + step * q[a * k + b]) * shrink;
             }
         }
+    return p;
 }

@@ -76,10 +76,13 @@ bool support_vectors_find(gridtune_call *call, const fitted_svm *model, support_
 void svm_decision_values(const svm_decision *decision, kernel_cache *cache, size_t slot,
                          const kernel_panel *panel, double *values);
 
-/* Turns the k by k matrix of P(class a | class a or b) into k probabilities. `work` holds
- * k * (k + 1) numbers. */
-void svm_couple_probabilities(size_t k, const double *pairwise, double *work,
-                              double *probabilities);
+static inline size_t svm_coupling_size(size_t k) {
+    return 2 * k * (k + 1);
+}
+
+/* `work` has room for svm_coupling_size(k) numbers, and starts with each pair's log odds of its
+ * first class. Returns the k classes' probabilities, which lie in `work`. */
+const double *svm_couple_probabilities(size_t k, double *work);
 
 /* Prints the lines of a summary that follow the type and the solver's parameters. */
 bool fitted_svm_describe(gridtune_call *call, const fitted_svm *model);

@@ -16,6 +16,9 @@ typedef struct platt_point {
 typedef struct platt_sigmoid {
     double slope;
     double intercept;
+    /* What platt_left_out needs. The curvature is the loss's, by the slope and the intercept. */
+    double targets[2]; /* for the second class and for the first */
+    double ss, si, ii;
 } platt_sigmoid;
 
 /* The folds for this call's training rows. NULL on failure. */
@@ -27,5 +30,9 @@ static inline size_t platt_first_fold(const gridtune_folds *folds) {
 }
 
 platt_sigmoid platt_fit(const platt_point *points, size_t count);
+
+/* The log odds of the first class at one of the fitted points, had it been left out of the fit. It
+ * takes one Newton step away from the fit. */
+double platt_left_out(const platt_sigmoid *fit, platt_point point);
 
 #endif

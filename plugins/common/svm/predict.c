@@ -15,15 +15,12 @@
 /* So few rows would leave most lanes empty. */
 #define FEW_ROWS 8
 
-/* Pairwise probabilities stay this far from 0 and 1, as in LIBSVM. */
-#define MIN_PROBABILITY 1e-7
-
 /* What one thread predicts with. */
 typedef struct thread_workspace {
     kernel_cache cache;
     double *decisions; /* for each decision, the panel's width */
     uint32_t *votes;   /* for each class, the panel's width */
-    double *pairwise;  /* k * k, then svm_couple_probabilities's work, then its k results */
+    double *coupling;  /* for svm_couple_probabilities */
 } thread_workspace;
 
 /* What lasts from one candidate to the next. */
@@ -53,7 +50,7 @@ static bool create_workspace(gridtune_call *call, gridtune_scope scope, const fi
     scope_arena arena = {.call = call, .scope = scope};
     made->decisions = arena_allocate(&arena, svm_n_decisions(k), width * sizeof(double));
     made->votes = arena_allocate(&arena, k, width * sizeof(uint32_t));
-    made->pairwise = arena_allocate(&arena, 2 * k * (k + 1), sizeof(double));
+    made->coupling = arena_allocate(&arena, svm_coupling_size(k), sizeof(double));
     return !arena.failed;
 }
 
@@ -133,18 +130,12 @@ static void vote(const fitted_svm *model, const kernel_panel *panel, thread_work
 
 /* `decisions` holds one row's, `width` apart. */
 static void find_probabilities(const fitted_svm *model, const double *decisions, size_t width,
-                               double *pairwise, double *probabilities) {
+                               double *work, double *probabilities) {
     size_t k = model->n_classes;
-    const svm_decision *decision = model->decisions;
-    for (size_t a = 0; a < k; a++)
-        for (size_t b = a + 1; b < k; b++, decision++, decisions += width) {
-            double p = logistic(-(decision->slope * *decisions + decision->intercept));
-            pairwise[a * k + b] = fmin(fmax(p, MIN_PROBABILITY), 1 - MIN_PROBABILITY);
-            pairwise[b * k + a] = 1 - pairwise[a * k + b];
-        }
-    double *work = pairwise + k * k;
-    double *coupled = work + k * (k + 1);
-    svm_couple_probabilities(k, pairwise, work, coupled);
+    for (size_t d = 0; d < svm_n_decisions(k); d++)
+        work[d] =
+            -(model->decisions[d].slope * decisions[d * width] + model->decisions[d].intercept);
+    const double *coupled = svm_couple_probabilities(k, work);
     for (size_t a = 0; a < k; a++)
         probabilities[model->classes[a]] = coupled[a];
 }
@@ -164,7 +155,7 @@ static void write_outputs(prediction *work, size_t first, const kernel_panel *pa
         output->margins[first + j] = model->classes[0] == 1 ? for_first : -for_first;
     }
     for (size_t j = 0; output->probabilities && j < panel->count; j++)
-        find_probabilities(model, workspace->decisions + j, panel->width, workspace->pairwise,
+        find_probabilities(model, workspace->decisions + j, panel->width, workspace->coupling,
                            output->probabilities + (first + j) * work->n_known);
 }
 

@@ -84,6 +84,30 @@ TEST_EACH(rows_that_repeat_by_nature_still_give_sharp_probabilities, 3 * G_N_ELE
     ck_assert_double_lt(cross_entropy_of(models[_i / 3], "levels.csv gamma=1 cost=10"), 0.15);
 }
 
+/* 20 classes of 10 rows. With a `spacing` of 0 the rows are noise. */
+static void write_clusters(size_t spacing) {
+    gt_random random = {2};
+    g_autoptr(GString) text = g_string_new("x,z,y\n");
+    for (size_t i = 0; i < 200; i++) {
+        size_t x = i % 5 * spacing + gt_random_below(&random, 1000);
+        size_t z = i % 20 / 5 * spacing + gt_random_below(&random, 1000);
+        g_string_append_printf(text, "%zu,%zu,c%zu\n", x, z, i % 20);
+    }
+    write_file("clusters.csv", text->str);
+}
+
+/* Platt's targets alone leave each of 19 rivals a ninth of the true class's odds: log(28 / 9). */
+EACH_MODEL(many_small_classes_that_lie_apart_get_sure_probabilities) {
+    write_clusters(5000);
+    ck_assert_double_lt(cross_entropy_of(models[_i], "clusters.csv gamma=1 cost=10 --cv 5"), 0.05);
+}
+
+EACH_MODEL(many_small_classes_of_noise_get_even_probabilities) {
+    write_clusters(0);
+    ck_assert_double_eq_tol(cross_entropy_of(models[_i], "clusters.csv gamma=1 cost=10 --cv 5"),
+                            log(20), 0.03);
+}
+
 EACH_MODEL(a_class_that_a_split_lacks_is_scored) {
     write_file("rare.csv", "x,y\n1,a\n2,a\n3,a\n4,a\n5,a\n11,b\n12,b\n13,b\n14,b\n30,c\n");
     json_t *result = cli_json("search %s rare.csv 'y ~ .' --loo --as-given cost=10 "
