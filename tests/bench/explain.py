@@ -80,7 +80,8 @@ def peers_of(case: Case, exported: bytes, x: Values, threads: int) -> dict[str, 
         data, options = x, {"pred_contribs": True}
     wrap = xgboost.DMatrix if case.model == "xgboost" else np.asarray
     explainer = shap.TreeExplainer(booster)
-    explainer.model.model_type = "internal"  # or shap would only call the library
+    if case.n_classes <= 2:  # its own code cannot read the classes of a LightGBM booster
+        explainer.model.model_type = "internal"  # or shap would only call the library
     return {
         case.model: lambda: booster.predict(wrap(data), **options).reshape(shape)[:, :, :-1],
         "shap": lambda: np.atleast_3d(explainer.shap_values(x, check_additivity=False)).swapaxes(

@@ -15,8 +15,9 @@ enum {
 
 /* Closer than this share of their size, a total and its base give no slope between them. */
 #define NEAR 1e-6
-/* A total that is this near the prediction differs from it only by rounding. */
-#define ROUNDING 1e-10
+/* A total that is this near the prediction differs from it only by rounding. A model may predict
+ * in single precision. */
+#define ROUNDING 1e-4
 
 /* A model whose values are found by one method. */
 typedef struct term {
@@ -290,6 +291,16 @@ static bool run_term(const term *own, const gt_shapley_batch *sums, GError **err
     return done;
 }
 
+/* Shares the difference among the values by their size, so that they still add up. */
+static void move_total(double *total, double target, double *values, size_t count) {
+    double size = 0;
+    for (size_t p = 0; p < count; p++)
+        size += fabs(values[p]);
+    for (size_t p = 0; size > 0 && p < count; p++)
+        values[p] += (target - *total) * (fabs(values[p]) / size);
+    *total = target;
+}
+
 /* Gives a total that is a prediction the very digits of `predict`. */
 static bool round_to_predictions(const gt_explainer *self, const gt_shapley_batch *batch,
                                  GError **error) {
@@ -301,10 +312,11 @@ static bool round_to_predictions(const gt_explainer *self, const gt_shapley_batc
     g_autofree double *predicted = gt_predict_totals(&self->source, rows, batch->label, error);
     if (!predicted)
         return false;
+    size_t count = self->predictors->count;
     for (size_t i = 0; i < rows->n_rows; i++)
         if (fabs(batch->totals[i] - predicted[i]) <=
             ROUNDING * (fabs(batch->bases[i]) + fabs(predicted[i])))
-            batch->totals[i] = predicted[i];
+            move_total(&batch->totals[i], predicted[i], batch->values + i * count, count);
     return true;
 }
 

@@ -158,7 +158,12 @@ TEST_EACH(trees_and_linear_models_give_the_values_of_the_definition, G_N_ELEMENT
     if (exact_cases[_i].kind)
         ck_assert_str_eq(gridtune_record_text(fact(explanation, "total_kind")),
                          exact_cases[_i].kind);
-    assert_follows_definition(explanation, 1e-9);
+    /* An SVM's kernel has single precision. */
+    assert_follows_definition(explanation, strstr(exact_cases[_i].model, "svm") ? 1e-4 : 1e-9);
+    if (g_strcmp0(exact_cases[_i].kind, "prediction") == 0)
+        ck_assert_double_eq(
+            gridtune_explanation_totals(explanation)[7],
+            number_at(cli_json("predict m.gtm all.csv"), "predictions.7.prediction"));
 }
 
 /* The responses run from 1 to 15. */
