@@ -53,20 +53,24 @@ bool mlp_embeddings_plan(gridtune_call *call, const mlp_encoding *encoding, size
     return true;
 }
 
-/* A number starts as itself, in its first input, and a level as a little noise. */
+/* A number starts as itself in its first input, and as a random walk in the others. A level starts
+ * as a little noise. */
 void mlp_embeddings_initialise(const mlp_embeddings *embeddings, gt_random *random,
                                float *weights) {
     for (size_t e = 0; e < embeddings->count; e++) {
         const mlp_embedding *embedding = &embeddings->each[e];
         group *multiples = (group *)weights + embedding->first_group, *table = multiples + 1;
-        if (!embedding->is_factor) {
-            (*multiples)[0] = 1;
+        double reach = embedding->is_factor ? 0.1 : 0.2;
+        for (size_t place = 0; place < embedding->n_positions; place++)
+            for (size_t k = embedding->is_factor ? 0 : 1; k < embedding->n_inputs; k++)
+                table[place][k] = (float)(reach * (2 * gt_random_unit(random) - 1));
+        if (embedding->is_factor)
             continue;
-        }
-        for (size_t level = 0; level < embedding->n_positions; level++)
-            for (size_t k = 0; k < embedding->n_inputs; k++)
-                table[level][k] = (float)(0.1 * (2 * gt_random_unit(random) - 1));
+        (*multiples)[0] = 1;
+        if (embedding->n_positions)
+            table[embedding->n_positions / 2] = (group){0};
     }
+    mlp_curves_from_increments(embeddings, weights);
 }
 
 ALWAYS_INLINE void embed_from_table(const group *multiples, size_t column, size_t n_inputs,

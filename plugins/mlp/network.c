@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+/* Biases start within this of 0, so that the units bend at different places. */
+#define BIAS_REACH 1.5
+
 bool mlp_shape_plan(gridtune_call *call, const mlp_encoding *encoding, const mlp_settings *settings,
                     mlp_shape *shape) {
     if (!mlp_embeddings_plan(call, encoding, settings->embedding, &shape->embeddings))
@@ -31,7 +34,7 @@ void mlp_initialise(const mlp_shape *shape, gt_random *random, float *weights) {
         for (size_t input = 0; input <= layer->n_inputs; input++) {
             float *row = weights + layer->first_weight + input * layer->stride;
             if (input == layer->n_inputs)
-                reach = 0.5;
+                reach = BIAS_REACH;
             for (size_t unit = 0; unit < layer->n_outputs; unit++)
                 row[unit] = (float)(reach * (2 * gt_random_unit(random) - 1));
         }

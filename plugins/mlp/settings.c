@@ -100,11 +100,11 @@ const gridtune_parameter mlp_parameters[] = {
     {0},
 };
 
-static size_t automatic_batch_size(size_t n_rows) {
-    return n_rows < 1000 ? 32 : n_rows < 8000 ? 64 : n_rows < 40000 ? 128 : 256;
+size_t mlp_automatic_batch_size(size_t n_rows) {
+    return n_rows < 300 ? 32 : n_rows < 8000 ? 64 : n_rows < 40000 ? 128 : 256;
 }
 
-static size_t automatic_embedding(size_t n_columns) {
+size_t mlp_automatic_embedding(size_t n_columns) {
     return n_columns <= 32 ? 4 : n_columns <= 128 ? 2 : 1;
 }
 
@@ -119,9 +119,9 @@ mlp_settings mlp_settings_of(const gridtune_call *call, size_t n_rows) {
         .width = (size_t)values[WIDTH].number,
         .n_hidden_layers = (size_t)values[LAYERS].number,
         .n_networks = (size_t)values[NETWORKS].number,
-        .batch_size = count_or(values[BATCH_SIZE], automatic_batch_size(n_rows)),
+        .batch_size = count_or(values[BATCH_SIZE], mlp_automatic_batch_size(n_rows)),
         .n_bins = (size_t)values[BINS].number,
-        .embedding = count_or(values[EMBEDDING], automatic_embedding(call->layout->n_columns)),
+        .embedding = count_or(values[EMBEDDING], mlp_automatic_embedding(call->layout->n_columns)),
         .patience = (size_t)values[EARLY_STOPPING].number,
         .learning_rate = values[LEARNING_RATE].number,
         .weight_decay = values[WEIGHT_DECAY].number,

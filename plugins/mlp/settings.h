@@ -28,6 +28,9 @@ typedef struct mlp_settings {
 
 extern const gridtune_parameter mlp_parameters[];
 
+size_t mlp_automatic_batch_size(size_t n_rows);
+size_t mlp_automatic_embedding(size_t n_columns);
+
 /* `n_rows`, the number of training rows, decides the batch size alone. */
 mlp_settings mlp_settings_of(const gridtune_call *call, size_t n_rows);
 
