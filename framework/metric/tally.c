@@ -14,7 +14,8 @@ gridtune_outcome gt_outcome_of(const gt_design *design, const double *truth, con
                               .weights = weights,
                               .predicted = parts.values,
                               .probabilities = parts.probabilities,
-                              .margins = parts.margins};
+                              .margins = parts.margins,
+                              .class_names = (const char *const *)design->classes};
 }
 
 gridtune_outcome *gt_outcome_new(const gt_frame *frame, gt_subset rows, gt_predictions predictions,

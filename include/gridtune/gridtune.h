@@ -114,6 +114,7 @@ typedef struct gridtune_outcome {
     const double *predicted;
     const double *probabilities; /* n_rows by n_classes; NULL unless needed */
     const double *margins;       /* two classes: higher is more like class 1; NULL unless needed */
+    const char *const *class_names; /* n_classes */
 } gridtune_outcome;
 
 typedef struct gridtune_metric {

@@ -11,9 +11,10 @@ from ._data import Data, as_column, column_named, column_names, is_path, to_data
 from ._errors import GridtuneError, InputError
 from ._grid import Grid, Params
 from ._library import lib
+from ._metric import FunctionMetric
 from ._model import Model, loading_options, response_column
 from ._options import Options
-from ._progress import ProgressBar, is_watched
+from ._progress import Monitor, is_watched
 from ._result import Result
 
 # Options that name a column. From Python they also take the column's values.
@@ -34,6 +35,7 @@ class Job:
         """The gridtune_plugin, if the model is Python code."""
         self.quiet = False
         """Whether to keep the library's warnings back."""
+        self._metric: FunctionMetric | None = None
         self._values: str | None = None
         self._source: Any = None
         self._y: Any = None
@@ -59,10 +61,20 @@ class Job:
         cv = None if isinstance(options.get("cv"), numbers.Real | str) else options.pop("cv", None)
         columns = _take_data(options, COLUMN_OPTIONS)
         tables = _take_data(options, ("validation", "test"))
+        function = options.pop("metric") if callable(options.get("metric")) else None
+        maximize = options.pop("maximize", None) if function else None
         self.set_options(options)
         if table is not None:
             self.data, self._source = self.convert(table), table
         target = self._set_response(y)
+        if function:
+            response = (
+                response_column(table, y.partition("~")[0]) if isinstance(y, str) else self._y
+            )
+            self._metric = FunctionMetric(
+                function, response, maximize, options.get("probabilities")
+            )
+            self._metric.add_to(self.options)
         if cv is not None:
             groups = columns.pop("group_column", None) if hasattr(cv, "split") else None
             if groups is None and "group_column" in options:
@@ -131,17 +143,19 @@ class Job:
         data.add(target, value[1])
         return data
 
-    def _call(self, function: Callable[..., int], output: Handle, bar: ProgressBar | None) -> None:
+    def _call(self, function: Callable[..., int], output: Handle, monitor: Monitor | None) -> None:
         texts = (self.model, self.formula, self._values)
         model, formula, values = (None if text is None else encode(text) for text in texts)
         self.options.attach(lib.options_set_grid, self.grid)
         arguments = (model, formula, self.data, values, self.options)
-        tick = bar.draw if bar else None
+        tick = monitor.tick if monitor else None
         try:
             self.options.run(lambda: call(function, *arguments, output.out), tick)
         finally:
-            if bar:
-                bar.clear()
+            if monitor:
+                monitor.clear()
+            if self._metric and self._metric.failure:
+                raise self._metric.failure from None
 
     def _to_model(self, handle: Handle) -> Model:
         model = Model(handle, self._loading_options)
@@ -157,8 +171,9 @@ class Job:
         wants_bar = is_watched() and not self.quiet if progress is None else progress
         handle = Handle(lib.result_free)
         handle.owned = self.plugin_table
+        monitor = Monitor(self.options, has_bar=wants_bar, warns=not self.quiet)
         try:
-            self._call(lib.param_search, handle, ProgressBar(self.options) if wants_bar else None)
+            self._call(lib.param_search, handle, monitor)
         except (GridtuneError, KeyboardInterrupt) as failure:
             vars(failure)["result"] = self._to_result(handle) if handle else None
             raise

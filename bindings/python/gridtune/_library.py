@@ -56,7 +56,20 @@ class Progress(Structure):
 
 ProgressFunction = CFUNCTYPE(c_bool, POINTER(Progress), c_void_p)
 FitWarningFunction = CFUNCTYPE(None, c_char_p, c_char_p, c_size_t, c_void_p)
+WarningFunction = CFUNCTYPE(None, POINTER(Note), c_void_p)
 WriteFunction = CFUNCTYPE(c_bool, c_void_p, c_size_t, c_void_p)
+
+
+class Outcome(Structure):
+    _fields_ = (
+        *((name, c_size_t) for name in ("n_rows", "n_classes", "positive")),
+        *((name, c_void_p) for name in ("truth", "weights", "predicted", "probabilities")),
+        ("margins", c_void_p),
+        ("class_names", POINTER(c_char_p)),
+    )
+
+
+ScoreFunction = CFUNCTYPE(c_double, POINTER(Outcome), c_void_p)
 
 
 class Metric(Structure):
@@ -98,6 +111,7 @@ PROTOTYPES = {
     "options_set_progress": "void ptr ptr ptr",
     "options_set_cancel_token": "void ptr ptr",
     "options_set_fit_warning": "void ptr ptr ptr",
+    "options_set_warning": "void ptr ptr ptr",
     "options_set_grid": "void ptr ptr",
     "options_add_split": "enum ptr ptr size ptr size ptr",
     "options_add_metric": "void ptr ptr",
@@ -162,6 +176,7 @@ PROTOTYPES = {
     "model_importance": "ptr ptr",
     "model_warning": "note ptr size",
     "predict": "enum ptr ptr ptr ptr ptr",
+    "predict_row": "enum ptr size ptr ptr ptr ptr",
     "prediction_free": "void ptr",
     "prediction_values": "ptr ptr",
     "prediction_probabilities": "ptr ptr",

@@ -30,6 +30,7 @@ from ._explanation import Explanation, read_explanation
 from ._labels import labels_for
 from ._library import lib
 from ._options import Options
+from ._single_row import RowPredictor
 
 # Starting a thread would cost more than predicting this many rows, which Ctrl-C can wait for.
 _FEW_ROWS = 64
@@ -114,6 +115,10 @@ class Model:
         """
         if options.get("interval") is not None:
             raise InputError("predict gives one value a row; for intervals, call predict_interval")
+        if not options and self._rows and (value := self._rows.value(data)) is not None:
+            if "classes" not in self.details:
+                return np.array((value,))
+            return self.classes_[int(value) : int(value) + 1].copy()
         prediction, n_rows = self._predict(data, options)
         values = view(lib.prediction_values(prediction), n_rows)
         if "classes" in self.details:
@@ -122,6 +127,8 @@ class Model:
 
     def predict_proba(self, data: Any, **options: Any) -> NDArray[np.float64]:
         """The probability of each of `classes_`, with a row for each row of the data."""
+        if not options and self._rows and (row := self._rows.probabilities(data)) is not None:
+            return row
         prediction, n_rows = self._predict(data, {**options, "probabilities": True})
         return view(lib.prediction_probabilities(prediction), n_rows, len(self.classes_)).copy()
 
@@ -179,7 +186,8 @@ class Model:
         return self.summary()
 
     def __getstate__(self) -> dict[str, Any]:
-        state = {name: value for name, value in vars(self).items() if name != "details"}
+        cached = ("details", "_rows")
+        state = {name: value for name, value in vars(self).items() if name not in cached}
         return {**state, "_handle": written(lib.write_model, self._handle)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -211,6 +219,13 @@ class Model:
         elif not self._has_names and column_names(table) not in (None, names):
             table = as_array(table)
         return to_data(table, options, names=names, only=only)
+
+    @functools.cached_property
+    def _rows(self) -> RowPredictor | None:
+        """None for Python code, which may need the table itself."""
+        if self.estimator is not None:
+            return None
+        return RowPredictor(self._handle, self.details, self._column_names, self._has_names)
 
     def _in_use(self) -> contextlib.AbstractContextManager[None]:
         """Lasts from `_to_data` until the library has finished with that data."""

@@ -1,4 +1,4 @@
-"""A progress bar on standard error, for a terminal or a notebook."""
+"""What a search shows while it runs: a progress bar on standard error, and early warnings."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ import sys
 from typing import Any
 
 from ._calls import decode, printable
-from ._library import ProgressFunction, lib
+from ._errors import warn
+from ._library import ProgressFunction, WarningFunction, lib
 from ._options import Options
 
 _BAR_LENGTH = 16
@@ -74,3 +75,27 @@ class ProgressBar:
             sys.stderr.write(f"\r{line:<{len(self._drawn)}}" + ("" if line else "\r"))
             sys.stderr.flush()
         self._drawn = line
+
+
+class Monitor:
+    """Shows the bar, and the warnings that cannot wait for the end, from the calling thread."""
+
+    def __init__(self, options: Options, *, has_bar: bool, warns: bool):
+        self._bar = ProgressBar(options) if has_bar else None
+        self._waiting: list[tuple[str, str]] = []
+        if warns:
+            options.attach(lib.options_set_warning, WarningFunction(self._collect), None)
+
+    def _collect(self, note: Any, _user: None) -> None:
+        self._waiting.append((decode(note.contents.code), printable(note.contents.message)))
+
+    def tick(self) -> None:
+        while self._waiting:
+            self.clear()
+            warn(*self._waiting.pop(0))
+        if self._bar:
+            self._bar.draw()
+
+    def clear(self) -> None:
+        if self._bar:
+            self._bar.clear()

@@ -84,6 +84,8 @@ def search(
         `validation` take a table, or a pair (X, y). `sample_weight` and `groups` take a column's
         name or its values. `from_="run"` takes whatever is left out from the search that was kept
         there with `out=`, and adds `params` to its values. Data that were no file are given again.
+        `metric` also takes a function `(y_true, y_pred)`, whose lowest value wins unless
+        `maximize=True`.
 
     Raises
     ------

@@ -14,6 +14,7 @@ STRUCTS = {
     "warning": _library.Note,
     "option": _library.Option,
     "progress": _library.Progress,
+    "outcome": _library.Outcome,
     "metric": _library.Metric,
     **{name.lower(): getattr(abi, name) for name in ("Parameter", "Citation", "Value", "Layout")},
     **{name.lower(): getattr(abi, name) for name in ("Rows", "Output", "Split", "Call", "Plugin")},

@@ -7,6 +7,7 @@ import pickle
 import re
 import signal
 import time
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -238,6 +239,17 @@ def test_ctrl_c_ends_a_long_call_during_which_python_runs(script, name):
         assert process.communicate(timeout=60) == ("interrupted [4.]\n", "")
     finally:
         process.kill()
+
+
+def test_a_long_search_says_so_while_it_runs():
+    """The program sleeps for 500 seconds in all. Made an error, the warning ends the search."""
+    run = "sh -c 'sleep 0.5; echo {x}'"
+    with warnings.catch_warnings(), pytest.raises(gridtune.GridtuneWarning) as caught:
+        warnings.simplefilter("error")
+        gridtune.search("command", params={"x": "1:1000"}, run=run, workers=1)
+    assert caught.value.code == "long_search"
+    assert "minutes more" in str(caught.value)
+    assert "time_budget=" in str(caught.value)
 
 
 def test_the_command_comes_with_the_package(run_script):

@@ -23,7 +23,7 @@ shapley <- function(object, newdata, top = NULL, class = NULL, ...) {
       total = found$totals,
       meaning = found$facts$total,
       exact = found$facts$exact,
-      class = if (!is.null(object$classes)) as_response(found$classes, object$classes, state$like),
+      class = if (!is.null(object$classes)) state$labels[found$classes + 1],
       reasons = if (!is.null(top)) by_row(found$reasons, paste0("reason_", seq_len(top)))
     ),
     class = "gridtune_shapley"

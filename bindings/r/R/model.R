@@ -1,12 +1,21 @@
 # A fitted model. It keeps the bytes of its file, from which it is loaded again after readRDS.
 
+# The levels of each variable, or NULL for a number; but NULL unless each is a plain column.
+plain_variables <- function(details, design) {
+  names <- pluck(details$variables, "name", "")
+  if (length(design$computed) == 0 && identical(names, unlist(details$inputs))) {
+    stats::setNames(lapply(details$variables, function(variable) unlist(variable$levels)), names)
+  }
+}
+
 new_model <- function(handle, design, like, plugin_dir) {
   details <- .Call(C_model_record, handle)
+  classes <- unlist(details$classes)
   structure(
     list(
       name = details$model,
       params = details$params,
-      classes = unlist(details$classes),
+      classes = classes,
       importance = unlist(details$importance),
       details = details
     ),
@@ -14,7 +23,8 @@ new_model <- function(handle, design, like, plugin_dir) {
       handle = handle,
       bytes = .Call(C_model_bytes, handle),
       design = design,
-      like = like,
+      variables = plain_variables(details, design),
+      labels = if (!is.null(classes)) as_response(seq_along(classes) - 1, classes, like),
       plugin.dir = if (!is.null(plugin_dir)) normalizePath(plugin_dir, mustWork = FALSE)
     )),
     class = "gridtune_model"
@@ -37,26 +47,34 @@ model_handle <- function(model) {
   state$handle
 }
 
-predict.gridtune_model <- function(object, newdata, type = c("response", "class", "prob"), ...) {
-  type <- match.arg(type)
-  if (missing(newdata)) fail("give `newdata`; a model does not keep its training rows")
-  if (type == "class" && is.null(object$classes)) fail("a regression has no classes")
-  state <- attr(object, "state")
-  options <- new_options(list(..., probabilities = type == "prob"))
-  table <- design_table(state$design, as_table(newdata, "newdata"), options, with_response = FALSE)
+predict_table <- function(model, newdata, as_probabilities, ...) {
+  options <- new_options(list(..., probabilities = as_probabilities))
+  design <- attr(model, "state")$design
+  table <- design_table(design, as_table(newdata, "newdata"), options, with_response = FALSE)
   on.exit(.Call(C_release, table))
-  predicted <- unless_interrupted(.Call(C_predict, model_handle(object), table, options))
+  predicted <- unless_interrupted(.Call(C_predict, model_handle(model), table, options))
   raise_warnings(predicted$warnings)
   if (!is.null(predicted$lower)) {
     return(cbind(prediction = predicted$values, lower = predicted$lower, upper = predicted$upper))
   }
-  if (type != "prob") {
-    return(as_response(predicted$values, object$classes, state$like))
+  if (as_probabilities) predicted$probabilities else predicted$values
+}
+
+# One row takes less time than match.arg does.
+predict.gridtune_model <- function(object, newdata, type = c("response", "class", "prob"), ...) {
+  type <- if (missing(type)) "response" else if (identical(type, "prob")) type else match.arg(type)
+  if (missing(newdata)) fail("give `newdata`; a model does not keep its training rows")
+  state <- attr(object, "state")
+  if (type == "class" && is.null(state$labels)) fail("a regression has no classes")
+  numbers <- if (...length() == 0) {
+    .Call(C_predict_row, state$handle, newdata, state$variables, type == "prob")
   }
-  matrix(
-    predicted$probabilities,
-    ncol = length(object$classes), byrow = TRUE, dimnames = list(NULL, object$classes)
-  )
+  if (is.null(numbers)) numbers <- predict_table(object, newdata, type == "prob", ...)
+  if (type != "prob") {
+    return(if (is.null(state$labels)) numbers else state$labels[numbers + 1])
+  }
+  classes <- .subset2(object, "classes")
+  matrix(numbers, ncol = length(classes), byrow = TRUE, dimnames = list(NULL, classes))
 }
 
 summary.gridtune_model <- function(object, ...) {

@@ -21,8 +21,9 @@ param.search <- function(formula, data, params = list(), model = "svm", ..., pre
     fail("`model` must be a model's name, or a function; only a function takes `predict`")
   }
   if (!is.null(folds)) add_folds(job$options, folds, rows_of(job))
+  listener <- if (!isTRUE(settings[["quiet"]])) announce
   handle <- unless_interrupted(
-    .Call(C_search, job$models, job$formula, job$table, job$values, job$options)
+    .Call(C_search, job$models, job$formula, job$table, job$values, job$options, listener)
   )
   on.exit(for (used in list(handle, job$table)) .Call(C_release, used), add = TRUE)
   result <- new_result(handle, job)

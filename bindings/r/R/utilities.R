@@ -22,6 +22,14 @@ raise_warnings <- function(warnings) {
   }
 }
 
+# For what cannot wait: R shows a message at once, and a warning only when the call has ended.
+announce <- function(code, text) {
+  message(structure(
+    list(message = paste0(text, "\n"), call = NULL, code = code),
+    class = c("gridtune_message", "message", "condition")
+  ))
+}
+
 # An interrupted call of the library gives NULL. The interrupt then goes on as R's own would.
 unless_interrupted <- function(value) {
   if (!is.null(value)) {

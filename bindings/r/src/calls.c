@@ -1,12 +1,15 @@
 /* The calls that take long, such as searching and predicting, and how an interrupt stops them. */
 #include "glue.h"
 
+#include <setjmp.h>
 #include <signal.h>
 #include <string.h>
 
-/* R is not re-entered while the library runs, so there is one such call at a time. */
+/* A call can start within another only from the user's handler of a message. An interrupt is then
+ * meant for both. */
 static gridtune_cancel_token *token;
 static struct sigaction r_handler;
+static int n_calls;
 
 static void on_interrupt(int number) {
     (void)number;
@@ -30,13 +33,15 @@ static void begin_watching(gridtune_options *options) {
     gridtune_cancel_token_reset(token);
     gridtune_options_set_cancel_token(options, token);
     gridtune_options_set_progress(options, go_on, NULL);
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART},
-              &r_handler);
+    if (n_calls++ == 0)
+        sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART},
+                  &r_handler);
 }
 
 /* Raises any error but a cancel, and returns whether the call finished. */
 static bool end_watching(gridtune_status status, gridtune_error *error) {
-    sigaction(SIGINT, &r_handler, NULL);
+    if (--n_calls == 0)
+        sigaction(SIGINT, &r_handler, NULL);
     if (status == GRIDTUNE_CANCELLED) {
         gridtune_error_free(error);
         return false;
@@ -45,21 +50,64 @@ static bool end_watching(gridtune_status status, gridtune_error *error) {
     return true;
 }
 
-SEXP search(SEXP models, SEXP formula, SEXP data, SEXP values, SEXP options) {
+/* Calls an R function from within a search, where the user's handlers see what it signals. If one
+ * of them jumps, the search is cancelled, and the jump goes on once it has ended. */
+typedef struct announcer {
+    SEXP function;
+    const gridtune_warning *warning;
+    SEXP continuation;
+    jmp_buf in_library;
+    bool has_jumped;
+} announcer;
+
+static SEXP call_announcer(void *data) {
+    const announcer *self = data;
+    SEXP code = PROTECT(r_string(self->warning->code));
+    SEXP message = PROTECT(r_string(self->warning->message));
+    Rf_eval(PROTECT(Rf_lang3(self->function, code, message)), R_BaseEnv);
+    UNPROTECT(3);
+    return R_NilValue;
+}
+
+static void catch_jump(void *data, Rboolean is_jumping) {
+    announcer *self = data;
+    if (is_jumping)
+        longjmp(self->in_library, 1);
+}
+
+static void on_warning(const gridtune_warning *warning, void *data) {
+    announcer *self = data;
+    if (self->has_jumped)
+        return;
+    self->warning = warning;
+    if (setjmp(self->in_library) == 0) {
+        R_UnwindProtect(call_announcer, self, catch_jump, self, self->continuation);
+        return;
+    }
+    self->has_jumped = true;
+    gridtune_cancel(token);
+}
+
+SEXP search(SEXP models, SEXP formula, SEXP data, SEXP values, SEXP options, SEXP announce) {
     const char *model_names = text_or_null(models);
     const char *formula_text = text_or_null(formula);
     const char *values_text = text_or_null(values);
     const gridtune_data *table = Rf_isNull(data) ? NULL : held(data, DATA);
     gridtune_options *settings = held(options, OPTIONS);
     SEXP handle = PROTECT(new_handle(RESULT));
+    announcer listener = {.function = announce, .continuation = PROTECT(R_MakeUnwindCont())};
+    gridtune_options_set_warning(settings, Rf_isNull(announce) ? NULL : on_warning, &listener);
     gridtune_result *result = NULL;
     gridtune_error *error = NULL;
     begin_watching(settings);
     gridtune_status status = gridtune_param_search(model_names, formula_text, table, values_text,
                                                    settings, &result, &error);
     hold(handle, result);
+    gridtune_options_set_warning(settings, NULL, NULL);
     bool finished = end_watching(status, error);
-    UNPROTECT(1);
+    if (listener.has_jumped)
+        R_ContinueUnwind(listener.continuation);
+    UNPROTECT(2);
     return finished ? handle : release(handle);
 }
 

@@ -1,8 +1,8 @@
 /* What the files of the package's C code share.
  *
  * An R error or interrupt is a long jump, which must not pass through the library. So R is called
- * only between the library's calls, or under R_ToplevelExec. Every handle belongs to an external
- * pointer from the start, so a jump between calls leaks nothing. */
+ * only between the library's calls, or where the jump is caught. Every handle belongs to an
+ * external pointer from the start, so a jump between calls leaks nothing. */
 #ifndef GRIDTUNE_R_GLUE_H
 #define GRIDTUNE_R_GLUE_H
 
@@ -65,10 +65,17 @@ SEXP can_compute(SEXP variable);
 
 /* ---- calls.c: these give NULL if they were interrupted ---- */
 
-SEXP search(SEXP models, SEXP formula, SEXP data, SEXP values, SEXP options);
+/* `announce` is NULL, or a function of the code and the text of a warning that cannot wait. */
+SEXP search(SEXP models, SEXP formula, SEXP data, SEXP values, SEXP options, SEXP announce);
 SEXP fit(SEXP model, SEXP formula, SEXP data, SEXP values, SEXP options);
 SEXP predict(SEXP model, SEXP data, SEXP options);
 SEXP explain(SEXP model, SEXP data, SEXP options, SEXP top);
+
+/* ---- single_row.c ---- */
+
+/* `variables` has each one's levels or NULL, under its name. Gives the value or the probabilities,
+ * or NULL if the table needs `predict`. */
+SEXP predict_row(SEXP model, SEXP table, SEXP variables, SEXP wants_probabilities);
 
 /* ---- outputs.c ---- */
 

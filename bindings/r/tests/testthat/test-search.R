@@ -106,3 +106,13 @@ test_that("an interrupt stops a search, and R goes on", {
   })
   expect_equal(printed, c("interrupted", "5"))
 })
+
+test_that("a long search says so while it runs, and a handler can leave it", {
+  sleep <- function(formula, data, x) Sys.sleep(0.5)
+  notice <- tryCatch(
+    tune(dist ~ speed, cars, list(x = 1:1000), sleep, predict = function(model, new) new$speed),
+    gridtune_message = identity
+  )
+  expect_equal(notice$code, "long_search")
+  expect_match(conditionMessage(notice), "minutes more; to shorten it, use time.budget = ")
+})
