@@ -58,7 +58,7 @@ def time_hand_over():
 
 
 def time_one_row():
-    print("\n| One row of | gridtune, µs | LightGBM, µs | Ratio |\n|---|--:|--:|--:|")
+    print("\n| One row of | gridtune, µs | LightGBM, µs | Speed-up |\n|---|--:|--:|--:|")
     for n_numbers, n_categories in ((20, 0), (15, 5), (200, 0), (195, 5)):
         frame = make_frame(2000, n_numbers, n_categories)
         ours = gridtune.fit("gbm", frame, labels(frame), {"n.trees": 100, "interaction.depth": 30})
@@ -70,7 +70,7 @@ def time_one_row():
         for name, row in rows.items():
             mine = 1e6 * best(lambda row=row, ours=ours: ours.predict_proba(row), number=100)
             theirs = 1e6 * best(lambda row=row, peer=peer: peer.predict(row), number=100)
-            print(f"| {name} | {mine:.0f} | {theirs:.0f} | {mine / theirs:.2f} |")
+            print(f"| {name} | {mine:.1f} | {theirs:.1f} | {theirs / mine:.1f}x |")
 
 
 def time_search(name, model, frame, values):

@@ -38,11 +38,11 @@ class Result:
     params: dict[str, Any]
     """The best value of each parameter that was given or searched."""
     score: float
-    """The best candidate's mean score on the held-out rows."""
+    """The mean score on held-out rows of the best candidate, or of the ensemble."""
     metric: str
     """What `score` measures, such as "error"."""
     model: Model | None
-    """The best candidate, fitted on all rows; None after `no_refit=True`, and for `minimize`."""
+    """The best candidate or the ensemble, fitted; None after `no_refit=True` or `minimize`."""
 
     def __init__(self, handle: Handle, model: Model | None = None, restore: Restore = _unchanged):
         self._handle = handle
@@ -73,12 +73,24 @@ class Result:
         `status`, `reason`, `converged`, and `split_1` and so on. It is a pandas DataFrame or, where
         pandas is not installed, a NumPy record array.
         """
-        try:
-            pandas = importlib.import_module("pandas")
-        except ImportError:
-            arrays = [_as_field(column) for column in self._columns.values()]
-            return np.rec.fromarrays(arrays, names=list(self._columns))
-        return pandas.DataFrame(self._columns)
+        return _as_table(self._columns)
+
+    @functools.cached_property
+    def ensemble(self) -> Any:
+        """Each member's `weight`, `model`, `score` and `params`, in a table like `candidates`.
+
+        It is None unless the model was "auto" or `ensemble=True`. If no blend beat the best
+        candidate, that is the one member.
+        """
+        if not self.details.get("ensemble"):
+            return None
+        members = self.details["ensemble"]["members"]
+        columns = {name: [row[name] for row in members] for name in ("weight", "model", "score")}
+        columns["params"] = [
+            {name: self._restore(name, value) for name, value in row["params"].items()}
+            for row in members
+        ]
+        return _as_table(columns)
 
     @functools.cached_property
     def _columns(self) -> dict[str, Any]:
@@ -138,11 +150,19 @@ class Result:
 
     def __getstate__(self) -> dict[str, Any]:
         names = ("params", "score", "metric", "model", "details", "_columns", "_text", "_html")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in (*names, "ensemble")}
 
 
 def _number(value: float | None) -> float:
     return math.nan if value is None else float(value)
+
+
+def _as_table(columns: dict[str, Any]) -> Any:
+    try:
+        pandas = importlib.import_module("pandas")
+    except ImportError:
+        return np.rec.fromarrays(list(map(_as_field, columns.values())), names=list(columns))
+    return pandas.DataFrame(columns)
 
 
 def _as_field(column: Any) -> Any:

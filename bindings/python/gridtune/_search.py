@@ -64,6 +64,7 @@ def search(
     ----------
     model
         A model's name, such as "ksvm", or several, as "ksvm,gbm" or a list. `models()` lists them.
+        "auto" chooses among them all, and blends the best.
         It can also be a scikit-learn estimator, or a function `train(X, y, **params)` that returns
         something with a `predict` method.
     data
@@ -104,7 +105,9 @@ def search(
     return _new_job(model, data, y, params, options).search(progress)
 
 
-def fit(model: Any = None, data: Any = None, y: Any = None, params: Params = None, **options: Any) -> Model:
+def fit(
+    model: Any = None, data: Any = None, y: Any = None, params: Params = None, **options: Any
+) -> Model:
     """Fits a model once, on all rows.
 
     The arguments are those of `search`, but `params` gives each parameter one value. Parameters

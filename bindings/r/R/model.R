@@ -85,5 +85,6 @@ summary.gridtune_model <- function(object, ...) {
 print.gridtune_model <- function(x, ...) {
   details <- x$details
   cat(sprintf("%s %s: %s, on %d rows\n", x$name, details$task, details$formula, details$rows))
+  for (member in details$members) cat(sprintf("  %.3f x %s\n", member$weight, member$model))
   invisible(x)
 }

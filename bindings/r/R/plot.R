@@ -22,6 +22,7 @@ plot.gridtune_result <- function(x, ...) {
   n_varied <- match("se", names(candidates)) - length(x$details$metrics) - 1
   varied <- Filter(function(values) length(unique(values)) > 1, candidates[seq_len(n_varied)])
   if (length(varied) == 0) fail("there is nothing to plot, since no parameter was varied")
+  if (length(varied) > 9 && "model" %in% names(varied)) varied <- varied["model"]
   scores <- candidates[[n_varied + 1]]
   winner <- which(complete) == x$best
   best_of <- if (x$details$metrics[[1]]$higher_is_better) max else min

@@ -47,6 +47,19 @@ held_out_table <- function(handle, details, like) {
   list2DF(columns)
 }
 
+ensemble_table <- function(details, objects) {
+  members <- details$ensemble$members
+  if (is.null(members)) {
+    return(NULL)
+  }
+  list2DF(list(
+    weight = pluck(members, "weight", 0),
+    model = pluck(members, "model", ""),
+    score = pluck(members, "score", NA_real_),
+    params = I(lapply(members, function(member) decode_values(member$params, objects)))
+  ))
+}
+
 new_result <- function(handle, job) {
   details <- .Call(C_result_record, handle)
   parameters <- named_parameters(details, job$given)
@@ -56,9 +69,10 @@ new_result <- function(handle, job) {
   structure(
     list(
       params = decode_values(best, job$objects),
-      error = details$best$score,
+      error = (details$ensemble %||% details$best)$score,
       model = job$final_model(handle),
       metric = details$metric,
+      ensemble = ensemble_table(details, job$objects),
       candidates = candidates$table,
       best = candidates$best,
       scores = candidates$folds,
@@ -73,16 +87,20 @@ new_result <- function(handle, job) {
 
 print.gridtune_result <- function(x, ...) {
   details <- x$details
-  values <- details$best$params[names(x$params)]
-  cat(
-    sprintf("Best of %d candidates, by %s:\n", nrow(x$candidates), details$splits$description),
-    sprintf("  %s\n", paste(
-      c(details$best$model, sprintf("%s = %s", names(values), vapply(values, format, ""))),
-      collapse = ", "
-    )),
-    sprintf("  %s %.5g (se %.3g)\n", x$metric, x$error, details$best$se %||% NA),
-    sep = ""
-  )
+  searched <- sprintf("of %d candidates, by %s:\n", nrow(x$candidates), details$splits$description)
+  if (isTRUE(details$ensemble$used)) {
+    members <- x$ensemble
+    cat("An ensemble of", nrow(members), "out", searched)
+    cat(sprintf(
+      "  %.3f x %s (%s %.5g)\n", members$weight, members$model, x$metric, members$score
+    ), sep = "")
+  } else {
+    values <- details$best$params[names(x$params)]
+    settings <- sprintf("%s = %s", names(values), vapply(values, format, ""))
+    cat("Best ", searched, "  ", toString(c(details$best$model, settings)), "\n", sep = "")
+  }
+  se <- (details$ensemble %||% details$best)$se
+  cat(sprintf("  %s %.5g (se %.3g)\n", x$metric, x$error, se %||% NA))
   invisible(x)
 }
 

@@ -19,7 +19,8 @@ param.search(formula, data, params = list(), model = "svm", ...,
     frame with a row for each candidate. \code{\link{param.range}} gives an interval. With no values,
     a built-in model searches its default grid.}
   \item{model}{The name of a built-in model, such as \code{"ksvm"}, \code{"glm"}, \code{"ranger"} or
-    \code{"gbm"}; several names, to compare them; or an R function.}
+    \code{"gbm"}; several names, to compare them; \code{"auto"}, which chooses among all models and
+    blends the best; or an R function.}
   \item{\dots}{Options, named as on gridtune's command line but with dots for dashes, such as
     \code{cv = 10}, \code{metric = c("auc", "error")}, \code{strategy = "tpe"}, \code{workers = 2},
     \code{fit.timeout = 60} or \code{out = "run"}. \code{validation} and \code{test} also take a data
@@ -60,10 +61,14 @@ param.search(formula, data, params = list(), model = "svm", ...,
 \value{
   A list of class \code{gridtune_result}, with \link[=plot.gridtune_result]{methods}:
   \item{params}{The winner's values of the parameters that were given or searched.}
-  \item{error}{Its mean held-out score, by \code{metric}.}
-  \item{model}{The winner, fitted on all rows: a \link[=predict.gridtune_model]{gridtune model}, or what
+  \item{error}{Its mean held-out score, by \code{metric}; or the ensemble's.}
+  \item{model}{The winner or the ensemble, fitted on all rows:
+    a \link[=predict.gridtune_model]{gridtune model}, or what
     the R function returned. It is \code{NULL} under \code{no.refit = TRUE}.}
   \item{metric}{The name of the metric that selected it.}
+  \item{ensemble}{With \code{model = "auto"} or \code{ensemble = TRUE}, a data frame of each member's
+    \code{weight}, \code{model}, \code{score} and \code{params}. If no blend beat the winner, that is
+    the one member.}
   \item{candidates}{A data frame of each candidate's values, scores, rank, seconds and status.}
   \item{best}{The winner's row in \code{candidates}.}
   \item{scores}{A matrix of the score of each candidate on each split.}

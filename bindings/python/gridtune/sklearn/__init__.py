@@ -1,5 +1,6 @@
-"""scikit-learn's searches, run by gridtune. Change the import, and keep the rest."""
+"""scikit-learn's searches, run by gridtune, and estimators that choose their own model."""
 
+from ._auto import AutoClassifier, AutoRegressor
 from ._search import GridSearchCV, RandomizedSearchCV
 
-__all__ = ["GridSearchCV", "RandomizedSearchCV"]
+__all__ = ["AutoClassifier", "AutoRegressor", "GridSearchCV", "RandomizedSearchCV"]

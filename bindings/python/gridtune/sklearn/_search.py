@@ -42,6 +42,16 @@ _OWN_STRATEGIES = (
 )
 
 
+def n_workers(n_jobs: int | None) -> int:
+    if n_jobs is None:
+        # Within another parallel loop, the cores are taken already.
+        backend, n_jobs = joblib.parallel.get_active_backend()
+        n_jobs = n_jobs or (1 if backend.nesting_level else -1)
+    if n_jobs == 0:
+        raise ValueError("n_jobs=0 has no meaning; workers=0 runs the fits in this process")
+    return n_jobs if n_jobs > 0 else max(1, int(joblib.cpu_count()) + 1 + n_jobs)
+
+
 class _Search(model_selection._search.BaseSearchCV):  # type: ignore[misc]
     native_: bool
     fallback_reason_: str | None
@@ -108,15 +118,7 @@ class _Search(model_selection._search.BaseSearchCV):  # type: ignore[misc]
         options = {name: getattr(self, name) for name in _LIBRARY_OPTIONS if getattr(self, name)}
         if self.workers is not None:
             return {**options, "workers": int(self.workers)}
-        n_jobs = self.n_jobs
-        if n_jobs is None:
-            # Within another parallel loop, the cores are taken already.
-            backend, n_jobs = joblib.parallel.get_active_backend()
-            n_jobs = n_jobs or (1 if backend.nesting_level else -1)
-        if n_jobs == 0:
-            raise ValueError("n_jobs=0 has no meaning; workers=0 runs the fits in this process")
-        workers = n_jobs if n_jobs > 0 else max(1, joblib.cpu_count() + 1 + n_jobs)
-        return {**options, "workers": int(workers)}
+        return {**options, "workers": n_workers(self.n_jobs)}
 
     def _selecting(self, problem: Problem) -> str:
         """The score that the library races by."""
