@@ -12,6 +12,11 @@
 /* More steps than this for each variable mean that the method is cycling. */
 #define MAX_STEPS_PER_VARIABLE 20
 
+/* The worst violator joins the basis with up to this many others, of this share of its violation.
+ * Some may leave again at once, which costs less than a step for each. */
+#define MAX_JOINING 16
+#define JOINING_SHARE 0.3
+
 typedef struct newton_state {
     newton_solver *method;
     working_set *set;
@@ -27,7 +32,8 @@ newton_solver *newton_create(gridtune_call *call, size_t capacity) {
     basis->stride = capacity + 8;
     basis->r = call->allocate(call, GRIDTUNE_SPLIT, capacity * basis->stride, sizeof(double));
     basis->inverse_diagonal = call->allocate(call, GRIDTUNE_SPLIT, capacity, sizeof(double));
-    if (!basis->r || !basis->inverse_diagonal)
+    basis->solved_ones = call->allocate(call, GRIDTUNE_SPLIT, basis->stride, sizeof(double));
+    if (!basis->r || !basis->inverse_diagonal || !basis->solved_ones)
         return NULL;
     return method;
 }
@@ -99,7 +105,7 @@ static double find_direction(const newton_state *s, double bias) {
     for (size_t b = 0; b < n; b++)
         d[b] = basic_residual(s, b) - bias;
     memset(d + n, 0, (kernel_padded(n) - n) * sizeof *d);
-    ISA_SELECT(cholesky)->solve(&method->basis, d, method->scratch);
+    ISA_SELECT(cholesky)->solve(&method->basis, d);
     double sum = 0;
     for (size_t b = 0; b < n; b++)
         sum += d[b];
@@ -202,6 +208,19 @@ static void load_basis(const newton_state *s) {
     }
 }
 
+static void add_violators(const newton_state *s, double bias, double violation) {
+    const working_set *set = s->set;
+    size_t room = MAX_JOINING;
+    for (size_t slot = 0; slot < set->count && room > 0; slot++) {
+        double up = set->residuals[slot] + s->method->up_shift[slot] - bias;
+        double low = bias - set->residuals[slot] - s->method->low_shift[slot];
+        if ((up > low ? up : low) > JOINING_SHARE * violation) {
+            add_to_basis(s, slot, up > low);
+            room--;
+        }
+    }
+}
+
 /* Takes one step, unless the gap is already below `tolerance`. Updates `length` as `newton_step`
  * does. */
 static bool iterate(const newton_state *s, double tolerance, double *length) {
@@ -224,11 +243,14 @@ static bool iterate(const newton_state *s, double tolerance, double *length) {
     }
     /* A variable that joins the basis is sure to move the right way only once the basis is near
      * its own optimum. */
-    if (n < 2 || (*length > 0 && 4 * (basic.max_up - basic.min_low) < violation))
+    if (n < 2 || (*length > 0 && 4 * (basic.max_up - basic.min_low) < violation)) {
         add_to_basis(s,
                      rising ? find_slot(s, method->up_shift, others.max_up)
                             : find_slot(s, method->low_shift, others.min_low),
                      rising);
+        if (n >= 2)
+            add_violators(s, bias, violation);
+    }
     if (method->basis.count >= 2)
         *length = newton_step(s, bias);
     return true;

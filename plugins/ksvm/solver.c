@@ -22,15 +22,15 @@
 
 /* A slot costs a row and a column of the set's matrix, which pays only if its variable is
  * stepped often. Under a narrow kernel few are. So the set gets this many slots for each SMO
- * step that the average support vector has needed. A small problem gets all the slots, since
- * they are likely to hold every free variable. */
+ * step that the average support vector has needed. A problem that fits in the slots gets them all.
+ */
 #define SLOTS_PER_STEP 128
 #define MIN_SLOTS 256
-#define SMALL_PROBLEM (2 * SMO_CAPACITY)
 
 /* Newton steps take over when a round needs more SMO steps for each member than MIN_SMO_STEPS
- * plus SMO_STEPS_PER_FREE for each free variable, unless the basis would exceed MAX_BASIS. */
-#define SMO_STEPS_PER_FREE 0.1
+ * plus SMO_STEPS_PER_FREE for each free variable, unless the basis would exceed MAX_BASIS or the
+ * set could not hold the problem's free variables. */
+#define SMO_STEPS_PER_FREE 0.05
 #define MIN_SMO_STEPS 4
 #define MAX_BASIS (SMO_CAPACITY * 7 / 8)
 
@@ -44,13 +44,16 @@
 #define MAX_QUADRATIC_SHARE 0.6
 #define MIN_BOUNDED_SHARE 0.01
 
+/* Under a narrow kernel, it gives way to a diagonal start if this share of all were at a bound. */
+#define DIAGONAL_BOUNDED_SHARE 0.1
+
 typedef struct solver_progress {
     size_t steps_left;
     bool by_newton;
     size_t n_pairwise;
     size_t n_support; /* variables that are not 0 */
-    size_t capacity;  /* the slots of the working set; it never falls */
-    double drift;     /* an estimate of the rounding error in the residuals */
+    size_t n_free;
+    size_t capacity; /* the slots of the working set; it never falls */
     kkt_range range;
 } solver_progress;
 
@@ -78,6 +81,7 @@ bool solver_create(gridtune_call *call, const kernel_cache_plan *plan, size_t wi
     made->member_bits = arena_allocate(&arena, width / 32, sizeof *made->member_bits);
     made->slot_of = arena_allocate(&arena, width, sizeof *made->slot_of);
     made->priorities = arena_allocate(&arena, width, sizeof *made->priorities);
+    made->diagonal = arena_allocate(&arena, width, sizeof *made->diagonal);
     made->working = arena_allocate(&arena, 1, sizeof *made->working);
     if (arena.failed)
         return false;
@@ -96,7 +100,7 @@ static void reset_solver(solver *dual) {
     working_set *set = &dual->working->set;
     set->count = dual->newton->basis.count = 0;
     set->epsilon = dual->epsilon;
-    set->reached_bound = false;
+    set->reached_bound = dual->reached_bound;
 }
 
 /* Adds to the residuals the kernel rows of the first `count` of the working set's `rows`, times
@@ -124,13 +128,15 @@ static bool apply_changes(solver *dual, solver_progress *progress) {
         n_changed += decrease != 0;
         progress->n_support += working->set.variables[slot].value != 0;
         progress->n_support -= dual->variables[i].value != 0;
+        progress->n_free += variable_is_free(&working->set.variables[slot]);
+        progress->n_free -= variable_is_free(&dual->variables[i]);
         total_change += fabs(decrease);
         working->ages[slot]++;
         working->movement[slot] = working->movement[slot] / 2 + fabs(decrease);
         dual->variables[i].value = working->set.variables[slot].value;
     }
     add_rows(dual, n_changed);
-    progress->drift += DBL_EPSILON * dual->kernel_bound * total_change;
+    dual->drift += DBL_EPSILON * dual->kernel_bound * total_change;
     return n_changed > 0;
 }
 
@@ -199,7 +205,8 @@ static void optimise_set(solver *dual, size_t n_free, solver_progress *progress)
                                                            round_tolerance, max_steps);
     progress->steps_left -= smaller(progress->steps_left, n_steps);
     progress->n_pairwise += n_steps;
-    progress->by_newton = n_steps == max_steps;
+    progress->by_newton =
+        n_steps == max_steps && expected_basis(dual, progress->n_free) <= SMO_CAPACITY;
 }
 
 static void grow_capacity(solver_progress *progress) {
@@ -235,14 +242,16 @@ static bool run_rounds(solver *dual, solver_progress *progress) {
 
 /* Solves from the present values and residuals. */
 static void solve(solver *dual) {
-    solver_progress progress = {.capacity = dual->width <= SMALL_PROBLEM ? SMO_CAPACITY : MIN_SLOTS,
+    solver_progress progress = {.capacity = dual->width <= SMO_CAPACITY ? SMO_CAPACITY : MIN_SLOTS,
                                 .steps_left =
                                     larger(MIN_STEP_LIMIT, STEP_LIMIT_PER_VARIABLE * dual->width)};
     reset_solver(dual);
-    for (size_t i = 0; i < dual->width; i++)
+    for (size_t i = 0; i < dual->width; i++) {
         progress.n_support += dual->variables[i].value != 0;
-    for (int n = 1;
-         run_rounds(dual, &progress) && progress.drift > NEGLIGIBLE_DRIFT * dual->tolerance; n++) {
+        progress.n_free += variable_is_free(&dual->variables[i]);
+    }
+    for (int n = 1; run_rounds(dual, &progress) && dual->drift > NEGLIGIBLE_DRIFT * dual->tolerance;
+         n++) {
         recompute_residuals(dual);
         if (n == MAX_RECOMPUTES)
             progress.steps_left = 0;
@@ -252,8 +261,16 @@ static void solve(solver *dual) {
     dual->offset = find_offset(dual, progress.range);
 }
 
-void solver_run(solver *dual) {
+static void start_residuals(solver *dual) {
     recompute_residuals(dual);
+    dual->drift = 0;
+}
+
+void solver_run(solver *dual) {
+    dual->reached_bound = false;
+    start_residuals(dual);
+    if (solver_start_diagonally(dual))
+        start_residuals(dual);
     solve(dual);
 }
 
@@ -261,27 +278,41 @@ static bool is_at_bound(const variable *b) {
     return b->value != 0 && !variable_is_free(b);
 }
 
+/* The variables that were at a bound when those were `growth` times lower. */
+static size_t count_bounded(const solver *dual, double growth) {
+    size_t count = 0;
+    for (size_t i = 0; i < dual->width; i++) {
+        variable grown = dual->variables[i];
+        grown.value *= growth;
+        count += is_at_bound(&grown);
+    }
+    return count;
+}
+
 /* Whether the solution is likely to grow in step with its bounds. */
-static bool grows_with_bounds(const solver *dual, double growth) {
+static bool grows_with_bounds(const solver *dual, size_t n_bounded) {
     size_t n_support = 0;
-    size_t n_bounded = 0;
     double linear = 0;
     double quadratic = 0;
     for (size_t i = 0; i < dual->width; i++) {
-        variable grown = dual->variables[i];
-        linear += grown.value * dual->targets[i] - dual->epsilon * fabs(grown.value);
-        quadratic += grown.value * (dual->targets[i] - dual->residuals[i]);
-        grown.value *= growth;
-        n_support += grown.value != 0;
-        n_bounded += is_at_bound(&grown);
+        double b = dual->variables[i].value;
+        linear += b * dual->targets[i] - dual->epsilon * fabs(b);
+        quadratic += b * (dual->targets[i] - dual->residuals[i]);
+        n_support += b != 0;
     }
     return quadratic < MAX_QUADRATIC_SHARE * linear &&
            (double)n_bounded > MIN_BOUNDED_SHARE * (double)n_support;
 }
 
 void solver_run_warm(solver *dual, double growth) {
-    recompute_residuals(dual);
-    if (grows_with_bounds(dual, growth))
+    dual->drift *= growth;
+    if (dual->drift > NEGLIGIBLE_DRIFT * dual->tolerance)
+        start_residuals(dual);
+    size_t n_bounded = count_bounded(dual, growth);
+    if ((double)n_bounded > DIAGONAL_BOUNDED_SHARE * (double)dual->width &&
+        solver_start_diagonally(dual))
+        start_residuals(dual);
+    else if (grows_with_bounds(dual, n_bounded))
         for (size_t i = 0; i < dual->width; i++) {
             dual->variables[i].value *= growth;
             dual->residuals[i] =

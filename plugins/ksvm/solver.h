@@ -43,6 +43,7 @@ typedef struct solver {
 
     /* The solution, with the values of `variables`. */
     double *residuals;
+    double drift; /* an estimate of their rounding error */
     double offset;
     bool converged;
     bool reached_bound; /* if not, the solution holds for all higher bounds */
@@ -53,6 +54,7 @@ typedef struct solver {
     uint32_t *member_bits; /* a bit for each member */
     uint16_t *slot_of;
     float *priorities;
+    double *diagonal; /* stands in for a narrow kernel */
     working_set_state *working;
     newton_solver *newton;
 } solver;
@@ -64,8 +66,13 @@ bool solver_create(gridtune_call *call, const kernel_cache_plan *plan, size_t wi
  * call and that is cancelled. */
 void solver_run(solver *dual);
 
-/* The same, where the values solve the problem whose bounds are `growth` times lower. */
+/* The same, where the values solve the problem whose bounds are `growth` times lower. The
+ * residuals must be theirs too, unless `drift` is infinite. */
 void solver_run_warm(solver *dual, double growth);
+
+/* If the kernel is narrow, moves the values near to the solution, sets `reached_bound`, and returns
+ * true. The residuals must be those of the values, and are not updated. */
+bool solver_start_diagonally(solver *dual);
 
 double solver_objective(const solver *dual);
 

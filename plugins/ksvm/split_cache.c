@@ -13,18 +13,22 @@ static bool create_subproblems(gridtune_call *call, split_cache *split, subprobl
     scope_arena arena = {call, GRIDTUNE_SPLIT, false};
     uint32_t *vectors = arena_allocate(&arena, n_terms, sizeof *vectors);
     double *coefficients = arena_allocate(&arena, n_terms, sizeof *coefficients);
+    double *residuals = arena_allocate(&arena, n_terms, sizeof *residuals);
     *made = arena_allocate(&arena, split->n_subproblems, sizeof **made);
     if (arena.failed)
         return false;
     subproblem *next = *made;
+    subproblem room = {.vectors = vectors, .coefficients = coefficients, .residuals = residuals};
     if (k == 0)
-        *next = (subproblem){.vectors = vectors, .coefficients = coefficients};
-    for (size_t a = 0; a < k; a++)
-        for (size_t b = a + 1; b < k; b++) {
-            *next++ =
-                (subproblem){.blocks = {a, b}, .vectors = vectors, .coefficients = coefficients};
-            vectors += class_block_size(order, a) + class_block_size(order, b);
-            coefficients += class_block_size(order, a) + class_block_size(order, b);
+        *next = room;
+    for (room.blocks[0] = 0; room.blocks[0] < k; room.blocks[0]++)
+        for (room.blocks[1] = room.blocks[0] + 1; room.blocks[1] < k; room.blocks[1]++) {
+            *next++ = room;
+            size_t n_rows =
+                class_block_size(order, room.blocks[0]) + class_block_size(order, room.blocks[1]);
+            room.vectors += n_rows;
+            room.coefficients += n_rows;
+            room.residuals += n_rows;
         }
     return true;
 }

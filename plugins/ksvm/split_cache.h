@@ -15,6 +15,8 @@ typedef struct subproblem {
     svm_decision decision;
     uint32_t *vectors; /* the decision's arrays */
     double *coefficients;
+    double *residuals; /* of the rows of one class and then of the other */
+    double drift;
     double objective;
     bool converged;
     bool reached_bound;
@@ -69,6 +71,8 @@ typedef struct split_cache {
     double *class_weights;       /* of the latest fit, by class block */
     const gridtune_folds *folds; /* during a fit that calibrates */
     atomic_size_t next_subproblem;
+    size_t n_fits;        /* so far, the rungs below them included */
+    bool same_precision;  /* as the fit before, whose residuals are then of use */
     bool reuse_unbounded; /* solutions that never reached a bound hold for this fit too */
 } split_cache;
 

@@ -2,6 +2,9 @@
  * another. */
 #include "ksvm/split_cache.h"
 
+#include <math.h>
+#include <string.h>
+
 static void add_block(const split_cache *split, size_t r, solver *dual) {
     const fit_settings *fit = &split->latest;
     const kernel_panel *panel = &split->panels[fit->kernel.precision][r];
@@ -19,7 +22,7 @@ static void add_block(const split_cache *split, size_t r, solver *dual) {
                                         .upper = positive ? bound : 0};
     }
     for (; i < dual->width; i++) {
-        dual->targets[i] = 0;
+        dual->targets[i] = dual->residuals[i] = 0;
         dual->variables[i] = (variable){0};
     }
 }
@@ -42,6 +45,11 @@ static void store_solution(const solver *dual, subproblem *problem) {
             problem->coefficients[n_terms++] = dual->variables[i].value;
         }
     problem->decision = (svm_decision){.n_terms = n_terms, .offset = dual->offset};
+    double *stored = problem->residuals;
+    for (const class_block *block = dual->blocks; block < dual->blocks + dual->n_blocks; block++)
+        stored =
+            mempcpy(stored, dual->residuals + block->first, block->panel->count * sizeof *stored);
+    problem->drift = dual->drift;
     problem->objective = solver_objective(dual);
     problem->converged = dual->converged;
     problem->reached_bound = dual->reached_bound;
@@ -55,6 +63,11 @@ static void load_solution(const subproblem *problem, solver *dual) {
         variable *b = &dual->variables[i];
         if (b->lower < b->upper && dual->rows[i] == problem->vectors[t])
             b->value = problem->coefficients[t++];
+    }
+    const double *stored = problem->residuals;
+    for (const class_block *block = dual->blocks; block < dual->blocks + dual->n_blocks; block++) {
+        memcpy(dual->residuals + block->first, stored, block->panel->count * sizeof *stored);
+        stored += block->panel->count;
     }
 }
 
@@ -125,11 +138,13 @@ static void solve_afresh(const split_cache *split, subproblem *problem, solver *
     set_up_problem(split, problem, dual);
     if (split->latest.warm) {
         load_solution(problem, dual);
+        dual->drift = split->same_precision ? problem->drift : INFINITY;
         solver_run_warm(dual, LADDER_STEP);
     } else {
         solver_run(dual);
     }
     store_solution(dual, problem);
+    problem->decision.serial = split->n_fits;
 }
 
 void subproblem_solve(const split_cache *split, size_t number, thread_workspace *workspace) {

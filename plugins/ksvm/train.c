@@ -63,6 +63,7 @@ static void solve_on_thread(void *data, size_t item, size_t lane) {
 
 static bool solve_subproblems(gridtune_call *call, split_cache *split) {
     split->next_subproblem = 0;
+    split->n_fits++;
     if (split->n_workspaces == 1) {
         split->workspaces->dual.cache.call = call;
         solve_on_thread(split, 0, 0);
@@ -117,10 +118,10 @@ static bool solve_fit(gridtune_call *call, split_cache *split, const fit_setting
         fit.calibrated = last && wanted->calibrated;
         fit.warm = starts_warm(&fit);
         fit.kernel.precision = choose_precision(split, &fit);
+        split->same_precision = fit.kernel.precision == latest->kernel.precision;
         /* A start from zero would not end on the bits of a warm one. */
         split->reuse_unbounded = same_but_for_cost(&fit, latest) && fit.cost >= latest->cost &&
-                                 fit.kernel.precision == latest->kernel.precision &&
-                                 (fit.warm || !latest->warm);
+                                 split->same_precision && (fit.warm || !latest->warm);
         split->latest = fit;
         if (!split_cache_pack_panels(call, split, fit.kernel.precision))
             return false;

@@ -16,7 +16,6 @@
 #define LINE (CACHE_LINE / sizeof(real))
 #define PREFETCH_DISTANCE (12 * LINE)
 
-vec SLEEF(exp)(vec);
 vec SLEEF(tanh)(vec);
 
 /* Lower exponents would lead to subnormal numbers, which are slow and too small to matter. */
@@ -106,8 +105,42 @@ ALWAYS_INLINE vec power(vec base, unsigned exponent) {
     return product;
 }
 
-ALWAYS_INLINE vec clamped_exp(vec exponent) {
-    return SLEEF(exp)(vec_max(exponent, vec_of(MIN_EXPONENT)));
+/* 1 / n!, as far as matters for |r| <= ln(2) / 2. */
+static const double EXP_SERIES[] = {1.0,
+                                    1.0,
+                                    1.0 / 2,
+                                    1.0 / 6,
+                                    1.0 / 24,
+                                    1.0 / 120,
+                                    1.0 / 720,
+                                    1.0 / 5040,
+                                    1.0 / 40320,
+                                    1.0 / 362880,
+                                    1.0 / 3628800,
+                                    1.0 / 39916800,
+                                    1.0 / 479001600,
+                                    1.0 / 6227020800};
+#define EXP_DEGREE BY_PRECISION(7, 13)
+#define MANTISSA_BITS BY_PRECISION(23, 52)
+
+/* e^x = 2^k e^r for x <= 0, to about a unit in the last place. With no special cases and no call,
+ * it takes less than half the time of SLEEF's. */
+ALWAYS_INLINE vec clamped_exp(vec x) {
+    /* Adding `rounder` leaves k in the lowest bits, with the bias of an exponent. */
+    const real rounder = BY_PRECISION(0x1.8p23F + 127, 0x1.8p52 + 1023);
+    /* The head of ln(2) is so short that its product with k is exact. */
+    const real ln2_head = BY_PRECISION(0x1.62e4p-1F, 0x1.62e42feep-1);
+    const real ln2_tail = BY_PRECISION(0x1.7f7d1cp-20F, 0x1.a39ef35793c76p-33);
+    x = vec_max(x, vec_of(MIN_EXPONENT));
+    vec rounded = vec_fma(x, vec_of((real)M_LOG2E), vec_of(rounder));
+    vec k = rounded - rounder;
+    vec r = vec_fma(k, vec_of(-ln2_tail), vec_fma(k, vec_of(-ln2_head), x));
+    vec series = vec_of((real)EXP_SERIES[EXP_DEGREE]);
+#pragma GCC unroll 16
+    for (int n = EXP_DEGREE - 1; n >= 0; n--)
+        series = vec_fma(series, r, vec_of((real)EXP_SERIES[n]));
+    vec_int biased = (vec_int)rounded & BY_PRECISION(0xff, 0x7ff);
+    return series * (vec)(biased << MANTISSA_BITS);
 }
 
 static void apply(const kernel_function *kernel, const void *measures, size_t width, void *values) {

@@ -18,6 +18,9 @@ typedef struct svm_decision {
     /* The first class has the probability 1 / (1 + exp(slope * decision + intercept)). */
     double slope;
     double intercept;
+    /* If not 0: in another model of the split, this pair's decision has the same terms, offset and
+     * kernel if it has the same serial. */
+    size_t serial;
 } svm_decision;
 
 typedef struct fitted_svm {

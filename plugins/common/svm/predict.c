@@ -11,6 +11,7 @@
 /* A panel has this many rows, or fewer if very many classes would give it more decision values. */
 #define MAX_PANEL_ROWS 512
 #define MAX_PANEL_DECISIONS ((size_t)1 << 20)
+#define MAX_KEPT_DECISIONS ((size_t)1 << 21)
 
 /* So few rows would leave most lanes empty. */
 #define FEW_ROWS 8
@@ -30,6 +31,9 @@ typedef struct predict_cache {
     size_t n_panels;
     kernel_panel *panels[KERNEL_N_PRECISIONS];
     bool keeps_panels; /* each has a slot of its own in the caches */
+    /* If there is room: each panel's latest decision values, and the serials that they are for. */
+    double *decisions;
+    size_t *serials;
     size_t n_workspaces;
     thread_workspace *workspaces;
 } predict_cache;
@@ -51,6 +55,17 @@ static bool create_workspace(gridtune_call *call, gridtune_scope scope, const fi
     made->decisions = arena_allocate(&arena, svm_n_decisions(k), width * sizeof(double));
     made->votes = arena_allocate(&arena, k, width * sizeof(uint32_t));
     made->coupling = arena_allocate(&arena, svm_coupling_size(k), sizeof(double));
+    return !arena.failed;
+}
+
+/* Many of a grid's higher costs have the solution of a lower one. */
+static bool keep_decisions(gridtune_call *call, const fitted_svm *model, predict_cache *shared) {
+    size_t count = shared->n_panels * svm_n_decisions(model->n_classes);
+    if (!shared->keeps_panels || count * shared->panel_rows > MAX_KEPT_DECISIONS)
+        return true;
+    scope_arena arena = {.call = call, .scope = GRIDTUNE_SPLIT};
+    shared->decisions = arena_allocate(&arena, count, shared->panel_rows * sizeof(double));
+    shared->serials = arena_allocate(&arena, count, sizeof *shared->serials);
     return !arena.failed;
 }
 
@@ -82,7 +97,7 @@ static bool create_predict_cache(gridtune_call *call, const fitted_svm *model, s
         if (!create_workspace(call, GRIDTUNE_SPLIT, model, widest, &shared->workspaces[s]))
             return false;
     }
-    return true;
+    return keep_decisions(call, model, shared);
 }
 
 static bool create_panels(gridtune_call *call, const gridtune_rows *rows,
@@ -159,6 +174,24 @@ static void write_outputs(prediction *work, size_t first, const kernel_panel *pa
                            output->probabilities + (first + j) * work->n_known);
 }
 
+static void decide(const prediction *work, size_t p, const kernel_panel *panel,
+                   thread_workspace *workspace) {
+    const predict_cache *shared = work->shared;
+    size_t n_decisions = svm_n_decisions(work->model->n_classes);
+    size_t *serials = shared->serials ? shared->serials + p * n_decisions : NULL;
+    if (serials)
+        workspace->decisions = shared->decisions + p * n_decisions * shared->panel_rows;
+    for (size_t d = 0; d < n_decisions; d++) {
+        const svm_decision *decision = &work->model->decisions[d];
+        if (serials && decision->serial && serials[d] == decision->serial)
+            continue;
+        svm_decision_values(decision, &workspace->cache, shared->keeps_panels ? p : 0, panel,
+                            workspace->decisions + d * panel->width);
+        if (serials)
+            serials[d] = decision->serial;
+    }
+}
+
 static void predict_panels(void *data, size_t item, size_t lane) {
     (void)lane;
     prediction *work = data;
@@ -169,10 +202,7 @@ static void predict_panels(void *data, size_t item, size_t lane) {
         const kernel_panel *panel = &shared->panels[work->model->kernel.precision][p];
         if (!shared->keeps_panels)
             kernel_cache_clear(&workspace->cache);
-        for (size_t d = 0; d < svm_n_decisions(work->model->n_classes); d++)
-            svm_decision_values(&work->model->decisions[d], &workspace->cache,
-                                shared->keeps_panels ? p : 0, panel,
-                                workspace->decisions + d * panel->width);
+        decide(work, p, panel, workspace);
         write_outputs(work, p * shared->panel_rows, panel, workspace);
     }
 }
