@@ -8,10 +8,24 @@
 #define SUFFICIENT_DECREASE 1e-4
 #define MIN_CUT 0.1
 #define MAX_TRIES 40
+#define MAX_PARTS 32
+#define PART_ENTRIES 250000
+#define MIN_PART_BLOCKS 4
+
+static size_t count_blocks(const glm_design *design) {
+    return (design->length - 1) / design->storage->block_rows + 1;
+}
+
+static size_t count_parts(const glm_design *design) {
+    size_t n_parts = smaller(design->length * design->n_columns / PART_ENTRIES,
+                             count_blocks(design) / MIN_PART_BLOCKS);
+    return larger(smaller(n_parts, MAX_PARTS), 1);
+}
 
 bool glm_point_init(gridtune_call *call, glm_point *point, const glm_problem *problem) {
     size_t count = problem->n_coefficients;
-    double *scratch = glm_allocate_doubles(call, GRIDTUNE_CALL, 4 * count);
+    size_t n_parts = count_parts(problem->design);
+    double *scratch = glm_allocate_doubles(call, GRIDTUNE_CALL, (3 + n_parts) * count);
     if (!scratch)
         return false;
     *point = (glm_point){.problem = problem,
@@ -19,7 +33,10 @@ bool glm_point_init(gridtune_call *call, glm_point *point, const glm_problem *pr
                          .coefficients = memcpy(scratch, problem->null, count * sizeof *scratch),
                          .gradient = scratch + count,
                          .step = scratch + 2 * count,
-                         .origin = scratch + 3 * count};
+                         .origin = scratch + 3 * count,
+                         .call = call,
+                         .n_parts = n_parts,
+                         .part_gradients = scratch + 4 * count};
     return true;
 }
 
@@ -31,26 +48,67 @@ bool glm_terms_init(gridtune_call *call, glm_terms *terms, const glm_problem *pr
 }
 
 /* One pass over the rows, given and giving arrays of the point's columns alone. */
-static double loss_and_gradient(const glm_point *point, const double *coefficients,
-                                double *gradient) {
-    const glm_families *families = ISA_SELECT(glm_families);
+typedef struct pass {
+    const glm_point *point;
+    const double *coefficients;
+    double *gradient;
+    double losses[MAX_PARTS];
+} pass;
+
+/* Returns the block's loss. */
+static double add_block(const pass *job, glm_row_block block, double *gradient) {
+    const glm_problem *problem = job->point->problem;
+    const glm_design *design = problem->design;
+    glm_columns columns = job->point->columns;
+    design->storage->combine(design, columns, block, job->coefficients, problem->means);
+    for (size_t i = block.first; problem->offsets && i < block.first + block.length; i++)
+        problem->means[i] += problem->offsets[i];
+    double loss = ISA_SELECT(glm_families)
+                      ->inverse_link[problem->family](
+                          &(glm_piece){.length = block.length,
+                                       .n_scores = block.n_scores,
+                                       .stride = design->stride,
+                                       .y = problem->y + block.first,
+                                       .weights = design->weights + block.first,
+                                       .means = problem->means + block.first,
+                                       .residuals = problem->residuals + block.first});
+    design->storage->correlate(design, columns, block, problem->residuals, gradient);
+    return loss;
+}
+
+static double *gradient_of_part(const pass *job, size_t part) {
+    const glm_point *point = job->point;
+    return part ? point->part_gradients + (part - 1) * point->problem->n_coefficients
+                : job->gradient;
+}
+
+static void pass_over_part(void *data, size_t part, size_t lane) {
+    (void)lane;
+    pass *job = data;
+    const glm_point *point = job->point;
     const glm_problem *problem = point->problem;
     const glm_design *design = problem->design;
-    double loss = problem->loss_shift;
-    for (glm_row_block block = {.n_scores = problem->n_scores};
-         glm_next_row_block(design, &block);) {
-        design->storage->combine(design, point->columns, block, coefficients, problem->means);
-        for (size_t i = block.first; problem->offsets && i < block.first + block.length; i++)
-            problem->means[i] += problem->offsets[i];
-        loss += families->inverse_link[problem->family](
-            &(glm_piece){.length = block.length,
-                         .n_scores = block.n_scores,
-                         .stride = design->stride,
-                         .y = problem->y + block.first,
-                         .weights = design->weights + block.first,
-                         .means = problem->means + block.first,
-                         .residuals = problem->residuals + block.first});
-        design->storage->correlate(design, point->columns, block, problem->residuals, gradient);
+    double *gradient = memset(gradient_of_part(job, part), 0,
+                              problem->n_scores * point->columns.count * sizeof *gradient);
+    size_t first = count_blocks(design) * part / point->n_parts;
+    size_t end = count_blocks(design) * (part + 1) / point->n_parts;
+    glm_row_block block = {.first = first * design->storage->block_rows,
+                           .n_scores = problem->n_scores};
+    double loss = part ? 0 : problem->loss_shift;
+    for (size_t b = first; b < end && glm_next_row_block(design, &block); b++)
+        loss += add_block(job, block, gradient);
+    job->losses[part] = loss;
+}
+
+static double loss_and_gradient(const glm_point *point, const double *coefficients,
+                                double *gradient) {
+    pass job = {.point = point, .coefficients = coefficients, .gradient = gradient};
+    work_for(point->call, point->call->lanes, point->n_parts, pass_over_part, &job);
+    double loss = job.losses[0];
+    for (size_t part = 1; part < point->n_parts; part++) {
+        loss += job.losses[part];
+        ALGEBRA->add(gradient, 1, gradient_of_part(&job, part),
+                     point->problem->n_scores * point->columns.count);
     }
     return loss;
 }
@@ -66,7 +124,6 @@ void glm_evaluate(glm_point *point) {
         for (size_t i = 0; i < count; i++) {
             size_t j = glm_column_at(point->columns, i);
             double b = coefficients[k * count + i] = point->coefficients[k * n_columns + j];
-            gradient[k * count + i] = 0;
             penalty += problem->l1[j] * fabs(b) + problem->l2[j] * b * b / 2;
         }
     }

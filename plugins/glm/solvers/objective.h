@@ -21,6 +21,11 @@ typedef struct glm_point {
     bool keeps_signs; /* the step stops a penalised coefficient at zero */
     double *origin;   /* the coefficients before the last move */
     double objective;
+    /* A pass over a tall design is cut into parts, which threads can share. Their number depends on
+     * the design alone, and so does the rounding. */
+    gridtune_call *call;
+    size_t n_parts;
+    double *part_gradients; /* of the parts but the first */
 } glm_point;
 
 /* Some of the coefficients, in order: score k has terms starts[k] to starts[k + 1] - 1. */
