@@ -122,7 +122,7 @@ static const gt_option table[] = {
            SWITCH(as_given)),
     OPTION("race", NULL, SEARCH, "drop candidates once they are clearly behind",
            SWITCH(race)),
-    OPTION("halving", NULL, SEARCH, "start on a sample of the rows, and give three times\nas many to the best third of the candidates",
+    OPTION("halving", NULL, SEARCH, "start on a sample of the rows, and give three times\nas many to the best two in five candidates",
            SWITCH(halving)),
     OPTION("refine", "N", SEARCH, "N more rounds that extend the grid or zoom in",
            COUNT(refine, 0, MAX_ROUNDS)),

@@ -23,9 +23,9 @@ MODELS = ["gbm", "glm", "knn", "ksvm", "lightgbm", "linear", "ranger", "rpart", 
 GRID = {"minsplit": [2 ** (k + 1) for k in range(9)], "minbucket": [2**k for k in range(9)]}
 
 
-def write_table(path: Path, n_rows: int, n_columns: int, n_classes: int) -> None:
+def write_table(path: Path, n_rows: int, n_columns: int, n_classes: int, seed: int) -> None:
     """The classes are equal bands of a noisy function of the first five columns."""
-    random = np.random.default_rng(1)
+    random = np.random.default_rng(seed)
     x = random.normal(size=(n_rows, n_columns))
     signal = x[:, 0] * x[:, 1] + np.sin(2 * x[:, 2]) + x[:, 3] - abs(x[:, 4]) / 2
     signal += 0.4 * random.normal(size=n_rows)
@@ -116,6 +116,7 @@ def main() -> int:
     parser.add_argument("--rows", type=int, help="by default 1,000,000, or 100,000 for halving")
     parser.add_argument("--columns", type=int, default=28)
     parser.add_argument("--classes", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=1, help="of the table")
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--megabytes", type=int, default=4096)
     parser.add_argument("--data", type=Path, help="keeps the table here, or uses the one there")
@@ -125,7 +126,7 @@ def main() -> int:
         data = given.data or Path(folder) / "table.csv"
         if not data.exists():
             n_rows = given.rows or (1_000_000 if is_budget else 100_000)
-            write_table(data, n_rows, given.columns, given.classes)
+            write_table(data, n_rows, given.columns, given.classes, given.seed)
         return 0 if (check_budget if is_budget else check_halving)(given, data) else 1
 
 

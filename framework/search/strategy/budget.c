@@ -116,8 +116,7 @@ static double estimate_study(const climb *self) {
     double ratio =
         (double)ladder->rungs[0].n_rows / fmax((double)ladder->rungs[self->rung].n_rows, 1);
     double caution = pow(fmax(ratio / TRUSTED_RATIO, 1), fmax(2 - self->growth.exponent, 0));
-    double halved = (double)(rung + 1) / pow(GT_RUNG_RATIO, (double)rung);
-    return seconds * n_rounds * caution * halved;
+    return seconds * n_rounds * caution * gt_halving_cost(rung);
 }
 
 /* ---- Dividing the time ---- */

@@ -73,14 +73,24 @@ void gt_fit_groups_clear(gt_fit_groups *groups) {
     *groups = (gt_fit_groups){0};
 }
 
-double gt_fit_group_loss(gt_fit_group group, const gt_ladder *ladder, size_t rung) {
-    double least = INFINITY;
+static double loss_of(const gt_ladder *ladder, const gt_trial *twin) {
+    if (!twin || twin->status != GT_OK)
+        return INFINITY;
+    return gt_score_table_loss(ladder->rungs[0].score_table, twin->scores[0]);
+}
+
+const gt_trial *gt_fit_group_best(gt_fit_group group, const gt_ladder *ladder, size_t rung) {
+    const gt_trial *best = NULL;
     for (size_t i = 0; i < group.n_trials; i++) {
         const gt_trial *twin = gt_ladder_twin(ladder, rung, group.trials[i]);
-        if (twin && twin->status == GT_OK)
-            least = fmin(least, gt_score_table_loss(ladder->rungs[0].score_table, twin->scores[0]));
+        if (loss_of(ladder, twin) < loss_of(ladder, best))
+            best = twin;
     }
-    return least;
+    return best;
+}
+
+double gt_fit_group_loss(gt_fit_group group, const gt_ladder *ladder, size_t rung) {
+    return loss_of(ladder, gt_fit_group_best(group, ladder, rung));
 }
 
 /* ---- Spreading ---- */

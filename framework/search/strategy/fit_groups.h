@@ -30,7 +30,9 @@ void gt_fit_groups_spread(gt_fit_groups *groups, uint64_t seed);
 
 bool gt_trials_share_fit(const gt_trial *a, const gt_trial *b);
 
-/* The least loss among the group's complete twins on a rung; infinite if it has none. */
+/* The best of the group's complete twins on a rung, and its loss; NULL and infinite if it has none.
+ */
+const gt_trial *gt_fit_group_best(gt_fit_group group, const gt_ladder *ladder, size_t rung);
 double gt_fit_group_loss(gt_fit_group group, const gt_ladder *ladder, size_t rung);
 
 #endif

@@ -62,6 +62,8 @@ extern const gt_pruner_impl gt_race_pruner;
 
 /* The rung on which halving starts a study of this many fits; 0 if it would drop none. */
 size_t gt_halving_first_rung(const gt_ladder *ladder, double n_fits);
+/* About what share of a whole search's time it takes from there. */
+double gt_halving_cost(size_t first_rung);
 
 /* Why the table's splits cannot be raced; NULL if they can. */
 const char *gt_race_unavailable(const gt_score_table *score_table, const gt_options *options);

@@ -71,20 +71,43 @@ static const char *sample_sizes(const json_t *result) {
 }
 
 /* Of constant predictions, the nearest to 2 is the best on any sample. */
-TEST(the_best_third_goes_on_to_three_times_the_rows) {
+TEST(the_best_two_in_five_go_on_to_three_times_the_rows) {
     json_t *result = cli_json("search faulty %s x=0.1:4.1:0.5 --halving", large_data(4500, "y"));
-    ck_assert_str_eq(sample_sizes(result), "400 400 400 1200 0 1200 400 400 400");
+    ck_assert_str_eq(sample_sizes(result), "400 400 1200 0 0 1200 400 400 400");
     ck_assert_str_eq(text_at(result, "candidates.0.status"), "dropped");
     ck_assert_double_eq_tol(number_at(result, "candidates.0.sample.score"), 1.91, 0.02);
-    ck_assert_double_eq(number_at(result, "fits.run"), 5 * (9 + 3 + 1));
+    ck_assert_double_eq(number_at(result, "fits.run"), 5 * (9 + 4 + 2));
     ck_assert(json_is_null(at(result, "corrected")));
     json_t *alone = cli_json("search faulty %s x=2.1 --as-given", large_data(4500, "y"));
     ck_assert(json_equal(at(result, "best.folds"), at(alone, "best.folds")));
 }
 
 TEST(candidates_of_one_fit_go_on_together) {
-    json_t *result = cli_json("search faulty %s size=0,5 x=1:3 --halving", large_data(1500, "y"));
-    ck_assert_str_eq(sample_sizes(result), "400 400 0 0 400 400");
+    json_t *result =
+        cli_json("search faulty %s size=0,5 x=1.5,2,3 --halving", large_data(1500, "y"));
+    ck_assert_str_eq(sample_sizes(result), "0 0 0 0 400 400");
+}
+
+/* `key` changes no prediction. Six of the 15 fits run on the second sample, and three in full. */
+TEST(fits_that_tie_leave_room_for_others) {
+    json_t *result =
+        cli_json("search faulty %s x=0.6:2.6:0.5 key=1:3 --halving", large_data(4500, "y"));
+    ck_assert_str_eq(sample_sizes(result),
+                     "400 400 0 0 0 400 400 400 400 400 400 400 1200 1200 1200");
+    ck_assert_double_eq(number_at(result, "fits.run"), 5 * (15 + 6 + 3));
+}
+
+/* A sample that tells no fit from another says nothing against the least simple. */
+TEST(both_ends_of_a_field_that_ties_are_scored_in_full) {
+    json_t *result = cli_json("search faulty %s x=2 key=1:3 --halving", large_data(1500, "y"));
+    ck_assert_str_eq(sample_sizes(result), "0 400 0");
+}
+
+/* None of these trees can split 400 rows. */
+TEST(fits_that_tie_only_on_a_small_sample_all_get_a_larger_one) {
+    json_t *result =
+        cli_json("search rpart %s minsplit=450,600,800,1100 cp=0 --halving", large_data(4500, "y"));
+    ck_assert_str_eq(sample_sizes(result), "0 0 1200 1200");
 }
 
 TEST(a_fit_that_fails_on_a_sample_gets_all_the_rows) {
