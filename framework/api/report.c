@@ -2,10 +2,12 @@
 #include "api/entry.h"
 #include "api/record.h"
 #include "report/commands.h"
+#include "report/content/effects.h"
 #include "report/document/escape.h"
 #include "report/html/html.h"
 #include "report/records/catalog.h"
 #include "report/records/citations.h"
+#include "report/records/effects.h"
 #include "report/records/explanations.h"
 #include "report/records/predictions.h"
 #include "report/records/result.h"
@@ -141,6 +143,31 @@ gridtune_status gridtune_write_score(const gridtune_model *model, const gridtune
     if (gt_is_given(&self.entry, model, "model") && gt_is_given(&self.entry, data, "data"))
         gt_report_score(&self.document, model, data, self.options, &self.notes, &self.entry.error);
     return end(&self, error);
+}
+
+gridtune_status gridtune_write_effects(const gridtune_model *model, const gridtune_data *data,
+                                       const gridtune_options *options, gridtune_write_fn write,
+                                       void *user, gridtune_error **error) {
+    report self = begin(options, write, user);
+    if (gt_is_given(&self.entry, model, "model") && gt_is_given(&self.entry, data, "data"))
+        gt_report_effects(&self.document, model, data, self.options, &self.notes,
+                          &self.entry.error);
+    return end(&self, error);
+}
+
+gridtune_status gridtune_effects(const gridtune_model *model, const gridtune_data *data,
+                                 const gridtune_options *options, gridtune_record **record,
+                                 gridtune_error **error) {
+    gt_entry entry = gt_enter_with(options);
+    *record = NULL;
+    if (!gt_is_given(&entry, model, "model") || !gt_is_given(&entry, data, "data"))
+        return gt_leave(entry, error);
+    g_auto(gt_notes) notes = {0};
+    g_autoptr(gt_effects) effects =
+        gt_effects_on_table(model, data, entry.options, &notes, &entry.error);
+    if (effects)
+        *record = gt_record_of(gt_effects_to_json(model, gt_table_source(data), effects, &notes));
+    return gt_leave(entry, error);
 }
 
 gridtune_status gridtune_write_predictions(const gridtune_model *model, const char *path,

@@ -97,13 +97,27 @@ static gridtune_status explain(const cli_call *call, const gridtune_model *model
                                        error);
 }
 
-static gridtune_status score(const cli_call *call, const gridtune_model *model,
-                             gridtune_error **error) {
+typedef gridtune_status (*table_report)(const gridtune_model *model, const gridtune_data *data,
+                                        const gridtune_options *options, gridtune_write_fn write,
+                                        void *user, gridtune_error **error);
+
+static gridtune_status report_on_table(const cli_call *call, const gridtune_model *model,
+                                       table_report report, gridtune_error **error) {
     g_autoptr(gridtune_data) data = NULL;
     gridtune_status status = gridtune_data_read(cli_operand(call, 1), call->options, &data, error);
     if (status != GRIDTUNE_OK)
         return status;
-    return gridtune_write_score(model, data, call->options, cli_write, NULL, error);
+    return report(model, data, call->options, cli_write, NULL, error);
+}
+
+static gridtune_status score(const cli_call *call, const gridtune_model *model,
+                             gridtune_error **error) {
+    return report_on_table(call, model, gridtune_write_score, error);
+}
+
+static gridtune_status show_effects(const cli_call *call, const gridtune_model *model,
+                                    gridtune_error **error) {
+    return report_on_table(call, model, gridtune_write_effects, error);
 }
 
 static gridtune_status summarise(const cli_call *call, const gridtune_model *model,
@@ -121,7 +135,13 @@ static int run_predict(const cli_call *call) {
 }
 
 static int run_explain(const cli_call *call) {
-    return run_on_model(call, explain);
+    static const char *const for_rows[] = {"keep", "class", "link", NULL};
+    static const char *const for_effects[] = {"metric", "repeats", "time-budget", NULL};
+    bool effects = cli_call_is_on(call, "effects");
+    for (const char *const *name = effects ? for_rows : for_effects; *name; name++)
+        if (g_hash_table_contains(call->given, *name))
+            return cli_refuse("--%s %s --effects", *name, effects ? "does not go with" : "needs");
+    return run_on_model(call, effects ? show_effects : explain);
 }
 
 static int run_score(const cli_call *call) {
@@ -236,7 +256,8 @@ static const cli_command commands[] = {
      .subject = CLI_MODEL_FILE,
      .summary = "show what each predictor adds to each prediction",
      .details = "Writes Shapley values as CSV: base, a column for each predictor, and total.\n"
-                "They are exact for trees and linear models, and sampled for the rest.",
+                "They are exact for trees and linear models, and sampled for the rest.\n"
+                "With --effects, shows permutation importance and partial dependence instead.",
      .run = run_explain},
     {.name = "score",
      .operands = "MODELFILE DATA",

@@ -93,7 +93,8 @@ typedef struct gridtune_options {
     double threshold; /* defaults to NaN */
     char *keep;
 
-    size_t top; /* these three are for explaining */
+    bool effects; /* these four are for explaining */
+    size_t top;
     char *explained_class;
     bool link;
 

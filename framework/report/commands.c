@@ -1,12 +1,15 @@
 #include "report/commands.h"
 
 #include "options/given_grid.h"
+#include "report/content/effects.h"
 #include "report/records/catalog.h"
 #include "report/records/checks.h"
+#include "report/records/effects.h"
 #include "report/records/grid.h"
 #include "report/records/score.h"
 #include "report/text/catalog.h"
 #include "report/text/checks.h"
+#include "report/text/effects.h"
 #include "report/text/score.h"
 #include "search/search.h"
 
@@ -75,6 +78,20 @@ bool gt_report_score(gt_document *document, const gt_model *model, const gt_tabl
         gt_report_score_json(document, evaluation, notes);
     else
         gt_report_score_text(document, evaluation, notes);
+    return true;
+}
+
+bool gt_report_effects(gt_document *document, const gt_model *model, const gt_table *data,
+                       const gt_options *options, gt_notes *notes, GError **error) {
+    g_autoptr(gt_effects) effects = gt_effects_on_table(model, data, options, notes, error);
+    if (!effects)
+        return false;
+    if (!options->style.json) {
+        gt_report_effects_text(document, model, gt_table_source(data), effects, notes);
+        return true;
+    }
+    g_autoptr(json_t) json = gt_effects_to_json(model, gt_table_source(data), effects, notes);
+    gt_document_json(document, json);
     return true;
 }
 

@@ -18,6 +18,10 @@ bool gt_report_grid(gt_document *document, const char *model, const char *values
 bool gt_report_score(gt_document *document, const gt_model *model, const gt_table *data,
                      const gt_options *options, gt_notes *notes, GError **error);
 
+/* Measures what drives a model on some rows. */
+bool gt_report_effects(gt_document *document, const gt_model *model, const gt_table *data,
+                       const gt_options *options, gt_notes *notes, GError **error);
+
 /* Checks a plugin against its contract. If any check fails, this fails after writing them all. */
 bool gt_report_checks(gt_document *document, const char *model, const gt_options *options,
                       GError **error);

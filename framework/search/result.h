@@ -51,6 +51,7 @@ typedef struct gridtune_result {
     size_t workers;
     size_t n_run; /* cells */
     size_t n_resumed;
+    double started; /* by gt_now */
     double seconds;
     bool cancelled;
     bool out_of_time;

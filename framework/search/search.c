@@ -498,6 +498,7 @@ static void sum_up(const gt_session *session, size_t n_workers) {
     result->workers = n_workers;
     result->n_run = session->progress.n_run;
     result->n_resumed = session->progress.n_resumed;
+    result->started = session->progress.started;
     result->seconds = gt_now() - session->progress.started;
     result->cancelled = session->progress.cancelled;
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "options/spelling.h"
+#include "plugin/model_file.h"
 
 #include <math.h>
 
@@ -190,6 +191,22 @@ gt_frame *gt_prediction_request_read(gt_reader *reader, unsigned *outputs, gridt
     *outputs = (unsigned)gt_read_count(reader);
     gt_values_read(reader, values, n_values);
     return gt_frame_view(reader, error);
+}
+
+bool gt_open_request_write(gt_writer *writer, const gt_model *model, const char *dirs,
+                           GError **error) {
+    g_auto(gt_writer) file = {0};
+    if (!gt_model_serialize(model, &file, error))
+        return false;
+    gt_write_count(writer, GT_REQUEST_OPEN);
+    gt_write_text(writer, dirs);
+    gt_write_bytes(writer, file.bytes, file.size);
+    return true;
+}
+
+gt_model *gt_open_request_read(gt_reader *reader, GError **error) {
+    g_autofree char *dirs = g_strdup(gt_read_text(reader));
+    return gt_model_parse(reader->next, reader->left, &(gt_plugin_settings){.dirs = dirs}, error);
 }
 
 void gt_cell_reply_write(gt_writer *writer, const gt_cell_reply *cell) {

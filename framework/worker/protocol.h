@@ -10,16 +10,17 @@
 
 #include "base/writer.h"
 #include "metric/metric.h"
-#include "plugin/loader.h"
+#include "plugin/model.h"
 #include "space/candidate.h"
 
 typedef enum gt_message_kind {
     GT_REQUEST_LOAD,        /* the first to a worker: answered by GT_REPLY_INFO */
     GT_REQUEST_FITS,        /* by a GT_REPLY_CELL or GT_REPLY_FAILED_CELL for each cell */
     GT_REQUEST_ESTIMATES,   /* by GT_REPLY_ESTIMATES */
-    GT_REQUEST_PREDICTION,  /* by one cell, from the model that the runner fitted last */
+    GT_REQUEST_PREDICTION,  /* by one cell, from the model that the runner fitted or opened last */
     GT_REQUEST_CHECK,       /* by a series of GT_REPLY_CHECK */
     GT_REQUEST_SUGGESTIONS, /* by GT_REPLY_SUGGESTIONS: see worker/suggestions.h */
+    GT_REQUEST_OPEN,        /* by a cell with no rows */
 
     GT_REPLY_INFO, /* the body is plugin/plugin_info.h's */
     GT_REPLY_CELL,
@@ -128,6 +129,14 @@ void gt_prediction_request_write(gt_writer *writer, unsigned outputs, const grid
 /* Free the frame, which is NULL on failure. */
 gt_frame *gt_prediction_request_read(gt_reader *reader, unsigned *outputs, gridtune_value *values,
                                      size_t n_values, GError **error);
+
+/* ---- GT_REQUEST_OPEN: a saved model, for the predictions that follow ---- */
+
+/* `dirs` are searched first for its plugins. */
+bool gt_open_request_write(gt_writer *writer, const gt_model *model, const char *dirs,
+                           GError **error);
+/* Free the model, which is NULL on failure. */
+gt_model *gt_open_request_read(gt_reader *reader, GError **error);
 
 /* ---- Replies ---- */
 

@@ -17,6 +17,7 @@ struct gt_runner {
     gt_frame *frame;
     gt_prepared_split split;
     gt_host host;
+    gt_model *opened; /* if set, it makes the predictions for new rows */
     gt_memos predict_memos;
     gt_notes cell_notes; /* the plugin's warnings since the last cell */
     gt_writer reply;     /* reused from one to the next */
@@ -273,10 +274,21 @@ static void answer_prediction(gt_runner *runner, gt_reader *message) {
     unsigned outputs = 0;
     g_autoptr(gt_frame) frame = gt_prediction_request_read(message, &outputs, runner->values,
                                                            runner->n_values, &result.failure);
-    if (frame)
+    if (frame && runner->opened)
+        gt_model_predict(runner->opened, frame, outputs, NAN, 1, runner->transport->canceller,
+                         &result.predictions, &result.failure);
+    else if (frame)
         predict_frame(runner, frame, outputs, &result);
     send_cell(runner, &result, outputs, NAN, NAN);
     clear_prediction(&result);
+}
+
+static void answer_open(gt_runner *runner, gt_reader *message) {
+    prediction none = {0};
+    gt_model_free(runner->opened);
+    runner->opened = gt_open_request_read(message, &none.failure);
+    send_cell(runner, &none, 0, NAN, NAN);
+    clear_prediction(&none);
 }
 
 /* ---- The runner ---- */
@@ -331,6 +343,9 @@ void gt_runner_handle(gt_runner *runner, gt_reader request) {
         gt_suggestions_answer(&runner->plugin->table, &request, new_reply(runner));
         send_reply(runner);
         break;
+    case GT_REQUEST_OPEN:
+        answer_open(runner, &request);
+        break;
     case GT_REQUEST_CHECK:
         runner->check(runner->plugin, runner->transport, &request);
         break;
@@ -345,6 +360,7 @@ void gt_runner_close(gt_runner *runner) {
     end_scope(runner, GRIDTUNE_SPLIT);
     gt_prepared_split_clear(&runner->split);
     g_clear_pointer(&runner->frame, gt_frame_free);
+    gt_model_free(runner->opened);
     gt_writer_clear(&runner->reply);
     g_free(runner->values);
     gt_plugin_free(runner->plugin);

@@ -468,6 +468,13 @@ const gridtune_warning *gridtune_explanation_warning(const gridtune_explanation 
                                                      size_t index);
 void gridtune_explanation_free(gridtune_explanation *explanation);
 
+/* What drives a model on these rows: each predictor's permutation importance, and the partial
+ * dependence on the leading ones. The record, which the caller frees, has all that "explain
+ * --effects --json" has. Heeds "metric", "repeats", "top", "seed" and "time-budget". */
+gridtune_status gridtune_effects(const gridtune_model *model, const gridtune_data *data,
+                                 const gridtune_options *options, gridtune_record **record,
+                                 gridtune_error **error);
+
 /* ---- Reports ----
  *
  * These calls give their output to `write`, in pieces; if it returns false they stop, with
@@ -506,6 +513,11 @@ gridtune_status gridtune_write_model(const gridtune_model *model, gridtune_write
 gridtune_status gridtune_write_score(const gridtune_model *model, const gridtune_data *data,
                                      const gridtune_options *options, gridtune_write_fn write,
                                      void *user, gridtune_error **error);
+
+/* What gridtune_effects measures. */
+gridtune_status gridtune_write_effects(const gridtune_model *model, const gridtune_data *data,
+                                       const gridtune_options *options, gridtune_write_fn write,
+                                       void *user, gridtune_error **error);
 
 /* CSV with a row for each row of the file at `path`, which is read in bounded memory. Heeds
  * "probabilities", "threshold", "interval", "keep" and the options for reading. */

@@ -15,6 +15,7 @@ import importlib
 # package, and should not wait for NumPy.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ._effects import Effects
     from ._errors import (
         CancelledError,
         FitError,
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CancelledError",
     "Comparison",
+    "Effects",
     "Explanation",
     "FitError",
     "GridtuneError",

@@ -196,6 +196,7 @@ PROTOTYPES = {
     "write_html": "enum ptr enum ptr ptr ptr ptr",
     "write_summary": "enum ptr ptr ptr ptr ptr",
     "write_score": "enum ptr ptr ptr ptr ptr ptr",
+    "write_effects": "enum ptr ptr ptr ptr ptr ptr",
     "write_model": "enum ptr ptr ptr ptr",
     "write_models": "enum text ptr ptr ptr ptr",
     "write_run": "enum text ptr ptr ptr ptr",

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import view
-from ._calls import Handle, call, decode, issue_warnings, take_record, written
+from ._calls import Handle, call, decode, encode, issue_warnings, printable, take_record, written
 from ._columns import as_array
 from ._data import (
     Data,
@@ -25,7 +25,8 @@ from ._data import (
     to_data,
     to_sparse_data,
 )
-from ._errors import InputError
+from ._effects import Effects
+from ._errors import InputError, warn
 from ._explanation import Explanation, read_explanation
 from ._labels import labels_for
 from ._library import lib
@@ -168,11 +169,25 @@ class Model:
         """Every metric that the model can serve, on a table with the response or on X and y."""
         settings = Options(json=True, **options)
         with self._in_use():
-            table = self._to_data(collected(data), settings, only=None)
-            if y is not None:
-                table.add(_bare_name(self.details["response"]), y)
+            table = self._with_response(data, y, settings)
             report = settings.run(lambda: written(lib.write_score, self._handle, table, settings))
         return dict(json.loads(report)["scores"])
+
+    def effects(self, data: Any, y: Any = None, **options: Any) -> Effects:
+        """What drives the model on these rows: permutation importance and partial dependence.
+
+        With the response, in the table or as `y`, importance is the loss of `metric` when a
+        predictor is shuffled. Without it, it is the change in prediction. `top` predictors get a
+        partial dependence.
+        """
+        settings = Options(json=True, **options)
+        with self._in_use():
+            table = self._with_response(data, y, settings)
+            report = settings.run(lambda: written(lib.write_effects, self._handle, table, settings))
+        details = json.loads(report)
+        for note in details["warnings"]:
+            warn(note["code"], printable(encode(note["message"])))
+        return Effects(details)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a model file, which `load`, the command line, R and C can open."""
@@ -226,6 +241,12 @@ class Model:
         if self.estimator is not None:
             return None
         return RowPredictor(self._handle, self.details, self._column_names, self._has_names)
+
+    def _with_response(self, data: Any, y: Any, options: Options) -> Data:
+        table = self._to_data(collected(data), options, only=None)
+        if y is not None:
+            table.add(_bare_name(self.details["response"]), y)
+        return table
 
     def _in_use(self) -> contextlib.AbstractContextManager[None]:
         """Lasts from `_to_data` until the library has finished with that data."""

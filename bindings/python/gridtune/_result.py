@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import importlib
 import json
 import math
 import numbers
@@ -18,6 +17,7 @@ from ._calls import Handle, decode, take_record, written
 from ._library import HTML_REPORT, NO_INDEX, lib
 from ._model import Model
 from ._options import Options
+from ._tables import number, table_of
 
 Restore = Callable[[str, Any], Any]
 
@@ -73,7 +73,7 @@ class Result:
         `status`, `reason`, `converged`, and `split_1` and so on. It is a pandas DataFrame or, where
         pandas is not installed, a NumPy record array.
         """
-        return _as_table(self._columns)
+        return table_of(self._columns)
 
     @functools.cached_property
     def ensemble(self) -> Any:
@@ -90,7 +90,7 @@ class Result:
             {name: self._restore(name, value) for name, value in row["params"].items()}
             for row in members
         ]
-        return _as_table(columns)
+        return table_of(columns)
 
     @functools.cached_property
     def _columns(self) -> dict[str, Any]:
@@ -99,13 +99,13 @@ class Result:
         for rank, index in enumerate(self.details["ranking"], 1):
             ranks[index] = rank
         front = {"rank": ranks, "model": [row["model"] for row in rows]}
-        back = {name: [_number(row[name]) for row in rows] for name in ("score", "se")}
+        back = {name: [number(row[name]) for row in rows] for name in ("score", "se")}
         for metric in self.details["metrics"][1:]:
-            back[metric["name"]] = [_number(row["scores"][metric["name"]]) for row in rows]
+            back[metric["name"]] = [number(row["scores"][metric["name"]]) for row in rows]
         for name in ("status", "reason", "converged"):
             back[name] = [row.get(name) for row in rows]
         for split in range(self.details["splits"]["count"]):
-            back[f"split_{split + 1}"] = [_number(row["folds"][split]) for row in rows]
+            back[f"split_{split + 1}"] = [number(row["folds"][split]) for row in rows]
         searched = [name for model in self.details["models"] for name in model["searched"]]
         for name in dict.fromkeys([*self.params, *searched]):
             title = f"param_{name}" if name in ("rank", "model", *back) else name
@@ -151,22 +151,3 @@ class Result:
     def __getstate__(self) -> dict[str, Any]:
         names = ("params", "score", "metric", "model", "details", "_columns", "_text", "_html")
         return {name: getattr(self, name) for name in (*names, "ensemble")}
-
-
-def _number(value: float | None) -> float:
-    return math.nan if value is None else float(value)
-
-
-def _as_table(columns: dict[str, Any]) -> Any:
-    try:
-        pandas = importlib.import_module("pandas")
-    except ImportError:
-        return np.rec.fromarrays(list(map(_as_field, columns.values())), names=list(columns))
-    return pandas.DataFrame(columns)
-
-
-def _as_field(column: Any) -> Any:
-    if isinstance(column, np.ndarray):
-        return column
-    is_plain = all(isinstance(value, int | float) for value in column)
-    return np.array(column) if is_plain else np.fromiter(column, object, len(column))

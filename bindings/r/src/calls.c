@@ -127,6 +127,17 @@ SEXP fit(SEXP model, SEXP formula, SEXP data, SEXP values, SEXP options) {
     return finished ? handle : release(handle);
 }
 
+SEXP effects(SEXP model, SEXP data, SEXP options) {
+    const gridtune_model *fitted = held(model, MODEL);
+    const gridtune_data *table = held(data, DATA);
+    gridtune_options *settings = held(options, OPTIONS);
+    gridtune_record *record = NULL;
+    gridtune_error *error = NULL;
+    begin_watching(settings);
+    gridtune_status status = gridtune_effects(fitted, table, settings, &record, &error);
+    return end_watching(status, error) ? take_record(record) : R_NilValue;
+}
+
 static SEXP copy_numbers(const double *numbers, size_t count) {
     if (!numbers)
         return R_NilValue;

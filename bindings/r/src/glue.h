@@ -70,6 +70,7 @@ SEXP search(SEXP models, SEXP formula, SEXP data, SEXP values, SEXP options, SEX
 SEXP fit(SEXP model, SEXP formula, SEXP data, SEXP values, SEXP options);
 SEXP predict(SEXP model, SEXP data, SEXP options);
 SEXP explain(SEXP model, SEXP data, SEXP options, SEXP top);
+SEXP effects(SEXP model, SEXP data, SEXP options);
 
 /* ---- single_row.c ---- */
 

@@ -30,6 +30,7 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(predict, 3),
     ROUTINE(explain, 4),
     ROUTINE(predict_row, 4),
+    ROUTINE(effects, 3),
     ROUTINE(result_record, 1),
     ROUTINE(result_candidates, 1),
     ROUTINE(result_ranked, 1),

@@ -58,3 +58,17 @@ double gt_time_part_of(double seconds, gt_time_part part) {
     g_date_set_julian(&date, (guint32)day_number);
     return date_part(&date, part);
 }
+
+char *gt_time_format(double seconds) {
+    double parts[GT_N_TIME_PARTS];
+    for (gt_time_part part = 0; part < GT_N_TIME_PARTS; part++)
+        parts[part] = gt_time_part_of(floor(seconds), part);
+    if (isnan(parts[GT_YEAR]))
+        return g_strdup_printf("%g", seconds);
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%04.0f-%02.0f-%02.0f", parts[GT_YEAR], parts[GT_MONTH], parts[GT_DAY]);
+    if (fmod(floor(seconds), DAY) != 0)
+        g_string_append_printf(text, " %02.0f:%02.0f:%02.0f", parts[GT_HOUR], parts[GT_MINUTE],
+                               parts[GT_SECOND]);
+    return g_string_free(text, FALSE);
+}

@@ -25,4 +25,7 @@ extern const char *const gt_time_part_names[GT_N_TIME_PARTS];
 /* `seconds` count from the start of 1970 on the local clock. NaN unless the year is 1 to 9999. */
 double gt_time_part_of(double seconds, gt_time_part part);
 
+/* As "2024-03-30" or, unless it is midnight, "2024-03-30 14:05:00". The caller frees it. */
+char *gt_time_format(double seconds);
+
 #endif

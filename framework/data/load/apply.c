@@ -312,6 +312,15 @@ static bool start(gt_loader *loader, gt_design *design, const gt_table *table, b
     return gt_load_known_formats(loader, usage.used);
 }
 
+bool gt_table_has_response(gt_design *design, const gt_table *table) {
+    missing_columns missing = {0};
+    look_for_columns(&(gt_loader){.table = table, .design = design}, design->response_spec,
+                     &missing);
+    g_clear_pointer(&missing.known, g_hash_table_unref);
+    g_auto(gt_listing) absent = missing.absent;
+    return absent.count == 0;
+}
+
 gt_frame *gt_frame_apply(gt_design *design, const gt_table *table, bool labelled, gt_notes *notes,
                          GError **error) {
     g_auto(gt_loader) loader;

@@ -32,6 +32,9 @@ gt_frame *gt_frame_build(const gt_table *table, const char *formula,
  * They come after the others. */
 bool gt_design_add_classes(gt_design *design, const gt_table *table, GError **error);
 
+/* Whether a table has the columns that the design's response is made of. */
+bool gt_table_has_response(gt_design *design, const gt_table *table);
+
 /* Another table under the same design. Without `labelled` every row is kept, and only the
  * predictors' columns are needed. A class that the design lacks has its number of classes as its
  * code. */

@@ -1,5 +1,6 @@
 #include "report/content/labels.h"
 
+#include "data/frame/variable_spec.h"
 #include "space/candidate.h"
 
 #include <math.h>
@@ -40,6 +41,14 @@ char *gt_metric_label(const char *name, const gt_design *design) {
 char *gt_result_metric_label(const gt_result *result, size_t metric) {
     const char *name = result->metrics->items[metric]->name;
     return result->predictions ? gt_metric_label(name, result->frame->design) : g_strdup(name);
+}
+
+const char *gt_response_column(const gt_design *design) {
+    const gt_expression *expression = design->response_spec->expression;
+    for (size_t i = 0; design->response_scale && i < expression->n_ops; i++)
+        if (expression->ops[i].column)
+            return expression->ops[i].column;
+    return design->response;
 }
 
 const char *gt_split_word(const gt_result *result) {

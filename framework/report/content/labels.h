@@ -17,6 +17,9 @@ char *gt_metric_label(const char *name, const gt_design *design);
 /* The label of one of a result's metrics. */
 char *gt_result_metric_label(const gt_result *result, size_t metric);
 
+/* The name for a response that is shown on its column's scale: "price" for log(price). */
+const char *gt_response_column(const gt_design *design);
+
 /* What a column of the score table is called: with no data it is an evaluation, not a split. */
 const char *gt_split_word(const gt_result *result);
 

@@ -4,7 +4,8 @@
 
 enum {
     GAP = 2,
-    NARROWEST_CUT = 10
+    NARROWEST_CUT = 10,
+    LONGEST_UNBROKEN = 40 /* on a web page, longer text may take several lines */
 };
 
 void gt_text_table_column(gt_text_table *table, gt_align align, const char *title) {
@@ -77,8 +78,9 @@ static void write_html_row(gt_document *document, const gt_text_table *table, si
     const char *tag = row == 0 ? "th" : "td";
     gt_document_raw(document, "<tr%s>", row && row == table->marked ? " class=\"marked\"" : "");
     for (size_t column = 0; column < table->aligns->len; column++) {
-        gt_document_raw(document, "<%s class=\"%s%s\">", tag,
-                        is_right(table, column) ? "number" : "text",
+        bool is_long = gt_text_width(cell_at(table, row, column)) > LONGEST_UNBROKEN;
+        gt_document_raw(document, "<%s class=\"%s%s%s\">", tag,
+                        is_right(table, column) ? "number" : "text", is_long ? " long" : "",
                         table->diagonal && row > 0 && row == column ? " marked" : "");
         gt_document_text(document, cell_at(table, row, column));
         gt_document_raw(document, "</%s>", tag);

@@ -5,7 +5,6 @@
 #include "search/scores/pooling.h"
 
 enum {
-    MAX_CURVES = 10, /* the style sheet has a colour for each */
     CALIBRATION_BINS = 10,
     MAX_DOTS = 1500
 };
@@ -65,16 +64,6 @@ static bool draw_curves(gt_document *document, const gt_frame *frame, const gt_j
     return true;
 }
 
-static void draw_legend(gt_document *document, const gt_design *design) {
-    gt_document_raw(document, "<div class=\"legend\">");
-    for (size_t label = 0; label < design->n_classes; label++) {
-        gt_document_raw(document, "<span><b class=\"c%zu\">■</b>\u00a0", label);
-        gt_document_text(document, design->classes[label]);
-        gt_document_raw(document, "</span> ");
-    }
-    gt_document_raw(document, "</div>\n");
-}
-
 /* Scores are adjusted as they are for a pooled AUC, so that the curve's area is that AUC. */
 static bool draw_roc(gt_document *document, const gt_out_of_fold *oof, const gt_joined *joined,
                      GError **error) {
@@ -97,10 +86,12 @@ static bool draw_classes(gt_document *document, const gt_out_of_fold *oof, const
     g_autofree double *counts = gt_confusion(frame, joined->rows, joined->predictions, error);
     if (!counts)
         return false;
-    gt_figure_begin(document, frame->design->n_classes > 2 ? "wide" : "small", "Confusion matrix");
+    size_t n_classes = frame->design->n_classes;
+    const char *kind = n_classes > GT_N_COLORS ? "wide dense" : n_classes > 2 ? "wide" : "small";
+    gt_figure_begin(document, kind, "Confusion matrix");
     gt_report_confusion(document, frame->design, counts);
     gt_document_raw(document, "</figure>\n");
-    unsigned outputs = frame->design->n_classes <= MAX_CURVES ? joined->predictions.outputs : 0;
+    unsigned outputs = n_classes <= GT_N_COLORS ? joined->predictions.outputs : 0;
     if (!outputs)
         return true;
     if (!draw_roc(document, oof, joined, error))
@@ -108,7 +99,7 @@ static bool draw_classes(gt_document *document, const gt_out_of_fold *oof, const
     if ((outputs & GT_OUTPUT_PROBABILITIES) && !draw_curves(document, frame, joined, true, error))
         return false;
     if (frame->design->n_classes > 2)
-        draw_legend(document, frame->design);
+        gt_class_legend(document, frame->design);
     return true;
 }
 
@@ -150,7 +141,7 @@ bool gt_figure_held_out(gt_document *document, const gt_result *result, GError *
     if (joined->rows.n_rows == 0)
         return true;
     bool drawn = true;
-    gt_document_heading(document, "The winner on held-out rows");
+    gt_document_heading(document, "On rows that the model had not seen");
     gt_document_raw(document, "<div class=\"figures\">\n");
     if (result->frame->design->n_classes) {
         drawn =

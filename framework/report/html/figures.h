@@ -2,8 +2,15 @@
 #ifndef GT_REPORT_HTML_FIGURES_H
 #define GT_REPORT_HTML_FIGURES_H
 
+#include "analysis/effects/effects.h"
 #include "report/document/document.h"
 #include "search/result.h"
+
+/* Bars for the importance of the leading predictors, and the partial dependence on each. */
+void gt_figure_effects(gt_document *document, const gt_effects *effects);
+
+/* Held-out predictions beside the truth, period by period, if the splits follow time. */
+bool gt_figure_time(gt_document *document, const gt_result *result, GError **error);
 
 /* A profile of the score over each parameter, and a heat map over the two that matter most. */
 void gt_figure_scores(gt_document *document, const gt_result *result);

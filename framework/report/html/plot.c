@@ -1,23 +1,27 @@
 #include "report/html/plot.h"
 
-#include "base/number.h"
 #include "report/document/escape.h"
+#include "report/html/ticks.h"
 
 #include <string.h>
 
 enum {
-    WIDTH = 320,
-    HEIGHT = 240,
-    MIN_LEFT = 58,
-    TITLE_ROOM = 22,
-    RIGHT = WIDTH - 12,
+    MIN_LEFT = 50,
+    TITLE_ROOM = 26,
+    RIGHT_MARGIN = 12,
     TOP = 8,
-    BOTTOM = HEIGHT - 40,
+    TICK_ROOM = 22,
     LETTER_WIDTH = 7,
-    LONGEST_TITLE = 36,
-    MAX_TICKS = 6,
-    MAX_DECIMALS = 4
+    LONGEST_TITLE = 36
 };
+
+static const struct {
+    int width;
+    int height;
+    const char *css_class;
+} shapes[] = {[GT_SMALL_PLOT] = {320, 240, "plot"},
+              [GT_LOW_PLOT] = {320, 180, "plot"},
+              [GT_WIDE_PLOT] = {900, 280, "plot broad"}};
 
 void gt_axis_limits_include(gt_axis_limits *limits, double value) {
     if (isfinite(value)) {
@@ -46,11 +50,11 @@ static double share_of(gt_axis_limits limits, double value) {
 }
 
 static double x_of(const gt_plot *plot, double x) {
-    return plot->left + share_of(plot->x, x) * (RIGHT - plot->left);
+    return plot->left + share_of(plot->x, x) * (plot->right - plot->left);
 }
 
 static double y_of(const gt_plot *plot, double y) {
-    return BOTTOM - share_of(plot->y, y) * (BOTTOM - TOP);
+    return plot->bottom - share_of(plot->y, y) * (plot->bottom - TOP);
 }
 
 void gt_svg_text(gt_document *document, double x, double y, const char *anchor, const char *text) {
@@ -61,42 +65,7 @@ void gt_svg_text(gt_document *document, double x, double y, const char *anchor, 
     gt_document_raw(document, "</text>\n");
 }
 
-/* 1, 2 or 5 times a power of ten. */
-static double tick_step(gt_axis_limits limits) {
-    double least = (limits.high - limits.low) / MAX_TICKS;
-    double power = pow(10, floor(log10(least)));
-    double ratio = least / power;
-    return power * (ratio <= 1 ? 1 : ratio <= 2 ? 2 : ratio <= 5 ? 5 : 10);
-}
-
-typedef struct ticks {
-    size_t count;
-    size_t longest; /* label */
-    double values[MAX_TICKS + 1];
-    gt_number_text labels[MAX_TICKS + 1];
-} ticks;
-
-/* The labels get enough digits to tell neighbouring ticks apart. */
-static ticks ticks_of(gt_axis_limits limits) {
-    double step = tick_step(limits);
-    double first = ceil(limits.low / step);
-    int decimals = (int)ceil(-log10(step) - 1e-9);
-    int digits = (int)log10(fmax(fabs(limits.low), fabs(limits.high)) / step) + 2;
-    ticks all = {0};
-    for (size_t i = 0; i <= MAX_TICKS && (first + (double)i) * step <= limits.high; i++) {
-        char *label = all.labels[i].text;
-        all.values[i] = (first + (double)i) * step;
-        if (decimals > 0 && decimals <= MAX_DECIMALS)
-            g_snprintf(label, sizeof all.labels[i], "%.*f", decimals, all.values[i]);
-        else
-            g_snprintf(label, sizeof all.labels[i], "%.*g", MAX(digits, 6), all.values[i]);
-        all.longest = MAX(all.longest, strlen(label));
-        all.count++;
-    }
-    return all;
-}
-
-static void write_y_ticks(const gt_plot *plot, const ticks *y) {
+static void write_y_ticks(const gt_plot *plot, const gt_ticks *y) {
     for (size_t i = 0; i < y->count; i++) {
         gt_point rule[] = {{.x = plot->x.low, .y = y->values[i]},
                            {.x = plot->x.high, .y = y->values[i]}};
@@ -108,15 +77,20 @@ static void write_y_ticks(const gt_plot *plot, const ticks *y) {
 
 /* The letters that each of `count` labels has room for. */
 static size_t label_room(const gt_plot *plot, size_t count) {
-    return MAX((size_t)(RIGHT - plot->left) / (LETTER_WIDTH * MAX(count, 1)), 1);
+    return MAX((size_t)(plot->right - plot->left) / (LETTER_WIDTH * MAX(count, 1)), 1);
 }
 
+/* Labels are thinned out until they do not touch, and kept inside the picture. */
 static void write_x_ticks(const gt_plot *plot) {
-    ticks x = ticks_of(plot->x);
-    size_t room = label_room(plot, x.count);
-    for (size_t i = 0; i < x.count; i += (x.longest + room - 1) / room)
-        gt_svg_text(plot->document, x_of(plot, x.values[i]), BOTTOM + 12, "middle",
-                    x.labels[i].text);
+    gt_ticks x = (plot->x.dates ? gt_date_ticks : gt_number_ticks)(plot->x.low, plot->x.high);
+    double width = (double)(LETTER_WIDTH * x.longest);
+    double gap = x.count > 1 ? x_of(plot, x.values[1]) - x_of(plot, x.values[0]) : width;
+    size_t stride = (size_t)ceil(width / fmax(gap, 1));
+    for (size_t i = 0; i < x.count; i += MAX(stride, 1)) {
+        double half = 0.45 * (double)(LETTER_WIDTH * strlen(x.labels[i].text));
+        double place = fmin(x_of(plot, x.values[i]), plot->right + RIGHT_MARGIN - half);
+        gt_svg_text(plot->document, place, plot->bottom + 12, "middle", x.labels[i].text);
+    }
 }
 
 /* Numbers that would collide are thinned out. Words cannot be guessed, so they are cut instead. */
@@ -130,7 +104,7 @@ static void write_labels(const gt_plot *plot) {
     size_t stride = words ? 1 : (longest + room - 1) / room;
     for (size_t i = 0; i < count; i += MAX(stride, 1)) {
         g_autofree char *label = gt_shorten(plot->x.labels[i], words ? room + 1 : longest);
-        gt_svg_text(plot->document, x_of(plot, (double)i), BOTTOM + 12, "middle", label);
+        gt_svg_text(plot->document, x_of(plot, (double)i), plot->bottom + 12, "middle", label);
     }
 }
 
@@ -140,27 +114,38 @@ void gt_figure_begin(gt_document *document, const char *kind, const char *captio
     gt_document_raw(document, "</figcaption>\n");
 }
 
-gt_plot gt_plot_begin(gt_document *document, const char *caption, gt_axis_limits x,
-                      gt_axis_limits y) {
-    gt_plot plot = {.document = document, .x = pad(x), .y = pad(y)};
-    ticks y_ticks = ticks_of(plot.y);
+gt_plot gt_plot_open(gt_document *document, const char *name, gt_plot_shape shape, gt_axis_limits x,
+                     gt_axis_limits y) {
+    bool has_title = shape != GT_LOW_PLOT && !x.dates;
+    int height = shapes[shape].height;
+    gt_plot plot = {.document = document,
+                    .x = pad(x),
+                    .y = pad(y),
+                    .right = shapes[shape].width - RIGHT_MARGIN,
+                    .bottom = height - TICK_ROOM - (has_title ? TITLE_ROOM - 8 : 0)};
+    gt_ticks y_ticks = gt_number_ticks(plot.y.low, plot.y.high);
     plot.left = (double)MAX(MIN_LEFT, TITLE_ROOM + LETTER_WIDTH * y_ticks.longest);
-    gt_figure_begin(document, "small", caption);
-    gt_document_raw(document,
-                    "<svg class=\"plot\" role=\"img\" viewBox=\"0 0 %d %d\" aria-label=\"", WIDTH,
-                    HEIGHT);
-    gt_document_text(document, caption);
+    gt_document_raw(document, "<svg class=\"%s\" role=\"img\" viewBox=\"0 0 %d %d\" aria-label=\"",
+                    shapes[shape].css_class, shapes[shape].width, height);
+    gt_document_text(document, name);
     gt_document_raw(document, "\">\n");
     write_y_ticks(&plot, &y_ticks);
     if (x.labels)
         write_labels(&plot);
     else
         write_x_ticks(&plot);
-    gt_svg_text(document, (plot.left + RIGHT) / 2, HEIGHT - 9, "middle", x.title);
+    if (has_title)
+        gt_svg_text(document, (plot.left + plot.right) / 2, height - 9, "middle", x.title);
     gt_document_raw(document, "<g transform=\"rotate(-90)\">");
-    gt_svg_text(document, -(TOP + BOTTOM) / 2.0, 7, "middle", y.title);
+    gt_svg_text(document, -(TOP + plot.bottom) / 2, 7, "middle", y.title);
     gt_document_raw(document, "</g>\n");
     return plot;
+}
+
+gt_plot gt_plot_begin(gt_document *document, const char *caption, gt_axis_limits x,
+                      gt_axis_limits y) {
+    gt_figure_begin(document, "small", caption);
+    return gt_plot_open(document, caption, GT_SMALL_PLOT, x, y);
 }
 
 static void end_shape(gt_document *document, const char *tag, const char *tip) {
@@ -190,6 +175,25 @@ void gt_plot_dot(const gt_plot *plot, const char *css_class, gt_point point, dou
     end_shape(plot->document, "circle", tip);
 }
 
+void gt_plot_close(const gt_plot *plot) {
+    gt_document_raw(plot->document, "</svg>\n");
+}
+
 void gt_plot_end(const gt_plot *plot) {
-    gt_document_raw(plot->document, "</svg></figure>\n");
+    gt_plot_close(plot);
+    gt_document_raw(plot->document, "</figure>\n");
+}
+
+void gt_legend(gt_document *document, const char *const *names, size_t count) {
+    gt_document_raw(document, "<div class=\"legend\">");
+    for (size_t i = 0; i < count; i++) {
+        gt_document_raw(document, "<span><b class=\"c%zu\">■</b>\u00a0", i);
+        gt_document_text(document, names[i]);
+        gt_document_raw(document, "</span> ");
+    }
+    gt_document_raw(document, "</div>\n");
+}
+
+void gt_class_legend(gt_document *document, const gt_design *design) {
+    gt_legend(document, (const char *const *)design->classes, design->n_classes);
 }

@@ -39,8 +39,7 @@ static void write_label(gt_document *document, const char *text, size_t width) {
     gt_document_raw(document, "%*s%s", (int)(width - MIN(width, gt_text_width(label))), "", label);
 }
 
-static void write_html_bar(gt_document *document, const char *name, const char *value,
-                           double share) {
+void gt_html_bar(gt_document *document, const char *name, const char *value, double share) {
     gt_document_raw(document, "<div class=\"bar\"><span>");
     gt_document_text(document, name);
     gt_document_raw(document,
@@ -70,7 +69,7 @@ void gt_chart_importance(gt_document *document, const GArray *columns) {
         double share = top > 0 ? fmax(importance, 0) / top : 0;
         gt_number_text value = gt_score_text(importance, top, 4);
         if (document->markup == GT_HTML) {
-            write_html_bar(document, column->name, value.text, share);
+            gt_html_bar(document, column->name, value.text, share);
             continue;
         }
         size_t length = (size_t)lround(share * room);

@@ -346,7 +346,7 @@ static void report_winner_scores(gt_document *document, const gt_result *result)
         report_figure(document, result, "Corrected", analysis->corrected,
                       "for selection; 95%% interval %s to %s", GT_SCORE(analysis->low, typical),
                       GT_SCORE(analysis->high, typical));
-    else if (analysis->uncorrected)
+    else if (analysis->uncorrected && document->markup != GT_HTML)
         report_figure(document, result, "Corrected", NAN, "left out: %s", analysis->uncorrected);
 }
 

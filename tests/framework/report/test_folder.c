@@ -55,15 +55,98 @@ TEST(the_report_gives_the_answer_first_and_needs_no_network) {
            "--out run");
     const char *html = read_file("run/report.html");
     assert_well_formed(html);
-    assert_in_order(html,
-                    (const char *const[]){"<h1>dial", "Warnings", "± one standard error",
-                                          "for each pair", "4 of 8 candidates", "Confusion matrix",
-                                          "ROC curve for the class yes", "Calibration",
-                                          "Most important columns", "Failed fits",
-                                          "To repeat this run", "Slopes &amp; Shifts", NULL});
+    assert_in_order(html, (const char *const[]){"<time datetime=\"2",
+                                                "<h1>Predicting y",
+                                                "Baseline",
+                                                "<b>dial</b>",
+                                                "Warnings",
+                                                "What drives the predictions",
+                                                "probability of y = yes",
+                                                "<b>x</b> rises",
+                                                "Confusion matrix",
+                                                "ROC curve for the class yes",
+                                                "Calibration",
+                                                "4 of 8 candidates",
+                                                "± one standard error",
+                                                "for each pair",
+                                                "Most important columns",
+                                                "Failed fits",
+                                                "To repeat this run",
+                                                "<details>",
+                                                "Slopes &amp; Shifts",
+                                                "</details>",
+                                                NULL});
     assert_lacks(html, "src=");
     assert_lacks(html, "href=");
     assert_lacks(html, "url(");
+}
+
+static const struct {
+    const char *values;
+    const char *verdict;
+} verdicts[] = {{"slope=2 shift=1.5", "% better than guessing"},
+                {"slope=2 shift=9", "No better than guessing"}};
+
+TEST_EACH(the_report_compares_the_model_with_guessing, G_N_ELEMENTS(verdicts)) {
+    line_file();
+    OUTPUT("gridtune search dial line.csv 'y ~ x' %s --metric mae --out run", verdicts[_i].values);
+    const char *html = read_file("run/report.html");
+    assert_contains(html, verdicts[_i].verdict);
+    assert_contains(html, _i ? "is 8.00, against" : "is 0.500, against");
+    assert_contains(html, _i ? "rises from 9.50 at 0.25 to 18.00 at 4.5" : "to 10.50 at 4.5");
+}
+
+TEST(the_report_gives_a_classifiers_accuracy_whatever_the_metric) {
+    coin_file();
+    OUTPUT("gridtune search dial coin.csv 'y ~ x' --as-given --cv 2 --metric brier --out run");
+    assert_contains(read_file("run/report.html"), "62.5% of those rows right, and 62.5% have");
+}
+
+/* The two shifts are off by 1 in opposite directions, so their mean is exact. */
+TEST(the_report_of_an_ensemble_has_its_members_and_its_effects) {
+    line_file();
+    OUTPUT("gridtune search dial line.csv 'y ~ x' slope=2 shift=0,2 --ensemble --out run");
+    const char *html = read_file("run/report.html");
+    assert_well_formed(html);
+    assert_in_order(html, (const char *const[]){"an ensemble of 2", "dial 100%",
+                                                "rises from 1.500 at 0.25 to 10.00 at 4.5",
+                                                "members</h2>", ">0.500<", NULL});
+}
+
+TEST(a_search_in_time_is_plotted_over_its_dates) {
+    g_autoptr(GString) table = g_string_new("x,when,y\n");
+    for (int i = 0; i < 72; i++)
+        g_string_append_printf(table, "%d,%d-%02d-15,%d.5\n", i, 2015 + i / 12, i % 12 + 1, i);
+    write_file("months.csv", table->str);
+    OUTPUT("gridtune search dial months.csv 'y ~ x' --time-column when --out run");
+    const char *html = read_file("run/report.html");
+    assert_well_formed(html);
+    assert_in_order(html, (const char *const[]){"Over time", ">2017</text>", ">2020</text>", NULL});
+    OUTPUT("gridtune search dial months.csv 'y ~ x' --out shuffled");
+    assert_lacks(read_file("shuffled/report.html"), "Over time");
+}
+
+TEST(a_model_that_cannot_be_loaded_costs_the_report_only_its_effects) {
+    line_file();
+    const char *json = OUTPUT("gridtune search dial line.csv 'y ~ x' shift=-666 --out run --json");
+    ck_assert_str_eq(json, read_file("run/result.json"));
+    assert_contains(read_file("run/report.html"), "This could not be measured");
+    assert_contains(read_file("run/report.html"), "Residuals");
+}
+
+TEST(levels_and_classes_stay_text_in_the_effects) {
+    g_autoptr(GString) table = g_string_new("<u>a,\"\"\"><u>x\",when,<u>y\n");
+    for (int i = 0; i < 120; i++)
+        g_string_append_printf(table, "<u>%d,%d,%d,</title><u>%d\n", i % 2, i % 7, i,
+                               i % 2 ? 0 : 1 + (i % 7 > 3));
+    write_file("tags.csv", table->str);
+    OUTPUT("gridtune search knn tags.csv --target '<u>y' k=1 --time-column when --out run");
+    const char *html = read_file("run/report.html");
+    assert_well_formed(html);
+    assert_contains(html,
+                    "<b>&lt;u&gt;a</b> class &lt;/title&gt;&lt;u&gt;0 is highest for &lt;u&gt;1");
+    assert_contains(html, "aria-label=\"&quot;&gt;&lt;u&gt;x\"");
+    assert_lacks(html, "<u>");
 }
 
 TEST(a_regression_shows_residuals) {

@@ -1,7 +1,10 @@
 /* A model whose answers can be worked out by hand. It learns nothing, and predicts
- * slope * x + shift from the first column: the response, or the probability of the second class. */
+ * slope * x + shift from the first column: the response, or the probability of the second class.
+ * With shift=-666 its saved model cannot be loaded: it prints, and ends the process. */
 #include <gridtune/plugin.h>
 #include <math.h>
+#include <signal.h>
+#include <stdio.h>
 #include <time.h>
 
 enum {
@@ -81,6 +84,11 @@ static bool save(gridtune_call *call, const void *model) {
 }
 
 static bool load(gridtune_call *call, const void *bytes, size_t size, void **model) {
+    if (call->values[SHIFT].number == -666) {
+        puts("loading");
+        fflush(stdout);
+        raise(SIGKILL);
+    }
     *model = (void *)bytes;
     return size == 1 || call->fail(call, "not a dial");
 }
