@@ -3,7 +3,8 @@
  * the search, the workers, the journal and the model file treat it as they do any model.
  *
  * chain_table.c joins the tables, chain_fit.c fits the parts, chain_predict.c sends new rows
- * through them, and chain_output.c saves and describes them. chain_stage.c has what those share. */
+ * through them, and chain_output.c saves and describes them. chain_inner.c fits the steps again for
+ * a model that holds out rows of its own. chain_stage.c has what those share. */
 #ifndef GT_PLUGIN_CHAIN_H
 #define GT_PLUGIN_CHAIN_H
 
@@ -42,6 +43,7 @@ typedef struct gt_stage {
     const gridtune_value *values; /* a step's own, as it was fitted */
     gt_step_rows output;
     uint64_t output_serial;
+    struct gt_inner_splits *inner; /* of the first step that sees the response; or NULL */
 } gt_stage;
 
 /* The model that the chain's `fit` and `load` make. */
@@ -64,8 +66,8 @@ bool gt_chain_blame(gridtune_call *call, const gt_stage *stage);
 bool gt_chain_tie_scope(gridtune_call *call, gridtune_scope scope, void (*finish)(void *),
                         void *data);
 
-/* A chain with nothing fitted, which lasts for `scope`. NULL on failure. */
-gt_fitted_chain *gt_fitted_chain_new(gridtune_call *call, gridtune_scope scope);
+/* A chain with nothing fitted, which lasts for `scope` of `memos`. NULL on failure. */
+gt_fitted_chain *gt_fitted_chain_new(gridtune_call *call, gt_memos *memos, gridtune_scope scope);
 /* Gives a stage the first `width` columns of `source` as its input, under its `scaling`. */
 bool gt_stage_set_input(gridtune_call *call, gt_stage *stage, const gt_step_rows *source,
                         size_t width);
@@ -78,6 +80,40 @@ bool gt_stage_transform(gridtune_call *call, const gt_stage *stage, const gridtu
 
 /* The chain's column that a column of its model stands for, where no step makes new ones. */
 size_t gt_chain_source_column(const gt_fitted_chain *fitted, size_t column);
+
+/* Training rows on their way down the chain, in one call of `fit`. */
+typedef struct gt_chain_job {
+    gridtune_call *call;
+    gt_fitted_chain *fitted;
+    const gridtune_value *values;
+    const gt_step_rows *source; /* of the next stage, which takes its first `width` columns */
+    size_t width;
+} gt_chain_job;
+
+/* Fits what is stale of the steps from `first` on, and gives the model's stage its input. */
+bool gt_chain_fit_steps(gt_chain_job job, size_t first);
+/* What the rows between the stages take, at most. */
+size_t gt_chain_held_bytes(const gt_fitted_chain *fitted);
+
+/* Other rows than the training ones, as one stage gets them and as it passes them on. */
+typedef struct gt_stage_rows {
+    gt_memos memos;
+    gridtune_rows input;
+    uint64_t input_serial;
+    gridtune_rows output;
+    uint64_t output_serial;
+} gt_stage_rows;
+
+/* Sends rows from the stage `first` to the model's input. `passed` has an item for each stage, and
+ * what is not stale in them stays. */
+bool gt_chain_pass_rows(gridtune_call *call, const gt_fitted_chain *fitted, size_t first,
+                        const gridtune_rows *rows, size_t n_columns, gt_stage_rows *passed);
+
+/* Lets the model's next fit call `inner_split`, if a step saw the response. `job` is as it was
+ * before the first step, and must outlast that fit. */
+void gt_chain_offer_inner_splits(gt_chain_job *job, gt_host *model);
+/* Ends GRIDTUNE_GROUP for the model, on its own rows and on the inner splits. */
+void gt_chain_end_group(void *fitted);
 
 /* These go into the joined table. */
 bool gt_chain_fit(gridtune_call *call, const gridtune_rows *rows, void **model);

@@ -6,15 +6,6 @@
 /* Rows of up to this many bytes are made whatever the memory limit. */
 #define FREE_BYTES ((size_t)64 << 20)
 
-/* One call of `fit`, on its way down the chain. */
-typedef struct chain_fit {
-    gridtune_call *call;
-    gt_fitted_chain *fitted;
-    const gridtune_value *values;
-    const gt_step_rows *source; /* of the next stage, which takes its first `width` columns */
-    size_t width;
-} chain_fit;
-
 static void drop_stages_from(gt_fitted_chain *fitted, size_t first) {
     for (size_t s = fitted->chain->n_steps + 1; s-- > first;) {
         gt_stage *stage = &fitted->stages[s];
@@ -49,7 +40,7 @@ static bool weigh_classes(gridtune_call *call, gt_stage *model) {
     return true;
 }
 
-static bool prepare_input(const chain_fit *job, size_t index) {
+static bool prepare_input(const gt_chain_job *job, size_t index) {
     const gt_chain *chain = job->fitted->chain;
     const gt_chain_part *part = &chain->parts[index];
     gt_stage *stage = &job->fitted->stages[index];
@@ -74,7 +65,7 @@ static bool prepare_input(const chain_fit *job, size_t index) {
 
 /* The widest scope that must end before the step serves the job's values: GRIDTUNE_CALL if its
  * output serves them as it is. A model that is kept gets no more columns than it uses. */
-static gridtune_scope stale_scope(const chain_fit *job, size_t index) {
+static gridtune_scope stale_scope(const gt_chain_job *job, size_t index) {
     const gt_chain_part *part = &job->fitted->chain->parts[index];
     const gt_stage *stage = &job->fitted->stages[index];
     if (!stage->output_serial)
@@ -109,7 +100,7 @@ static bool check_size(gridtune_call *call, size_t n_rows, size_t width) {
         n_rows, width, bytes / (1 << 20), call->memory >> 20);
 }
 
-static bool run_resample(const chain_fit *job, gt_stage *stage, const gridtune_value *values) {
+static bool run_resample(const gt_chain_job *job, gt_stage *stage, const gridtune_value *values) {
     gridtune_call *call = job->call;
     const gridtune_draw *draws = NULL;
     size_t n_draws = 0;
@@ -124,7 +115,7 @@ static bool run_resample(const chain_fit *job, gt_stage *stage, const gridtune_v
     return gt_rows_draw(&arena, job->source, job->width, draws, n_draws, &stage->output);
 }
 
-static bool run_transform(const chain_fit *job, gt_stage *stage, const gridtune_value *values,
+static bool run_transform(const gt_chain_job *job, gt_stage *stage, const gridtune_value *values,
                           size_t width) {
     gridtune_call *call = job->call;
     if (!check_size(call, stage->input.rows.n_rows, width))
@@ -136,7 +127,7 @@ static bool run_transform(const chain_fit *job, gt_stage *stage, const gridtune_
     return gt_stage_transform(call, stage, &stage->input.rows, &stage->memos, &stage->output.rows);
 }
 
-static bool prepare_output(const chain_fit *job, size_t index, size_t width) {
+static bool prepare_output(const gt_chain_job *job, size_t index, size_t width) {
     gridtune_scope scope = stale_scope(job, index);
     if (scope == GRIDTUNE_CALL)
         return true;
@@ -151,18 +142,27 @@ static bool prepare_output(const chain_fit *job, size_t index, size_t width) {
                                         : run_transform(job, stage, values, width);
 }
 
+bool gt_chain_fit_steps(gt_chain_job job, size_t first) {
+    const gt_chain *chain = job.fitted->chain;
+    for (size_t s = first; s < chain->n_steps; s++) {
+        size_t width = gt_step_width(chain->schema, s, job.values, job.width);
+        if (!prepare_input(&job, s))
+            return false;
+        if (!prepare_output(&job, s, width))
+            return gt_chain_blame(job.call, &job.fitted->stages[s]);
+        job.source = &job.fitted->stages[s].output;
+        job.width = width;
+    }
+    return prepare_input(&job, chain->n_steps);
+}
+
 /* ---- The model ---- */
 
 static void end_model(void *host) {
     gt_host_end(host, GRIDTUNE_MODEL);
 }
 
-static void end_group(void *host) {
-    gt_host_end(host, GRIDTUNE_GROUP);
-}
-
-/* What the rows between the stages take, at most. */
-static size_t held_bytes(const gt_fitted_chain *fitted) {
+size_t gt_chain_held_bytes(const gt_fitted_chain *fitted) {
     size_t count = 0;
     for (size_t s = 0; s <= fitted->chain->n_steps; s++) {
         const gt_stage *stage = &fitted->stages[s];
@@ -173,16 +173,17 @@ static size_t held_bytes(const gt_fitted_chain *fitted) {
     return count * sizeof(double);
 }
 
-static bool fit_model(const chain_fit *job) {
+static bool fit_model(gt_chain_job *job) {
     gridtune_call *call = job->call;
     size_t index = job->fitted->chain->n_steps;
     gt_stage *stage = &job->fitted->stages[index];
-    if (!gt_chain_tie_scope(call, GRIDTUNE_GROUP, end_group, &stage->host))
+    if (!gt_chain_tie_scope(call, GRIDTUNE_GROUP, gt_chain_end_group, job->fitted))
         return false;
     if (!gt_chain_tie_scope(call, GRIDTUNE_MODEL, end_model, &stage->host))
         return false;
     stage->host = gt_stage_host(call, stage);
-    stage->host.context.memory -= MIN(held_bytes(job->fitted), call->memory / 2);
+    stage->host.context.memory -= MIN(gt_chain_held_bytes(job->fitted), call->memory / 2);
+    gt_chain_offer_inner_splits(job, &stage->host);
     return gt_host_fit(&stage->host, job->values + job->fitted->chain->parts[index].first_value,
                        &stage->input.rows, gt_call_error(call));
 }
@@ -205,26 +206,16 @@ bool gt_chain_fit(gridtune_call *call, const gridtune_rows *rows, void **model) 
     if (!memo)
         return false;
     if (!*memo)
-        *memo = gt_fitted_chain_new(call, GRIDTUNE_SPLIT);
+        *memo = gt_fitted_chain_new(call, gt_call_of(call)->memos, GRIDTUNE_SPLIT);
     gt_step_rows given = {*call->layout, *rows, gt_call_of(call)->origin};
-    chain_fit job = {call, *memo, gt_chain_values(call), &given, call->layout->n_columns};
+    gt_chain_job job = {call, *memo, gt_chain_values(call), &given, call->layout->n_columns};
     if (!job.fitted || !job.values)
         return false;
-    const gt_chain *chain = job.fitted->chain;
-    for (size_t s = 0; s < chain->n_steps; s++) {
-        size_t width = gt_step_width(chain->schema, s, job.values, job.width);
-        if (!prepare_input(&job, s))
-            return false;
-        if (!prepare_output(&job, s, width))
-            return gt_chain_blame(call, &job.fitted->stages[s]);
-        job.source = &job.fitted->stages[s].output;
-        job.width = width;
-    }
-    if (!prepare_input(&job, chain->n_steps))
+    if (!gt_chain_fit_steps(job, 0))
         return false;
     if (!fit_model(&job))
         return false;
-    for (size_t s = 0; s <= chain->n_steps; s++)
+    for (size_t s = 0; s <= job.fitted->chain->n_steps; s++)
         pass_on_warnings(call, &job.fitted->stages[s].host);
     *model = job.fitted;
     return true;

@@ -117,7 +117,7 @@ static bool load_part(chain_load *job, gt_stage *stage, const gridtune_value *va
 }
 
 bool gt_chain_load(gridtune_call *call, const void *bytes, size_t size, void **model) {
-    gt_fitted_chain *fitted = gt_fitted_chain_new(call, GRIDTUNE_MODEL);
+    gt_fitted_chain *fitted = gt_fitted_chain_new(call, gt_call_of(call)->memos, GRIDTUNE_MODEL);
     const gridtune_value *values = gt_chain_values(call);
     if (!fitted || !values)
         return false;

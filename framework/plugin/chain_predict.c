@@ -2,20 +2,11 @@
  * long as the stage's serial numbers stay the same. */
 #include "plugin/chain.h"
 
-/* The rows to predict, as one stage gets them and as it passes them on. */
-typedef struct stage_rows {
-    gt_memos memos;
-    gridtune_rows input;
-    uint64_t input_serial;
-    gridtune_rows output;
-    uint64_t output_serial;
-} stage_rows;
-
 /* The split's memo. */
 typedef struct predict_cache {
     size_t n_stages;
     gt_memos of_model; /* those of the model's `predict` */
-    stage_rows stages[];
+    gt_stage_rows stages[];
 } predict_cache;
 
 static void clear_cache(void *data) {
@@ -35,7 +26,7 @@ static void end_group(void *memos) {
 
 static predict_cache *cache_of(gridtune_call *call, size_t n_stages) {
     predict_cache *cache =
-        call->memo(call, GRIDTUNE_SPLIT, sizeof *cache + n_stages * sizeof(stage_rows));
+        call->memo(call, GRIDTUNE_SPLIT, sizeof *cache + n_stages * sizeof(gt_stage_rows));
     if (!cache)
         return NULL;
     if (cache->n_stages == 0 && !call->defer(call, GRIDTUNE_SPLIT, clear_cache, cache))
@@ -48,7 +39,7 @@ static predict_cache *cache_of(gridtune_call *call, size_t n_stages) {
 
 /* A step that resamples lets the rows through as they are, so they need no scaling for it. */
 static bool prepare_input(gridtune_call *call, const gt_stage *stage, const gridtune_rows *source,
-                          size_t n_columns, stage_rows *own) {
+                          size_t n_columns, gt_stage_rows *own) {
     if (own->input_serial == stage->input_serial)
         return true;
     gt_memos_clear(&own->memos);
@@ -60,7 +51,7 @@ static bool prepare_input(gridtune_call *call, const gt_stage *stage, const grid
                           &own->input);
 }
 
-static bool prepare_output(gridtune_call *call, const gt_stage *stage, stage_rows *own) {
+static bool prepare_output(gridtune_call *call, const gt_stage *stage, gt_stage_rows *own) {
     if (own->output_serial == stage->output_serial)
         return true;
     gt_memos_end(&own->memos, GRIDTUNE_MODEL);
@@ -102,21 +93,25 @@ static bool ask_model(gridtune_call *call, const gt_fitted_chain *fitted, predic
     return true;
 }
 
+bool gt_chain_pass_rows(gridtune_call *call, const gt_fitted_chain *fitted, size_t first,
+                        const gridtune_rows *rows, size_t n_columns, gt_stage_rows *passed) {
+    size_t n_steps = fitted->chain->n_steps;
+    for (size_t s = first; s < n_steps; s++) {
+        const gt_stage *stage = &fitted->stages[s];
+        if (!prepare_input(call, stage, rows, n_columns, &passed[s]))
+            return false;
+        if (!prepare_output(call, stage, &passed[s]))
+            return gt_chain_blame(call, stage);
+        rows = &passed[s].output;
+        n_columns = stage->output.layout.n_columns;
+    }
+    return prepare_input(call, &fitted->stages[n_steps], rows, n_columns, &passed[n_steps]);
+}
+
 /* Leaves the model's input in the cache's last stage. */
 static bool run_steps(gridtune_call *call, const gt_fitted_chain *fitted, const gridtune_rows *rows,
                       predict_cache *cache) {
-    size_t n_steps = fitted->chain->n_steps;
-    size_t n_columns = call->layout->n_columns;
-    for (size_t s = 0; s < n_steps; s++) {
-        const gt_stage *stage = &fitted->stages[s];
-        if (!prepare_input(call, stage, rows, n_columns, &cache->stages[s]))
-            return false;
-        if (!prepare_output(call, stage, &cache->stages[s]))
-            return gt_chain_blame(call, stage);
-        rows = &cache->stages[s].output;
-        n_columns = stage->output.layout.n_columns;
-    }
-    return prepare_input(call, &fitted->stages[n_steps], rows, n_columns, &cache->stages[n_steps]);
+    return gt_chain_pass_rows(call, fitted, 0, rows, call->layout->n_columns, cache->stages);
 }
 
 bool gt_chain_predict(gridtune_call *call, const void *model, const gridtune_rows *rows,
@@ -138,7 +133,7 @@ static const gridtune_rows *input_of_model(gridtune_call *call, const gt_fitted_
                                            const gridtune_rows *rows) {
     size_t n_stages = fitted->chain->n_steps + 1;
     predict_cache *cache =
-        call->allocate(call, GRIDTUNE_CALL, 1, sizeof *cache + n_stages * sizeof(stage_rows));
+        call->allocate(call, GRIDTUNE_CALL, 1, sizeof *cache + n_stages * sizeof(gt_stage_rows));
     if (!cache)
         return NULL;
     cache->n_stages = n_stages;

@@ -75,16 +75,17 @@ static void clear_stages(void *data) {
     }
 }
 
-gt_fitted_chain *gt_fitted_chain_new(gridtune_call *call, gridtune_scope scope) {
+gt_fitted_chain *gt_fitted_chain_new(gridtune_call *call, gt_memos *memos, gridtune_scope scope) {
     const gt_chain *chain = gt_chain_of(call);
-    gt_fitted_chain *fitted =
-        call->allocate(call, scope, 1, sizeof *fitted + (chain->n_steps + 1) * sizeof(gt_stage));
+    GError **error = gt_call_error(call);
+    gt_fitted_chain *fitted = gt_memos_allocate(
+        memos, scope, 1, sizeof *fitted + (chain->n_steps + 1) * sizeof(gt_stage), error);
     if (!fitted)
         return NULL;
     fitted->chain = chain;
     for (size_t s = 0; s <= chain->n_steps; s++)
         fitted->stages[s].host.plugin = chain->parts[s].plugin;
-    return call->defer(call, scope, clear_stages, fitted) ? fitted : NULL;
+    return gt_memos_defer(memos, scope, clear_stages, fitted, error) ? fitted : NULL;
 }
 
 /* ---- Layouts ---- */

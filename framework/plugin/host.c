@@ -128,6 +128,19 @@ bool gt_host_fit(gt_host *host, const gridtune_value *values, const gridtune_row
     return adopt_model(host, &call, "fit", done, error);
 }
 
+bool gt_host_fit_inner(gt_host *host, const gridtune_value *values, const gridtune_inner_rows *rows,
+                       gt_inner_body *body, void *data, GError **error) {
+    gt_call call = training_call(host, values, &rows->train);
+    call.notes = NULL;
+    process_state state;
+    borrow_process(&state, host);
+    bool done = body(gt_call_begin(&call), rows, data);
+    return_process(&state, host);
+    done = gt_call_end(&call, "fit", done, error);
+    gt_host_end(host, done ? GRIDTUNE_MODEL : GRIDTUNE_SPLIT);
+    return done;
+}
+
 bool gt_host_evaluate(gt_host *host, const gridtune_value *values, const gridtune_split *split,
                       gt_predictions *scores, GError **error) {
     scores->numbers = GT_NEW(double, scores->n_rows, error);

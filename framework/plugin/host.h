@@ -18,6 +18,8 @@ typedef struct gt_host {
     const atomic_uchar *cores; /* as in gt_call */
     gt_row_origin origin;      /* of the rows of the next fit */
 
+    void *inner_data; /* for `context.inner_split` */
+
     bool has_inverse_weights; /* the class weights are the inverse of the classes' sizes */
 
     gt_memos memos; /* those of `fit` */
@@ -44,6 +46,11 @@ void gt_fold_class_weights(const gridtune_rows *rows, const double *class_weight
 /* Replaces the model. A failure ends every scope. */
 bool gt_host_fit(gt_host *host, const gridtune_value *values, const gridtune_rows *rows,
                  GError **error);
+/* What a plugin gave to `inner_split`. */
+typedef bool gt_inner_body(gridtune_call *inner, const gridtune_inner_rows *rows, void *data);
+/* Calls `body` as a fit that leaves no model. */
+bool gt_host_fit_inner(gt_host *host, const gridtune_value *values, const gridtune_inner_rows *rows,
+                       gt_inner_body *body, void *data, GError **error);
 /* Calls the plugin's `evaluate`. `scores->n_rows` says how many it is to give. Free their numbers
  * with g_free, even after a failure, which ends every scope. */
 bool gt_host_evaluate(gt_host *host, const gridtune_value *values, const gridtune_split *split,

@@ -82,6 +82,24 @@ G_GNUC_PRINTF(2, 3) static void print(gridtune_call *call, const char *format, .
     write_bytes(call, text, strlen(text));
 }
 
+const gridtune_folds *gt_make_inner_folds(const gt_inner_request *request, gt_memos *memos,
+                                          gridtune_scope scope, GError **error) {
+    gridtune_folds *folds = gt_memos_allocate(memos, scope, 1, sizeof *folds, error);
+    if (!folds)
+        return NULL;
+    uint32_t *of_row =
+        gt_memos_allocate(memos, scope, request->rows->n_rows, 2 * sizeof *of_row, error);
+    if (!of_row || !gt_inner_folds(request, of_row, folds, error))
+        return NULL;
+    if (folds->in_time && folds->count < 2) {
+        gt_set_error(error, GRIDTUNE_FIT_FAILED,
+                     "the model holds out some of its training rows, and --gap leaves none before "
+                     "those to train on; make it shorter, or lower --cv");
+        return NULL;
+    }
+    return folds;
+}
+
 static const gridtune_folds *inner_folds(gridtune_call *call, gridtune_scope scope,
                                          size_t n_folds) {
     const gt_call *host = gt_call_of(call);
@@ -89,24 +107,12 @@ static const gridtune_folds *inner_folds(gridtune_call *call, gridtune_scope sco
         fail(call, "inner_folds serves only fit, and makes 2 or more folds");
         return NULL;
     }
-    gridtune_folds *folds = allocate(call, scope, 1, sizeof *folds);
-    size_t n_rows = host->training->n_rows;
-    uint32_t *of_row = folds ? allocate(call, scope, n_rows, 2 * sizeof *of_row) : NULL;
-    if (!of_row)
-        return NULL;
     gt_inner_request request = {.rows = host->training,
                                 .origin = host->origin,
                                 .n_classes = call->layout->n_classes,
                                 .n_folds = n_folds,
                                 .seed = call->seed};
-    if (!gt_inner_folds(&request, of_row, folds, gt_call_error(call)))
-        return NULL;
-    if (folds->in_time && folds->count < 2) {
-        fail(call, "the model holds out some of its training rows, and --gap leaves none before "
-                   "those to train on; make it shorter, or lower --cv");
-        return NULL;
-    }
-    return folds;
+    return gt_make_inner_folds(&request, host->memos, scope, gt_call_error(call));
 }
 
 gridtune_call *gt_call_begin(gt_call *call) {

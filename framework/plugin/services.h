@@ -48,6 +48,10 @@ static inline GError **gt_call_error(gridtune_call *call) {
     return gt_call_of(call)->error ? NULL : &gt_call_of(call)->error;
 }
 
+/* Inner folds for a model, of which at least one has rows to train on if they are in time. */
+const gridtune_folds *gt_make_inner_folds(const gt_inner_request *request, gt_memos *memos,
+                                          gridtune_scope scope, GError **error);
+
 /* Fills in the services, and returns what to give the plugin. */
 gridtune_call *gt_call_begin(gt_call *call);
 

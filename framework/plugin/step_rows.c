@@ -173,3 +173,75 @@ bool gt_rows_draw(gt_rows_arena *arena, const gt_step_rows *source, size_t width
     drawn->origin = (gt_row_origin){source->origin.frame, {.n_rows = n_draws, .rows = origins}};
     return true;
 }
+
+/* ---- Picking and joining ---- */
+
+/* NULL for NULL. */
+static const double *pick_numbers(gt_rows_arena *arena, const double *numbers, size_t stride,
+                                  size_t width, gt_subset which) {
+    double *picked = numbers ? gt_rows_allocate(arena, which.n_rows, width * sizeof *picked) : NULL;
+    for (size_t i = 0; picked && i < which.n_rows; i++)
+        memcpy(picked + i * width, numbers + which.rows[i] * stride, width * sizeof *picked);
+    return picked;
+}
+
+static void pick_sparse(gt_rows_arena *arena, const gridtune_rows *rows, gt_subset which,
+                        gridtune_rows *picked) {
+    size_t *starts = gt_rows_allocate(arena, which.n_rows + 1, sizeof *starts);
+    if (!starts)
+        return;
+    for (size_t i = 0; i < which.n_rows; i++)
+        starts[i + 1] = starts[i] + rows->starts[which.rows[i] + 1] - rows->starts[which.rows[i]];
+    uint32_t *columns = gt_rows_allocate(arena, starts[which.n_rows], sizeof *columns);
+    double *entries = gt_rows_allocate(arena, starts[which.n_rows], sizeof *entries);
+    for (size_t i = 0; !arena->failed && i < which.n_rows; i++)
+        for (size_t to = starts[i], from = rows->starts[which.rows[i]]; to < starts[i + 1]; to++) {
+            columns[to] = rows->columns[from];
+            entries[to] = rows->entries[from++];
+        }
+    picked->starts = starts;
+    picked->columns = columns;
+    picked->entries = entries;
+}
+
+bool gt_rows_pick(gt_rows_arena *arena, const gt_step_rows *source, size_t width, gt_subset which,
+                  gt_step_rows *picked) {
+    const gridtune_rows *rows = &source->rows;
+    *picked = (gt_step_rows){.layout = source->layout, .rows.n_rows = which.n_rows};
+    picked->layout.n_columns = width;
+    picked->rows.x = pick_numbers(arena, rows->x, source->layout.n_columns, width, which);
+    picked->rows.y = pick_numbers(arena, rows->y, 1, 1, which);
+    picked->rows.weights = pick_numbers(arena, rows->weights, 1, 1, which);
+    picked->rows.offsets = pick_numbers(arena, rows->offsets, 1, 1, which);
+    if (rows->starts)
+        pick_sparse(arena, rows, which, &picked->rows);
+    uint32_t *origins = gt_rows_allocate(arena, which.n_rows, sizeof *origins);
+    for (size_t i = 0; origins && i < which.n_rows; i++)
+        origins[i] = (uint32_t)gt_subset_row(source->origin.rows, which.rows[i]);
+    picked->origin = (gt_row_origin){source->origin.frame, {which.n_rows, origins}};
+    return !arena->failed;
+}
+
+/* NULL if both are. Otherwise one that is NULL stands for weights of 1. */
+static const double *join_numbers(gt_rows_arena *arena, const double *first, size_t n_first,
+                                  const double *second, size_t n_second) {
+    double *joined =
+        first || second ? gt_rows_allocate(arena, n_first + n_second, sizeof *joined) : NULL;
+    for (size_t i = 0; joined && i < n_first; i++)
+        joined[i] = first ? first[i] : 1;
+    for (size_t i = 0; joined && i < n_second; i++)
+        joined[n_first + i] = second ? second[i] : 1;
+    return joined;
+}
+
+bool gt_rows_join(gt_rows_arena *arena, const gridtune_rows *first, const gridtune_rows *second,
+                  size_t width, gridtune_rows *joined) {
+    size_t n = first->n_rows;
+    size_t m = second->n_rows;
+    *joined = (gridtune_rows){.n_rows = n + m};
+    joined->x = join_numbers(arena, first->x, n * width, second->x, m * width);
+    joined->y = join_numbers(arena, first->y, n, second->y, m);
+    joined->weights = join_numbers(arena, first->weights, n, second->weights, m);
+    joined->offsets = join_numbers(arena, first->offsets, n, second->offsets, m);
+    return !arena->failed;
+}

@@ -45,4 +45,12 @@ bool gt_rows_narrow(gt_rows_arena *arena, const gridtune_rows *source, size_t n_
 bool gt_rows_draw(gt_rows_arena *arena, const gt_step_rows *source, size_t width,
                   const gridtune_draw *draws, size_t n_draws, gt_step_rows *drawn);
 
+/* Copies some of the source's rows, with their first `width` columns. Sparse rows keep them all. */
+bool gt_rows_pick(gt_rows_arena *arena, const gt_step_rows *source, size_t width, gt_subset which,
+                  gt_step_rows *picked);
+
+/* The dense rows of `first`, and then those of `second`. */
+bool gt_rows_join(gt_rows_arena *arena, const gridtune_rows *first, const gridtune_rows *second,
+                  size_t width, gridtune_rows *joined);
+
 #endif

@@ -2,19 +2,48 @@
 
 #define N_INNER_FOLDS 5
 
-bool early_stopping_start(gridtune_call *call, early_stopping *stopping) {
+typedef struct inner_run {
+    early_stopping_first_run *first_run;
+    early_stopping *stopping;
+} inner_run;
+
+static bool run_on_inner_split(gridtune_call *inner, const gridtune_inner_rows *rows, void *data) {
+    const inner_run *run = data;
+    gridtune_folds folds;
+    if (!inner_split_folds(inner, rows, &folds))
+        return false;
+    run->stopping->folds = &folds;
+    bool done = run->first_run(inner, &rows->both, run->stopping);
+    run->stopping->folds = NULL;
+    return done;
+}
+
+static bool run_on_folds(gridtune_call *call, const gridtune_rows *rows, inner_run run) {
+    run.stopping->folds = call->inner_folds(call, GRIDTUNE_CALL, N_INNER_FOLDS);
+    if (!run.stopping->folds)
+        return false;
+    return run.stopping->folds->count < 2 ? true : run.first_run(call, rows, run.stopping);
+}
+
+bool early_stopping_run(gridtune_call *call, const gridtune_rows *rows,
+                        early_stopping_first_run *first_run, early_stopping *stopping) {
+    if (stopping->patience == 0)
+        return true;
     if (call->size <= offsetof(gridtune_call, inner_folds))
         return call->fail(call, "early stopping needs a later version of gridtune");
-    stopping->folds = call->inner_folds(call, GRIDTUNE_CALL, N_INNER_FOLDS);
-    if (!stopping->folds)
+    stopping->best_after =
+        call->allocate(call, GRIDTUNE_MODEL, stopping->max_updates, sizeof *stopping->best_after);
+    if (!stopping->best_after)
         return false;
-    if (stopping->folds->count < 2)
+    inner_run run = {first_run, stopping};
+    bool done = gridtune_has_inner_splits(call)
+                    ? call->inner_split(call, 0, run_on_inner_split, &run)
+                    : run_on_folds(call, rows, run);
+    if (done && stopping->n_updates == 0)
         return call->fail(call,
                           "the training rows cannot be divided for early stopping, since they "
                           "are one group or of one time; leave it out");
-    stopping->best_after =
-        call->allocate(call, GRIDTUNE_MODEL, stopping->max_updates, sizeof *stopping->best_after);
-    return stopping->best_after != NULL;
+    return done;
 }
 
 bool early_stopping_continues(early_stopping *stopping, double loss) {

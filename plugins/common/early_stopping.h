@@ -4,7 +4,7 @@
 #ifndef PLUGINS_COMMON_EARLY_STOPPING_H
 #define PLUGINS_COMMON_EARLY_STOPPING_H
 
-#include <gridtune/plugin.h>
+#include "common/inner_split.h"
 
 /* The parameter's entry in a schema, but for its names. */
 #define EARLY_STOPPING_PARAMETER                                                                   \
@@ -18,7 +18,7 @@ typedef struct early_stopping {
     size_t max_updates;
     size_t best_update; /* from 1: how many updates the model is to get */
     /* Of the first run: */
-    const gridtune_folds *folds; /* they last until the call ends */
+    const gridtune_folds *folds; /* while it lasts */
     size_t n_updates;
     double best_loss;
     uint32_t *best_after; /* `best_update` as it was after each update; it lasts with the model */
@@ -28,8 +28,15 @@ static inline early_stopping early_stopping_new(size_t patience, size_t n_rounds
     return (early_stopping){.patience = patience, .max_updates = n_rounds, .best_update = n_rounds};
 }
 
-/* Divides the training rows for the first run. */
-bool early_stopping_start(gridtune_call *call, early_stopping *stopping);
+/* Boosts on `rows` for as long as early_stopping_continues. Behind a step that saw the response,
+ * the call and the rows are those of an inner split, so it must derive all that it needs from them.
+ */
+typedef bool early_stopping_first_run(gridtune_call *call, const gridtune_rows *rows,
+                                      early_stopping *stopping);
+
+/* Divides the training rows and makes the first run, unless the fit does not stop early. */
+bool early_stopping_run(gridtune_call *call, const gridtune_rows *rows,
+                        early_stopping_first_run *first_run, early_stopping *stopping);
 
 /* The last fold is watched, since in a series it is the one that all the others precede. Rows in a
  * gap before it are neither watched nor trained on. */

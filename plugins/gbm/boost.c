@@ -240,8 +240,6 @@ static bool hold_out_rows(gbm_booster *booster, const early_stopping *stopping) 
 
 bool gbm_stop_early(gridtune_call *call, const gridtune_rows *rows, double estimated_bytes,
                     early_stopping *stopping) {
-    if (!early_stopping_start(call, stopping))
-        return false;
     gbm_booster booster = {.call = call, .rows = rows};
     if (!hold_out_rows(&booster, stopping))
         return false;

@@ -29,6 +29,10 @@ static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_ent
     };
 }
 
+static bool first_run(gridtune_call *call, const gridtune_rows *rows, early_stopping *stopping) {
+    return gbm_stop_early(call, rows, estimate(call, rows->n_rows, 0).bytes, stopping);
+}
+
 static bool fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
     gbm_settings settings = gbm_settings_of(call, rows->n_rows);
     gbm_model *fitted = *model = call->allocate(call, GRIDTUNE_MODEL, 1, sizeof *fitted);
@@ -36,8 +40,7 @@ static bool fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
         return false;
     fitted->trees.estimated_bytes = estimate(call, rows->n_rows, 0).bytes;
     fitted->stopping = early_stopping_new(settings.patience, settings.n_rounds);
-    if (settings.patience &&
-        !gbm_stop_early(call, rows, fitted->trees.estimated_bytes, &fitted->stopping))
+    if (!early_stopping_run(call, rows, first_run, &fitted->stopping))
         return false;
     settings.n_rounds = fitted->stopping.best_update;
     return gbm_boost(call, rows, &settings, &fitted->trees);

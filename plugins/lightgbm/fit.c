@@ -271,11 +271,15 @@ static void *create_watched_booster(gridtune_call *call, const booster_parts *pa
 }
 
 static bool find_best_update(gridtune_call *call, const gridtune_rows *rows,
-                             const booster_scaling *scaling, early_stopping *stopping) {
-    booster_parts parts;
-    if (!booster_start_first_run(call, rows, stopping, &parts))
+                             early_stopping *stopping) {
+    booster_magnitudes magnitudes = {0};
+    if (!booster_measure(call, rows, &magnitudes))
         return false;
-    void *booster = create_watched_booster(call, &parts, scaling);
+    booster_scaling scaling = lightgbm_choose_scaling(call, &magnitudes);
+    booster_parts parts;
+    if (!booster_divide_rows(call, rows, stopping, &parts))
+        return false;
+    void *booster = create_watched_booster(call, &parts, &scaling);
     if (!booster)
         return false;
     const lightgbm_library *library = lightgbm_open();
@@ -310,7 +314,7 @@ bool lightgbm_fit(gridtune_call *call, const gridtune_rows *rows, void **model) 
 
     early_stopping stopping = early_stopping_new((size_t)call->values[EARLY_STOPPING_ROUND].number,
                                                  (size_t)call->values[NUM_ITERATIONS].number);
-    if (stopping.patience && !find_best_update(call, rows, &scaling, &stopping))
+    if (!early_stopping_run(call, rows, find_best_update, &stopping))
         return false;
     booster_forest *forest = train(call, rows, data->dataset, &scaling, "", stopping.best_update);
     if (!forest)

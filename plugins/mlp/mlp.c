@@ -1,10 +1,13 @@
 /* A small neural network for tables: a multilayer perceptron behind learned embeddings. */
+#include "common/inner_split.h"
 #include "common/memory_limit.h"
 #include "common/row.h"
 #include "mlp/suggest.h"
 #include "mlp/train.h"
 
 #include <math.h>
+
+#define N_INNER_FOLDS 8
 
 /* Of the memory that grows with the network: its checkpoints, optimiser and tiles. */
 static double network_bytes(const mlp_settings *settings, double n_weights, double n_inputs) {
@@ -79,22 +82,52 @@ static bool learn_response(gridtune_call *call, const gridtune_rows *rows, mlp_m
     return true;
 }
 
+static bool fit_networks(gridtune_call *call, const gridtune_rows *rows,
+                         const mlp_settings *settings, mlp_stopping stopping, mlp_model *model) {
+    model->n_networks = settings->n_networks;
+    if (!learn_response(call, rows, model))
+        return false;
+    if (!mlp_encoding_learn(call, rows, settings->n_bins, &model->encoding))
+        return false;
+    if (!mlp_shape_plan(call, &model->encoding, settings, &model->shape))
+        return false;
+    return mlp_train(call, rows, settings, stopping, model);
+}
+
+/* One network finds the best epochs. Only those outlast its call. */
+static bool fit_guide(gridtune_call *inner, const gridtune_inner_rows *rows, void *guide) {
+    mlp_settings settings = mlp_settings_of(inner, rows->both.n_rows);
+    settings.n_networks = 1;
+    gridtune_folds folds;
+    if (!inner_split_folds(inner, rows, &folds))
+        return false;
+    return fit_networks(inner, &rows->both, &settings, (mlp_stopping){.folds = &folds}, guide);
+}
+
+static bool plan_stopping(gridtune_call *call, mlp_stopping *stopping) {
+    if (!gridtune_has_inner_splits(call)) {
+        stopping->folds = call->inner_folds(call, GRIDTUNE_CALL, N_INNER_FOLDS);
+        return stopping->folds != NULL;
+    }
+    mlp_model *guide = call->allocate(call, GRIDTUNE_CALL, 1, sizeof *guide);
+    if (!guide || !call->inner_split(call, 0, fit_guide, guide))
+        return false;
+    stopping->guide = guide->n_checkpoints > 0 ? guide : NULL;
+    return true;
+}
+
 static bool fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
     mlp_settings settings = mlp_settings_of(call, rows->n_rows);
     if (!check_memory_limit(call, estimate(call, rows->n_rows, 0).bytes, "the networks",
                             "lower width, networks or epochs"))
         return false;
-    mlp_model *fitted = *model = call->allocate(call, GRIDTUNE_MODEL, 1, sizeof *fitted);
-    if (!fitted)
+    mlp_stopping stopping = {0};
+    if (settings.patience && !plan_stopping(call, &stopping))
         return false;
-    fitted->n_networks = settings.n_networks;
-    if (!learn_response(call, rows, fitted))
+    *model = call->allocate(call, GRIDTUNE_MODEL, 1, sizeof(mlp_model));
+    if (!*model)
         return false;
-    if (!mlp_encoding_learn(call, rows, settings.n_bins, &fitted->encoding))
-        return false;
-    if (!mlp_shape_plan(call, &fitted->encoding, &settings, &fitted->shape))
-        return false;
-    return mlp_train(call, rows, &settings, fitted);
+    return fit_networks(call, rows, &settings, stopping, *model);
 }
 
 static bool describe(gridtune_call *call, const void *model) {

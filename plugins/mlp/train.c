@@ -7,7 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-#define N_INNER_FOLDS 8
 #define WARM_UP_STEPS 20
 /* The learning rate falls as the inverse square root of 1 + epochs / DECAY_EPOCHS. */
 #define DECAY_EPOCHS 50
@@ -200,13 +199,7 @@ static bool prepare_rows(gridtune_call *call, training *run) {
     return true;
 }
 
-static bool start_networks(gridtune_call *call, training *run) {
-    const gridtune_folds *folds = NULL;
-    if (run->settings->patience) {
-        folds = call->inner_folds(call, GRIDTUNE_CALL, N_INNER_FOLDS);
-        if (!folds)
-            return false;
-    }
+static bool start_networks(gridtune_call *call, training *run, const gridtune_folds *folds) {
     run->trainers = call->allocate(call, GRIDTUNE_CALL, run->model->n_networks, sizeof(trainer));
     if (!run->trainers)
         return false;
@@ -240,13 +233,31 @@ static bool reach_checkpoint(gridtune_call *call, training *run, size_t epoch) {
     return true;
 }
 
+static void keep_checkpoint(training *run) {
+    mlp_model *model = run->model;
+    model->checkpoints[model->n_checkpoints++] = (mlp_checkpoint){run->epoch, run->checkpoint};
+    run->checkpoint = NULL;
+}
+
+static bool follow_guide(gridtune_call *call, training *run, const mlp_model *guide) {
+    for (size_t i = 0; i < guide->n_checkpoints; i++) {
+        if (!reach_checkpoint(call, run, guide->checkpoints[i].epoch))
+            return false;
+        keep_checkpoint(run);
+    }
+    run->model->n_epochs_run = guide->n_epochs_run;
+    return true;
+}
+
 bool mlp_train(gridtune_call *call, const gridtune_rows *rows, const mlp_settings *settings,
-               mlp_model *model) {
+               mlp_stopping stopping, mlp_model *model) {
     training run = {.settings = settings, .rows = rows, .model = model};
     if (!prepare_rows(call, &run))
         return false;
-    if (!start_networks(call, &run))
+    if (!start_networks(call, &run, stopping.folds))
         return false;
+    if (stopping.guide)
+        return follow_guide(call, &run, stopping.guide);
     double best_loss = INFINITY;
     size_t best_epoch = 0;
     for (size_t epoch = 1; epoch <= settings->n_epochs; epoch = mlp_next_checkpoint(epoch)) {
@@ -258,8 +269,7 @@ bool mlp_train(gridtune_call *call, const gridtune_rows *rows, const mlp_setting
         if (epoch == 1 || loss < best_loss || run.trainers[0].n_held_out == 0) {
             best_loss = loss;
             best_epoch = epoch;
-            model->checkpoints[model->n_checkpoints++] = (mlp_checkpoint){epoch, run.checkpoint};
-            run.checkpoint = NULL;
+            keep_checkpoint(&run);
         } else if (epoch - best_epoch >= larger(settings->patience, best_epoch / 2)) {
             break;
         }

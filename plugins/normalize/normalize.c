@@ -212,8 +212,8 @@ const gridtune_plugin gridtune_plugin_table = {
              "and counts, before a model that measures distances or fits lines. Trees gain nothing "
              "from it.",
     .citations = citations,
-    .flags = GRIDTUNE_STEP | GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES | GRIDTUNE_WEIGHTS |
-             GRIDTUNE_CONTRASTS,
+    .flags = GRIDTUNE_STEP | GRIDTUNE_UNSUPERVISED | GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES |
+             GRIDTUNE_WEIGHTS | GRIDTUNE_CONTRASTS,
     .parameters = parameters,
     .fit = fit,
     .transform = transform,

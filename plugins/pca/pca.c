@@ -146,8 +146,8 @@ const gridtune_plugin gridtune_plugin_table = {
         "it for many correlated columns, such as spectra or pixels. It does not look at the "
         "response.",
     .citations = citations,
-    .flags = GRIDTUNE_STEP | GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES | GRIDTUNE_WEIGHTS |
-             GRIDTUNE_SCALE,
+    .flags = GRIDTUNE_STEP | GRIDTUNE_UNSUPERVISED | GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES |
+             GRIDTUNE_WEIGHTS | GRIDTUNE_SCALE,
     .parameters = parameters,
     .width = "components",
     .fit = fit,

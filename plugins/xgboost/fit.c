@@ -29,6 +29,18 @@ static bool scan_rows(gridtune_call *call, const gridtune_rows *rows, training_d
     return data->units.columns != NULL;
 }
 
+/* From the group's memo. NULL after a failure. */
+static training_data *training_data_of(gridtune_call *call, const gridtune_rows *rows) {
+    training_data *data = call->memo(call, GRIDTUNE_GROUP, sizeof *data);
+    if (!data)
+        return NULL;
+    if (!data->units.columns && !scan_rows(call, rows, data))
+        return NULL;
+    /* The labels' units are the same for the whole group, but those of the gains may not be. */
+    data->units.scaling = booster_choose_scaling(&data->units.magnitudes, xgboost_loss(call));
+    return data;
+}
+
 /* NULL after a failure. */
 static void *training_matrix(gridtune_call *call, const gridtune_rows *rows, training_data *data) {
     /* Under `approx` a matrix keeps bins that were weighted by the hessians of the last fit. */
@@ -63,9 +75,13 @@ static bool evaluate(gridtune_call *call, void *booster, void *matrix, double *l
 }
 
 static bool find_best_round(gridtune_call *call, const gridtune_rows *rows,
-                            const xgboost_units *units, early_stopping *stopping) {
+                            early_stopping *stopping) {
+    const training_data *data = training_data_of(call, rows);
+    if (!data)
+        return false;
+    const xgboost_units *units = &data->units;
     booster_parts parts;
-    if (!booster_start_first_run(call, rows, stopping, &parts))
+    if (!booster_divide_rows(call, rows, stopping, &parts))
         return false;
     void *train = xgboost_create_matrix(call, &parts.train, units, GRIDTUNE_CALL);
     if (!train)
@@ -117,17 +133,12 @@ bool xgboost_fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
         return call->fail(call, "%s", xgboost_unavailable());
     if (!xgboost_check_request(call, rows))
         return false;
-    training_data *data = call->memo(call, GRIDTUNE_GROUP, sizeof *data);
+    training_data *data = training_data_of(call, rows);
     if (!data)
         return false;
-    if (!data->units.columns && !scan_rows(call, rows, data))
-        return false;
-    /* The labels' units are the same for the whole group, but those of the gains may not be. */
-    data->units.scaling = booster_choose_scaling(&data->units.magnitudes, xgboost_loss(call));
-
     early_stopping stopping = early_stopping_new((size_t)call->values[EARLY_STOPPING_ROUNDS].number,
                                                  (size_t)call->values[NROUNDS].number);
-    if (stopping.patience && !find_best_round(call, rows, &data->units, &stopping))
+    if (!early_stopping_run(call, rows, find_best_round, &stopping))
         return false;
     xgboost_model *fitted = train(call, rows, data, stopping.best_update);
     if (!fitted)

@@ -45,10 +45,8 @@ static bool copy_rows(gridtune_call *call, const gridtune_rows *rows,
     return true;
 }
 
-bool booster_start_first_run(gridtune_call *call, const gridtune_rows *rows,
-                             early_stopping *stopping, booster_parts *parts) {
-    if (!early_stopping_start(call, stopping))
-        return false;
+bool booster_divide_rows(gridtune_call *call, const gridtune_rows *rows,
+                         const early_stopping *stopping, booster_parts *parts) {
     if (!copy_rows(call, rows, stopping, early_stopping_trains_on, &parts->train))
         return false;
     return copy_rows(call, rows, stopping, early_stopping_watches, &parts->watched);

@@ -10,9 +10,9 @@ typedef struct booster_parts {
     gridtune_rows watched;
 } booster_parts;
 
-/* Starts `stopping`, and copies the rows into `parts`, which last until the call ends. */
-bool booster_start_first_run(gridtune_call *call, const gridtune_rows *rows,
-                             early_stopping *stopping, booster_parts *parts);
+/* Copies the first run's rows into `parts`, which last until the call ends. */
+bool booster_divide_rows(gridtune_call *call, const gridtune_rows *rows,
+                         const early_stopping *stopping, booster_parts *parts);
 
 /* Makes a forest of `best_update` updates predict, for any lower limit on the rounds, what a fit
  * with that limit would. It does nothing if there was no first run. */

@@ -163,11 +163,11 @@ TEST_EACH(a_chain_keeps_the_contract_of_a_model, G_N_ELEMENTS(searches)) {
 
 static const char *const plain_searches[][2] = {
     {"ksvm", EXAMPLE("attrition.csv") " 'Attrition ~ .' cost=1 scale=true,false --metric auc"},
-    {"svm", HEART " class.weights=inverse,none --metric cross_entropy"},
+    {"svm", HEART " class.weights=inverse,none --metric auc"},
     {"gbm", HEART " n.trees=10,30 class.weights=present:3/absent:1 --metric brier"},
     {"glm", HEART " lambda=0,0.1 --metric brier"}};
 
-/* At this ratio the step changes nothing. */
+/* At this ratio the step changes nothing, but that inner splits learn their own scaling. */
 TEST_EACH(the_model_gets_a_steps_output_as_it_would_any_columns, G_N_ELEMENTS(plain_searches)) {
     if (!is_built(plain_searches[_i][0]))
         return;
