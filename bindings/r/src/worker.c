@@ -107,7 +107,7 @@ static bool run(void (*body)(void *), task *self) {
     return self->done;
 }
 
-static bool fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
+static bool fit_in_r(gridtune_call *call, const gridtune_rows *rows, void **model) {
     task self = {.call = call, .rows = rows};
     bool done = run(run_fit, &self);
     *model = self.model;
@@ -135,7 +135,7 @@ SEXP serve(SEXP name, SEXP version, SEXP probabilities, SEXP fit_function, SEXP 
         .title = "An R function",
         .flags = GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES | GRIDTUNE_OPEN | GRIDTUNE_ROW_NUMBERS |
                  (Rf_asLogical(probabilities) ? GRIDTUNE_PROBABILITIES : 0),
-        .fit = fit,
+        .fit = fit_in_r,
         .predict = predict_rows,
         .destroy = destroy};
     gridtune_error *error = NULL;
