@@ -223,7 +223,9 @@ bool gt_stage_transform(gridtune_call *call, const gt_stage *stage, const gridtu
     if (!x)
         return false;
     gt_host host = gt_stage_host(call, stage);
-    if (!gt_host_transform(&host, stage->values, rows, width, x, error))
+    bool is_training = rows == &stage->input.rows;
+    if (!(is_training ? gt_host_transform_training : gt_host_transform)(&host, stage->values, rows,
+                                                                        width, x, error))
         return false;
     output->x = x;
     output->starts = NULL;

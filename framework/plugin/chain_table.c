@@ -138,6 +138,8 @@ static uint32_t join_flags(const gt_chain *chain) {
     const gridtune_plugin *first = table_of(chain, 0);
     if (first->transform && !(first->flags & GRIDTUNE_SCALE))
         flags |= first->flags & GRIDTUNE_SPARSE;
+    if (first->flags & GRIDTUNE_ALL_LEVELS && first->width && !first->source_column)
+        flags |= GRIDTUNE_FACTORS | GRIDTUNE_ALL_LEVELS;
     return flags;
 }
 

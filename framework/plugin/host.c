@@ -118,6 +118,20 @@ bool gt_host_transform(const gt_host *host, const gridtune_value *values, const 
     return gt_call_end(&call, "transform", done, error);
 }
 
+bool gt_host_transform_training(const gt_host *host, const gridtune_value *values,
+                                const gridtune_rows *rows, size_t width, double *output,
+                                GError **error) {
+    const gridtune_plugin *table = &host->plugin->table;
+    if (!table->transform_training)
+        return gt_host_transform(host, values, rows, width, output, error);
+    g_auto(gt_memos) memos = {0};
+    gt_call call = new_call(host, values, &memos);
+    call.training = rows;
+    call.origin = host->origin;
+    bool done = table->transform_training(gt_call_begin(&call), host->model, rows, width, output);
+    return gt_call_end(&call, "transform_training", done, error);
+}
+
 bool gt_host_fit(gt_host *host, const gridtune_value *values, const gridtune_rows *rows,
                  GError **error) {
     gt_call call = training_call(host, values, rows);

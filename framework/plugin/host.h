@@ -61,6 +61,10 @@ bool gt_host_resample(gt_host *host, const gridtune_value *values, const gridtun
 /* Calls a fitted step's `transform`. */
 bool gt_host_transform(const gt_host *host, const gridtune_value *values, const gridtune_rows *rows,
                        size_t width, double *output, GError **error);
+/* The same for the rows that it was fitted on. */
+bool gt_host_transform_training(const gt_host *host, const gridtune_value *values,
+                                const gridtune_rows *rows, size_t width, double *output,
+                                GError **error);
 /* For a host with no model. `bytes` is aligned as a memo is, and must outlast the model. */
 bool gt_host_load(gt_host *host, const gridtune_value *values, const void *bytes, size_t size,
                   GError **error);

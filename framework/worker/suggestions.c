@@ -16,6 +16,9 @@ void gt_suggestions_request_write(gt_writer *writer, const gridtune_problem *pro
     gt_write_count(writer, problem->max_levels);
     gt_write_count(writer, problem->is_sparse);
     gt_write_number(writer, problem->response_spread);
+    gt_write_number(writer, problem->response_low);
+    gt_write_number(writer, problem->response_skewness);
+    gt_write_number(writer, problem->weight_unit);
     gt_write_text(writer, problem->metric);
 }
 
@@ -30,6 +33,9 @@ static gridtune_problem read_problem(gt_reader *reader) {
     problem.max_levels = gt_read_count(reader);
     problem.is_sparse = gt_read_count(reader);
     problem.response_spread = gt_read_number(reader);
+    problem.response_low = gt_read_number(reader);
+    problem.response_skewness = gt_read_number(reader);
+    problem.weight_unit = gt_read_number(reader);
     problem.metric = gt_read_text(reader);
     return problem;
 }
@@ -51,6 +57,7 @@ static void write_suggestion(gridtune_problem *problem, const gridtune_suggestio
     gt_write_text(reply, suggestion->rounds);
     gt_write_text(reply, suggestion->rate);
     gt_write_number(reply, suggestion->max_rate);
+    gt_write_text(reply, suggestion->copies);
 }
 
 void gt_suggestions_answer(const gridtune_plugin *table, gt_reader *request, gt_writer *reply) {
@@ -69,5 +76,6 @@ bool gt_suggestion_read(gt_reader *reader, gridtune_suggestion *suggestion, cons
     suggestion->rounds = gt_read_text(reader);
     suggestion->rate = gt_read_text(reader);
     suggestion->max_rate = gt_read_number(reader);
+    suggestion->copies = gt_read_text(reader);
     return !reader->failed;
 }

@@ -363,6 +363,9 @@ typedef struct gridtune_suggestion {
      * it where time is short, up to `max_rate`. */
     const char *rate;
     double max_rate;
+    /* An integer that the time is proportional to and of which more never hurts, such as the trees
+     * of a forest. Its one value is the most that pays. The host lowers it where time is short. */
+    const char *copies;
 } gridtune_suggestion;
 
 /* The table that "auto" was given. */
@@ -378,7 +381,10 @@ struct gridtune_problem {
     size_t max_levels; /* of any factor */
     bool is_sparse;
     double response_spread; /* a numeric response's standard deviation, roughly; otherwise 1 */
-    const char *metric;     /* the one that selects, as it is typed */
+    double response_low;    /* its least value and its skewness; otherwise 0 */
+    double response_skewness;
+    double weight_unit; /* the rows' mean weight, roughly, as a plugin gets them */
+    const char *metric; /* the one that selects, as it is typed */
 
     /* Adds a suggestion, after the better ones for the same model. The format gives its values in
      * the command line's syntax, and every combination of them is tried. Texts are copied. */
@@ -444,6 +450,10 @@ enum {
     /* Results have the same bits with any instruction set, so a run can resume under another. */
     GRIDTUNE_ANY_ISA = 1 << 14,
     GRIDTUNE_OFFSETS = 1 << 15, /* it uses the rows' `offsets`, in `fit` and in `predict` */
+    /* Beside GRIDTUNE_FACTORS: a factor that is target-encoded also has a column of codes, after
+     * all the others. Without GRIDTUNE_MISSING, a level that the training rows lack is -1. A chain
+     * has both flags if its first step has them and gives a `width`. */
+    GRIDTUNE_ALL_LEVELS = 1 << 16,
     /* It is a step: see the end of the table. GRIDTUNE_SPARSE, _MISSING, _FACTORS, _CONTRASTS and
      * _WEIGHTS then say what it can take. A chain has the last four if all of its parts do. */
     GRIDTUNE_STEP = 1 << 24,
@@ -555,6 +565,12 @@ typedef struct gridtune_plugin {
     /* Gives exact Shapley values, for a loaded model. Without it the host samples them. */
     bool (*explain)(gridtune_call *call, const void *model, const gridtune_rows *rows,
                     gridtune_shapley *shapley);
+
+    /* For a step whose columns would give a training row's own response away: it takes the place
+     * of `transform` for the rows of the `fit`. They have `y` and `weights`, and it may ask for
+     * `inner_folds`. */
+    bool (*transform_training)(gridtune_call *call, const void *model, const gridtune_rows *rows,
+                               size_t width, double *output);
 } gridtune_plugin;
 
 #define GRIDTUNE_PLUGIN_HEAD                                                                       \

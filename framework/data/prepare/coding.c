@@ -78,13 +78,18 @@ static bool has_missing_indicator(const gt_design *design, size_t variable) {
     return design->missing == GT_MISSING_INDICATE && spec->has_missing && spec->levels.count == 0;
 }
 
+static bool has_extra_codes(const gt_design *design, size_t variable, uint32_t flags) {
+    return (flags & GRIDTUNE_ALL_LEVELS) && (flags & GRIDTUNE_FACTORS) &&
+           gt_has_many_levels(design, variable);
+}
+
 static bool count_columns(const gt_design *design, uint32_t flags, size_t *n_columns,
                           size_t *n_parts, GError **error) {
     coder state = start_coder(design, flags);
     level_range ranges[GT_MAX_DEGREE];
     *n_columns = 0;
     for (size_t v = 0; v < design->n_dense; v++)
-        *n_columns += has_missing_indicator(design, v);
+        *n_columns += has_missing_indicator(design, v) || has_extra_codes(design, v, flags);
     *n_parts = *n_columns;
     for (size_t t = 0; t < gt_terms_count(&design->terms); t++) {
         size_t width = code_term(&state, t, ranges);
@@ -153,6 +158,9 @@ static void add_parts(const gt_design *design, uint32_t flags, gt_columns *colum
     for (uint32_t v = 0; v < design->n_dense; v++)
         if (has_missing_indicator(design, v))
             *add_column(columns, 1) = (gt_part){.kind = GT_PART_WAS_MISSING, .variable = v};
+    for (uint32_t v = 0; v < design->n_dense; v++)
+        if (has_extra_codes(design, v, flags))
+            *add_column(columns, 1) = (gt_part){.kind = GT_PART_CODE, .variable = v};
 }
 
 static bool list_levels(const gt_design *design, uint32_t flags, gt_columns *columns,

@@ -9,7 +9,7 @@
 /* The flags of a plugin that affect how its rows are prepared. */
 #define GT_RECIPE_FLAGS                                                                            \
     ((uint32_t)(GRIDTUNE_SPARSE | GRIDTUNE_MISSING | GRIDTUNE_FACTORS | GRIDTUNE_CONTRASTS |       \
-                GRIDTUNE_SCALE_RESPONSE | GRIDTUNE_ROW_NUMBERS))
+                GRIDTUNE_ALL_LEVELS | GRIDTUNE_SCALE_RESPONSE | GRIDTUNE_ROW_NUMBERS))
 
 /* A prepared column is a product of parts, one for each variable of its term. */
 typedef enum gt_part_kind {

@@ -33,7 +33,9 @@ static void code_factor(const gt_recipe *recipe, gt_part part, double *values, s
             values[i] = (part.level < n_named ? values[i] == level : isnan(values[i])) ? one : 0;
         return;
     }
-    double unseen = recipe->flags & GRIDTUNE_MISSING ? NAN : recipe->fills[part.variable];
+    double unseen = recipe->flags & GRIDTUNE_MISSING      ? NAN
+                    : recipe->flags & GRIDTUNE_ALL_LEVELS ? -1
+                                                          : recipe->fills[part.variable];
     double missing = n_coded > n_named && seen[n_named] ? (double)n_named : unseen;
     for (size_t i = 0; i < count; i++) {
         double code = values[i];

@@ -32,6 +32,33 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(builder, clear_builder)
 
 /* ---- The problem ---- */
 
+/* The spread has one digit, so that the values that follow from it are round. */
+static void describe_response(const gt_portfolio_input *input, gridtune_problem *problem) {
+    gt_subset rows = input->rows;
+    gt_units units = gt_units_of(input->frame, rows);
+    double unit = pow(10, units.response_exponent);
+    problem->weight_unit = pow(10, units.weight_exponent);
+    problem->response_spread = 1;
+    if (problem->n_classes > 0)
+        return;
+    const double *y = input->frame->y;
+    double mean = 0;
+    problem->response_low = INFINITY;
+    for (size_t i = 0; i < rows.n_rows; i++) {
+        mean += y[gt_subset_row(rows, i)] / (double)rows.n_rows;
+        problem->response_low = fmin(problem->response_low, y[gt_subset_row(rows, i)]);
+    }
+    double variance = 0;
+    double cubes = 0;
+    for (size_t i = 0; i < rows.n_rows; i++) {
+        double deviation = (y[gt_subset_row(rows, i)] - mean) / unit;
+        variance += deviation * deviation / (double)rows.n_rows;
+        cubes += deviation * deviation * deviation / (double)rows.n_rows;
+    }
+    problem->response_spread = unit * CLAMP(round(sqrt(variance)), 1, 10);
+    problem->response_skewness = variance > 0 ? cubes / pow(variance, 1.5) : 0;
+}
+
 static bool describe_problem(const gt_portfolio_input *input, gridtune_problem *problem,
                              GError **error) {
     const gt_frame *frame = input->frame;
@@ -41,9 +68,8 @@ static bool describe_problem(const gt_portfolio_input *input, gridtune_problem *
                                   .n_columns = design->sparse_width,
                                   .n_classes = design->n_classes,
                                   .is_sparse = frame->starts != NULL,
-                                  .response_spread =
-                                      pow(10, gt_units_of(frame, input->rows).response_exponent),
                                   .metric = input->metrics->items[0]->name};
+    describe_response(input, problem);
     if (frame->starts) {
         problem->n_entries = frame->starts[problem->n_rows];
         return true;
@@ -100,6 +126,7 @@ static bool fetch_offers(builder *self, const char *name, gt_learner *plugin, GE
         item.values = keep_text(self, item.values);
         item.suggestion.rounds = keep_text(self, item.suggestion.rounds);
         item.suggestion.rate = keep_text(self, item.suggestion.rate);
+        item.suggestion.copies = keep_text(self, item.suggestion.copies);
         g_array_append_val(self->offers, item);
     }
     return true;

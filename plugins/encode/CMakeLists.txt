@@ -1,0 +1,1 @@
+gridtune_add_plugin(encode encode.c statistics.c)
