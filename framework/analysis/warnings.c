@@ -276,6 +276,9 @@ bool gt_add_warnings(const gt_analysis *analysis, const gt_analysis_input *input
         warn_of_single_class(input, notes);
     }
     warn_of_convergence(score_table, input->best, notes);
+    /* Nobody gave the values that "auto" tried, so nobody could change them. */
+    if (input->best->space->was_widened)
+        return true;
     warn_of_edges(analysis, score_table, notes);
     for (size_t i = 0; i < analysis->n_comparisons; i++)
         if (!warn_of_inert_parameters(analysis, score_table, analysis->comparisons[i].trial->space,

@@ -1,6 +1,7 @@
 #include "glm/suggest.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Of a whole path of penalties. */
 static double seconds_a_path(const gridtune_problem *problem) {
@@ -13,20 +14,31 @@ static double seconds_a_path(const gridtune_problem *problem) {
     return 1e-9 * n_outputs * (60 * n_entries + 600 * n_rows) + 1e-3;
 }
 
-static void suggest_paths(gridtune_problem *problem, const char *model, double promise) {
-    double seconds = seconds_a_path(problem);
+static void suggest_paths(gridtune_problem *problem, gridtune_suggestion path, const char *family) {
     double unit = problem->response_spread;
-    gridtune_suggestion ridge = {.model = model, .promise = promise, .seconds = seconds};
-    problem->suggest(problem, &ridge, "alpha=0 lambda=%g,%g,%g,%g,%g,%g,%g,%g tolerance=1e-8",
+    problem->suggest(problem, &path, "alpha=0 lambda=%g,%g,%g,%g,%g,%g,%g,%g,%g tolerance=1e-8 %s",
                      1e-5 * unit, 3e-4 * unit, 3e-3 * unit, 0.01 * unit, 0.03 * unit, 0.1 * unit,
-                     0.5 * unit, 3 * unit);
-    gridtune_suggestion lasso = {.model = model, .promise = promise, .seconds = 2 * seconds};
-    problem->suggest(problem, &lasso, "alpha=0.9 lambda=%g,%g,%g,%g,%g,%g tolerance=1e-8",
-                     1e-3 * unit, 3e-3 * unit, 0.01 * unit, 0.02 * unit, 0.05 * unit, 0.1 * unit);
+                     0.3 * unit, unit, 5 * unit, family);
+    path.seconds *= 2;
+    problem->suggest(problem, &path, "alpha=0.9 lambda=%g,%g,%g,%g,%g,%g tolerance=1e-8 %s",
+                     1e-3 * unit, 3e-3 * unit, 0.01 * unit, 0.02 * unit, 0.05 * unit, 0.1 * unit,
+                     family);
+}
+
+static void suggest_families(gridtune_problem *problem, const char *model, double promise) {
+    gridtune_suggestion path = {.model = model, .promise = promise};
+    /* The effects on an amount, such as a price, tend to multiply. */
+    if (problem->response_low >= 0 && problem->response_skewness > 0.5) {
+        path.seconds = 6 * seconds_a_path(problem);
+        suggest_paths(problem, path, "family=poisson");
+    }
+    path.seconds = seconds_a_path(problem);
+    if (!strstr(problem->metric, "_deviance") || problem->n_classes > 0)
+        suggest_paths(problem, path, "");
 }
 
 void glm_suggest(gridtune_problem *problem) {
-    suggest_paths(problem, NULL, 0.3);
+    suggest_families(problem, NULL, 0.3);
     if (!problem->is_sparse && problem->n_factors < problem->n_predictors)
-        suggest_paths(problem, "normalize+glm", 0.2);
+        suggest_families(problem, "normalize+glm", 0.25);
 }

@@ -12,30 +12,46 @@ static double seconds_a_fit(const gridtune_problem *problem) {
     return 1e-9 * n_rows * n_rows * (solving + 0.04 * width) + 2e-6 * n_rows * fmax(n_classes, 1);
 }
 
-static void suggest_for(gridtune_problem *problem, const char *model, double promise) {
+static void suggest_for(gridtune_problem *problem, gridtune_suggestion path) {
     /* A factor adds about as much to a squared distance as a scaled number does. */
     double n_predictors = (double)problem->n_predictors;
     double radial = 1 / n_predictors;
     double laplace = 1 / sqrt(n_predictors);
-    double seconds = seconds_a_fit(problem);
+    double cost = 1 / problem->weight_unit;
     const char *epsilon = problem->n_classes ? "" : "epsilon=0.05";
-    gridtune_suggestion path = {.model = model, .promise = promise, .seconds = 3 * seconds};
-    problem->suggest(problem, &path, "gamma=%.2g cost=1,4,16 %s", 0.7 * radial, epsilon);
-    problem->suggest(problem, &path, "kernel=laplace gamma=%.2g cost=2,8,32 %s", 0.25 * laplace,
-                     epsilon);
-    problem->suggest(problem, &path, "gamma=%.2g cost=4,16,64 %s", 0.12 * radial, epsilon);
+    path.seconds = 3 * seconds_a_fit(problem);
+    problem->suggest(problem, &path, "gamma=%.2g cost=%g,%g,%g %s", 0.8 * radial, cost, 4 * cost,
+                     16 * cost, epsilon);
+    problem->suggest(problem, &path, "kernel=laplace gamma=%.2g cost=%g,%g,%g %s", 0.25 * laplace,
+                     2 * cost, 8 * cost, 32 * cost, epsilon);
+    problem->suggest(problem, &path, "gamma=%.2g cost=%g,%g,%g %s", 0.15 * radial, 4 * cost,
+                     24 * cost, 128 * cost, epsilon);
 
-    gridtune_suggestion space = {
-        .model = model, .promise = 0.7 * promise, .seconds = 2 * seconds, .is_space = true};
+    gridtune_suggestion space = {.model = path.model,
+                                 .promise = 0.7 * path.promise,
+                                 .seconds = 2 * seconds_a_fit(problem),
+                                 .is_space = true};
     epsilon = problem->n_classes ? "" : "epsilon=0.01..0.4:log";
-    problem->suggest(problem, &space, "gamma=%.2g..%.2g:log cost=2^-1:10 %s", 0.01 * radial,
-                     5 * radial, epsilon);
-    problem->suggest(problem, &space, "kernel=laplace gamma=%.2g..%.2g:log cost=2^-1:8 %s",
-                     0.02 * laplace, 2 * laplace, epsilon);
+    problem->suggest(problem, &space, "gamma=%.2g..%.2g:log cost=%g..%g:log %s", 0.01 * radial,
+                     5 * radial, 0.5 * cost, 1000 * cost, epsilon);
+    problem->suggest(problem, &space, "kernel=laplace gamma=%.2g..%.2g:log cost=%g..%g:log %s",
+                     0.02 * laplace, 2 * laplace, 0.5 * cost, 250 * cost, epsilon);
+}
+
+/* Among many columns, those that say nothing drown the distances of the rest. */
+static void suggest_selection(gridtune_problem *problem) {
+    double top = round(fmin((double)problem->n_columns / 4, 200));
+    gridtune_suggestion path = {
+        .model = "select+ksvm", .promise = 0.3, .seconds = 8 * seconds_a_fit(problem)};
+    problem->suggest(problem, &path, "top=%.0f,%.0f gamma=0.5/p cost=%g,%g", ceil(top / 4), top,
+                     1 / problem->weight_unit, 8 / problem->weight_unit);
 }
 
 void ksvm_suggest(gridtune_problem *problem) {
-    suggest_for(problem, NULL, 0.5);
-    if (!problem->is_sparse && problem->n_factors < problem->n_predictors)
-        suggest_for(problem, "normalize+ksvm", 0.35);
+    suggest_for(problem, (gridtune_suggestion){.promise = 0.5});
+    if (problem->n_predictors >= 50)
+        suggest_selection(problem);
+    if (problem->is_sparse || problem->n_factors >= problem->n_predictors)
+        return;
+    suggest_for(problem, (gridtune_suggestion){.model = "normalize+ksvm", .promise = 0.35});
 }

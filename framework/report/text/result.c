@@ -28,6 +28,12 @@ static void report_data(gt_document *document, const gt_result *result) {
         return;
     }
     size_t n_variables = result->frame->design->n_variables;
+    if (result->is_auto) {
+        gt_document_fact(document, "Data", "%s: %zu row%s, %zu predictor%s", result->source,
+                         result->n_rows, gt_plural(result->n_rows), n_variables,
+                         gt_plural(n_variables));
+        return;
+    }
     g_autoptr(GString) columns = g_string_new(NULL);
     bool agree = true;
     for (size_t i = 1; i < result->n_learners; i++)
@@ -69,6 +75,21 @@ static void report_space(gt_document *document, const gt_result *result, const g
         gt_document_fact(document, "Fixed", "%s", fixed->str);
 }
 
+/* "auto: gbm (12), glm (3)" */
+static void report_portfolio(gt_document *document, const gt_result *result) {
+    const GPtrArray *trials = result->score_table->trials;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t m = 0; m < result->n_learners; m++) {
+        size_t count = 0;
+        for (size_t i = 0; i < trials->len; i++)
+            count += ((const gt_trial *)trials->pdata[i])->space == result->learners[m].space;
+        if (count > 0)
+            g_string_append_printf(list, "%s%s (%zu)", list->len ? ", " : "",
+                                   result->learners[m].info->table.name, count);
+    }
+    gt_document_fact(document, "Searched", "auto: %s", list->len ? list->str : "nothing");
+}
+
 static void report_fits(gt_document *document, const gt_result *result) {
     size_t counts[GT_SKIPPED + 1] = {0};
     const GPtrArray *trials = result->score_table->trials;
@@ -106,7 +127,9 @@ void gt_report_search(gt_document *document, const gt_result *result) {
         gt_document_fact(document, "Goal", "the %s %s",
                          result->metrics->items[0]->higher_is_better ? "highest" : "lowest",
                          result->metrics->items[0]->name);
-    for (size_t i = 0; i < result->n_learners; i++)
+    if (result->is_auto)
+        report_portfolio(document, result);
+    for (size_t i = 0; !result->is_auto && i < result->n_learners; i++)
         report_space(document, result, result->learners[i].space);
     report_fits(document, result);
     gt_report_remarks(document, &result->notes);
@@ -382,7 +405,8 @@ void gt_report_result(gt_document *document, const gt_result *result) {
     gt_report_search(document, result);
     gt_report_leaderboard(document, result, ROWS_ON_A_TERMINAL);
     gt_report_comparisons(document, result);
-    gt_chart_scores(document, result);
+    if (!result->is_auto)
+        gt_chart_scores(document, result);
     gt_report_failures(document, result, FAILURES_ON_A_TERMINAL);
     gt_report_ensemble(document, result);
     gt_report_final_model(document, result);

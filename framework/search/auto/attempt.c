@@ -6,8 +6,8 @@
 
 #define PROBED_ROWS 600.0 /* held out, unless that takes more than PROBED_SHARE of the splits */
 #define PROBED_SHARE 0.4
-#define KEPT_SHARE 0.3  /* of a plan's fits, after the probe */
-#define STEEP_FALL 0.02 /* of the loss, over the second half of the rounds */
+#define KEPT_SHARE 0.3   /* of a plan's fits, after the probe */
+#define STEEP_FALL 0.015 /* of the loss, over the second half of the rounds */
 
 static double loss_of(const gt_attempt *attempt, const gt_trial *trial) {
     if (trial->n_failed || trial->n_scored == 0)
@@ -101,18 +101,19 @@ double gt_attempt_gap(const gt_attempt *attempt, const gt_trial *other) {
     return gt_running_mean_value(gap);
 }
 
+static bool is_beaten(const gt_attempt *attempt, gt_rival rival) {
+    return rival.trial && gt_attempt_gap(attempt, rival.trial) > rival.margin;
+}
+
 static bool is_worth_finishing(const gt_attempt *attempt) {
-    gt_attempt_rules rules = attempt->rules;
-    if (rules.may_retry && last_fall(attempt) > STEEP_FALL)
-        return false;
-    return !rules.leader || !(gt_attempt_gap(attempt, rules.leader) > rules.scale);
+    return !is_beaten(attempt, attempt->rules.leader) && !is_beaten(attempt, attempt->rules.kin);
 }
 
 /* The fewer rows a probe holds out, the less sure its best number of rounds is. */
 static bool has_likely_rounds(const gt_attempt *attempt, const gt_trial *trial) {
     double ratio = rounds_of(attempt, trial) / rounds_of(attempt, attempt->best);
-    double most = probed_rows(attempt, attempt->n_splits) >= PROBED_ROWS ? 1.6 : 2.3;
-    return ratio <= most && ratio >= 1 / (1.5 * most);
+    double most = probed_rows(attempt, attempt->n_splits) >= PROBED_ROWS ? 2.1 : 3;
+    return ratio <= most && ratio >= 1 / (2 * most);
 }
 
 static bool narrow_field(gt_attempt *attempt, GError **error) {

@@ -8,12 +8,16 @@
 #include "search/schedule/scheduler.h"
 #include "search/scores/ladder.h"
 
-/* What an attempt is held against after its probe. */
+/* An attempt stops after its probe if its loss is more than `margin` above this trial's. */
+typedef struct gt_rival {
+    const gt_trial *trial; /* NULL for none */
+    double margin;
+} gt_rival;
+
 typedef struct gt_attempt_rules {
-    const gt_trial *leader; /* NULL to go on however far behind it is */
-    double scale;           /* it stops if its loss is this much above the leader's */
-    bool may_retry;         /* it stops if it proves to have far too few rounds */
-    double expected_work;   /* in seconds */
+    gt_rival leader;
+    gt_rival kin;         /* the best of the same learner */
+    double expected_work; /* in seconds */
 } gt_attempt_rules;
 
 typedef struct gt_attempt {

@@ -22,7 +22,7 @@ enum {
      * whichever of those have ended. */
     N_UNTOLD = 4,
     MAX_UNTIMED_ATTEMPTS = 100,
-    MAX_TRIALS_AN_ATTEMPT = 6,
+    MAX_TRIALS_AN_ATTEMPT = 3,
     NUMBERS_AN_ATTEMPT = 30000 /* of predictions; an attempt's best is kept whatever its size */
 };
 

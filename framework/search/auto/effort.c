@@ -32,7 +32,7 @@ double gt_auto_cores(const gt_options *options) {
     return (double)(options->open_executor ? n_workers : MIN(n_workers, gt_n_cores()));
 }
 
-/* The seconds of a typical fit: that of the most promising proposal, at a middling rate. */
+/* The seconds of a typical fit: that of the first of the most promising proposals. */
 static double typical_seconds(const gt_portfolio *portfolio) {
     const gt_proposal *best = portfolio->proposals->pdata[0];
     for (size_t i = 1; i < portfolio->proposals->len; i++) {
@@ -40,8 +40,7 @@ static double typical_seconds(const gt_portfolio *portfolio) {
         if (proposal->promise > best->promise)
             best = proposal;
     }
-    return SECONDS_AROUND_A_FIT +
-           best->seconds * sqrt(gt_proposal_plan(best).rate / best->max_rate);
+    return SECONDS_AROUND_A_FIT + best->seconds;
 }
 
 double gt_auto_work(const gt_portfolio *portfolio, const gt_options *options) {

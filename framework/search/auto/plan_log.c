@@ -30,17 +30,19 @@ bool gt_plan_log_write(gt_journal *journal, gt_journal_place place, size_t numbe
     for (size_t i = 0; i < MIN(plan->proposal->space->searched->len, GT_MAX_DRAWN); i++)
         json_array_append_new(coordinates, json_real(plan->coordinates[i]));
     g_autofree char *name = name_plan(place, number);
-    return write_json(
-        journal, name,
-        json_pack("[sffo]", plan->proposal->text, plan->rounds, plan->rate, coordinates), error);
+    return write_json(journal, name,
+                      json_pack("[sffffo]", plan->proposal->text, plan->rounds, plan->rate,
+                                plan->copies, plan->cost, coordinates),
+                      error);
 }
 
 static gt_auto_plan parse_plan(json_t *json, const gt_portfolio *portfolio) {
-    gt_auto_plan plan = {0};
+    gt_auto_plan plan = {.length = 1};
     const char *text = NULL;
     json_t *coordinates = NULL;
-    if (json_unpack(json, "[sffo]", &text, &plan.rounds, &plan.rate, &coordinates) != 0 ||
-        plan.rounds < 1 || plan.rate <= 0)
+    if (json_unpack(json, "[sffffo]", &text, &plan.rounds, &plan.rate, &plan.copies, &plan.cost,
+                    &coordinates) != 0 ||
+        plan.rounds < 1 || plan.rate <= 0 || plan.copies < 1 || plan.cost <= 0)
         return plan;
     for (size_t i = 0; i < GT_MAX_DRAWN; i++) {
         double place = json_number_value(json_array_get(coordinates, i));
@@ -49,7 +51,7 @@ static gt_auto_plan parse_plan(json_t *json, const gt_portfolio *portfolio) {
     for (size_t i = 0; i < portfolio->proposals->len; i++) {
         const gt_proposal *proposal = portfolio->proposals->pdata[i];
         if (g_str_equal(proposal->text, text) && plan.rounds <= proposal->max_rounds &&
-            plan.rate <= proposal->max_rate)
+            plan.rate <= proposal->max_rate && plan.copies <= gt_proposal_plan(proposal).copies)
             plan.proposal = proposal;
     }
     return plan;

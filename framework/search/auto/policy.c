@@ -1,8 +1,9 @@
 #include "search/auto/policy.h"
 
-#include "base/random.h"
+#include "analysis/ensemble/ensemble.h"
+#include "search/auto/draws.h"
 #include "search/auto/effort.h"
-#include "space/syntax/numbers.h"
+#include "search/auto/sizing.h"
 
 #include <math.h>
 
@@ -10,48 +11,44 @@
  * is as good as the leader. */
 #define UNUSED_CLAIM 0.2
 #define UNKNOWN_WEIGHT 0.3
-#define HALVING_GAP 0.2 /* that halves UNUSED_CLAIM, in units of `loss_scale` */
+/* These gaps are in units of `loss_scale`. */
+#define HALVING_GAP 0.2 /* that halves UNUSED_CLAIM */
+#define KIN_GAP 0.15    /* behind a learner's best, at which an attempt is dropped */
 
 /* One attempt may take the first share of the work, and the second times its learner's weight. */
 #define ATTEMPT_SHARE 0.1
 #define ATTEMPT_SHARE_BY_WEIGHT 0.2
-#define FIXED_PLAN_FACTOR 1.7 /* more for a plan that has no rounds to cut */
-#define RACED_SHARE 0.02      /* a cheaper attempt is finished however far behind it is */
-
-/* Rounds, as a multiple of those that are expected to be best. */
-#define AMPLE_ROUNDS 2.0
-#define TIGHT_ROUNDS 1.25
-#define TOO_FEW_ROUNDS 0.3
+#define FIXED_PLAN_FACTOR 1.7 /* more for a plan that has nothing to cut */
+#define RACED_SHARE 0.015     /* a cheaper attempt is finished however far behind it is */
+#define CHARGED_SHARE 0.005   /* at least: hundreds of quick draws would only fit the noise */
+#define WORTHWHILE_PASS 0.6   /* of its learner's longest: a hurried plan adds nothing with less */
 
 #define SECONDS_A_TASK 0.001
 #define SECONDS_A_PREPARED_BYTE 6e-10
-#define TIME_MARGIN 1.1
+#define TIME_MARGIN 1.15
 #define PROMOTED_WEIGHT 0.15
-#define LOCAL_DRAWS 0.7 /* the share that start from a good candidate */
-#define REDRAWN_SHARE 0.25
-#define DRAW_RADIUS 0.25
+#define LOCAL_DRAWS 0.75 /* the share that start from a good candidate */
+#define MAX_DRAW_FACTOR 8.0
 
 enum {
-    MAX_RETRIES = 2,
-    MAX_FAILED_DRAWS = 3,
-    MAX_REDRAWS = 16,
-    DRAW_STREAM = 4
+    MAX_FAILED_DRAWS = 3
 };
 
 typedef struct learner_state {
     const gt_learner *learner;
     bool is_known; /* some attempt has ended, on any rung */
     double pace;   /* measured seconds over declared ones; 1 without a time budget */
-    double need;   /* the best rounds times rate, over those declared */
+    double need;   /* as in gt_sizing */
     double weight;
     double gap; /* of its best behind the leader, in units of `loss_scale` */
 
     /* On this rung. */
     double spent;
+    double surcharge; /* counts as spent when turns are given */
+    double longest_pass;
     size_t n_running;
     size_t n_draws;
     size_t n_failed_draws;
-    size_t n_retries;
 } learner_state;
 
 /* An attempt that gave a complete trial. */
@@ -60,21 +57,21 @@ typedef struct outcome {
     const gt_trial *best;
     double loss;
     double weight;
-    double final_seconds;
+    double pass_seconds; /* with the best's rounds */
+    double product;      /* those times the rate */
 } outcome;
 
 struct gt_policy {
     const gt_portfolio *portfolio;
     bool is_timed;
     double n_cores;
-    gt_random random;
+    gt_draws draws;
     GArray *learners;
 
     gt_rung rung;
     double refit_ratio;
     double baseline;
     GHashTable *tried; /* the proposals that are used up */
-    GHashTable *drawn; /* of GBytes: the candidates of each draw */
     GArray *outcomes;
     GArray *promoted; /* of outcome: from the rung before, the next first */
 };
@@ -98,13 +95,16 @@ static learner_state *state_of(const gt_policy *self, const gt_proposal *proposa
     return state;
 }
 
-/* NULL before any. */
-static const outcome *find_leader(const gt_policy *self) {
-    const outcome *leader = NULL;
-    for (size_t i = 0; i < self->outcomes->len; i++)
-        if (!leader || outcome_at(self, i)->loss < leader->loss)
-            leader = outcome_at(self, i);
-    return leader;
+/* The best of one learner, or of all if that is NULL. NULL before any. */
+static const outcome *find_best(const gt_policy *self, const gt_learner *learner) {
+    const outcome *best = NULL;
+    for (size_t i = 0; i < self->outcomes->len; i++) {
+        const outcome *item = outcome_at(self, i);
+        if ((!learner || item->plan.proposal->learner == learner) &&
+            (!best || item->loss < best->loss))
+            best = item;
+    }
+    return best;
 }
 
 /* What makes a gap large: the leader's distance from the baseline or from a perfect score,
@@ -121,17 +121,17 @@ static double row_share(const gt_policy *self) {
     return (double)self->rung.n_rows / (double)self->portfolio->n_rows;
 }
 
-static double overhead(const gt_policy *self, const gt_proposal *proposal) {
-    return SECONDS_A_TASK +
-           SECONDS_A_PREPARED_BYTE * (double)proposal->learner->shape.bytes * row_share(self);
-}
-
-static double fitting_seconds(const gt_policy *self, const gt_auto_plan *plan) {
-    return gt_auto_plan_seconds(plan) * row_share(self) * state_of(self, plan->proposal)->pace;
+static gt_sizing sizing_of(const gt_policy *self, const gt_proposal *proposal) {
+    const learner_state *state = state_of(self, proposal);
+    double bytes = (double)proposal->learner->shape.bytes * row_share(self);
+    return (gt_sizing){.overhead = SECONDS_A_TASK + SECONDS_A_PREPARED_BYTE * bytes,
+                       .pace = state->pace * row_share(self),
+                       .need = state->need,
+                       .is_guess = !state->is_known};
 }
 
 double gt_policy_pass_seconds(const gt_policy *self, const gt_auto_plan *plan) {
-    return overhead(self, plan->proposal) + fitting_seconds(self, plan);
+    return gt_pass_seconds(plan, sizing_of(self, plan->proposal));
 }
 
 /* After the probe, only some of a plan's fits go on. */
@@ -152,8 +152,9 @@ static void sum_final_fits(const gt_policy *self, double *sum, double *longest) 
         if (member->weight == 0)
             continue;
         double n_alone = fmax(self->n_cores / (double)member->plan.proposal->n_at_once, 1);
-        *sum += member->final_seconds * n_alone;
-        *longest = fmax(*longest, member->final_seconds);
+        double seconds = member->pass_seconds * final_passes(self, member->plan.proposal);
+        *sum += seconds * n_alone;
+        *longest = fmax(*longest, seconds);
     }
 }
 
@@ -190,40 +191,34 @@ static double fair_pass(const gt_policy *self, const gt_proposal *proposal, doub
     const learner_state *state = state_of(self, proposal);
     double weight = state->is_known ? state->weight : UNKNOWN_WEIGHT * proposal->promise;
     double share = ATTEMPT_SHARE + ATTEMPT_SHARE_BY_WEIGHT * weight;
-    if (proposal->rounds == GT_NONE)
+    if (proposal->rounds == GT_NONE && proposal->copies == GT_NONE)
         share *= FIXED_PLAN_FACTOR;
     return share * total_work / expected_passes(self, proposal);
 }
 
 /* ---- Plans ---- */
 
-/* Sets the rounds and the rate so that a pass takes at most `seconds`. False if it cannot. */
-static bool fit_plan(const gt_policy *self, gt_auto_plan *plan, double seconds) {
-    const gt_proposal *proposal = plan->proposal;
-    if (proposal->rounds == GT_NONE)
-        return gt_policy_pass_seconds(self, plan) <= seconds;
-    gt_auto_plan declared = gt_proposal_plan(proposal);
-    double affordable =
-        declared.rounds * (seconds - overhead(self, proposal)) / fitting_seconds(self, &declared);
-    if (affordable < 1)
-        return false;
-    double best_product = declared.rounds * declared.rate * state_of(self, proposal)->need;
-    double rate = gt_round_digits(TIGHT_ROUNDS * best_product / affordable, 2);
-    plan->rate = CLAMP(rate, declared.rate, proposal->max_rate);
-    double best_rounds = best_product / plan->rate;
-    double rounds = fmin(fmax(AMPLE_ROUNDS * best_rounds, declared.rounds / 8), affordable);
-    plan->rounds = ceil(gt_round_digits(fmin(rounds, proposal->max_rounds), 2));
-    plan->rounds = fmin(plan->rounds, proposal->max_rounds);
-    return affordable >= TOO_FEW_ROUNDS * best_rounds || state_of(self, proposal)->weight > 0.5;
+static bool size_plan(const gt_policy *self, gt_auto_plan *plan, double seconds) {
+    gt_plan_fit fit = gt_size_plan(plan, sizing_of(self, plan->proposal), seconds);
+    double least_pass = WORTHWHILE_PASS * state_of(self, plan->proposal)->longest_pass;
+    return fit == GT_PLAN_SOUND ||
+           (fit == GT_PLAN_HURRIED && gt_policy_pass_seconds(self, plan) >= least_pass);
 }
 
-/* A member of the blend, by its weight, or else the learner's best. NULL if it has none. */
-static const outcome *pick_parent(gt_policy *self, const learner_state *state) {
+static bool size_fairly(const gt_policy *self, gt_auto_plan *plan, gt_work_left left) {
+    return size_plan(self, plan,
+                     fmin(longest_pass(self, plan->proposal, left),
+                          fair_pass(self, plan->proposal, left.total)));
+}
+
+/* A member of the blend, by its weight, or else the best that the space has. NULL if none. */
+static const outcome *pick_parent(gt_policy *self, const gt_proposal *space) {
     const outcome *best = NULL;
-    double place = gt_random_unit(&self->random) * state->weight;
+    double place = gt_random_unit(&self->draws.random) * state_of(self, space)->weight;
     for (size_t i = 0; i < self->outcomes->len; i++) {
         const outcome *item = outcome_at(self, i);
-        if (item->plan.proposal->learner != state->learner)
+        if (item->plan.proposal->learner != space->learner ||
+            !gt_can_draw_near(space, item->best->values))
             continue;
         place -= item->weight;
         if (place < 0)
@@ -234,39 +229,41 @@ static const outcome *pick_parent(gt_policy *self, const learner_state *state) {
     return best;
 }
 
-static void draw_coordinates(gt_policy *self, gt_auto_plan *plan) {
-    gt_random *random = &self->random;
-    const outcome *parent = pick_parent(self, state_of(self, plan->proposal));
-    bool is_local = parent && gt_random_unit(random) < LOCAL_DRAWS;
-    if (is_local)
-        gt_auto_plan_locate(plan, parent->best->values);
-    for (size_t i = 0; i < GT_MAX_DRAWN; i++) {
-        double place = gt_random_unit(random);
-        if (is_local && gt_random_unit(random) >= REDRAWN_SHARE)
-            place = fabs(plan->coordinates[i] + DRAW_RADIUS * (2 * place - 1));
-        plan->coordinates[i] = fmin(place > 1 ? 2 - place : place, 1 - DBL_EPSILON);
-    }
+static double declared_product(const gt_proposal *proposal) {
+    gt_auto_plan declared = gt_proposal_plan(proposal);
+    return declared.rounds * declared.rate;
 }
 
-/* Whether no draw has had these values, but for the rounds and the rate. It notes them. */
-static bool is_new_draw(const gt_policy *self, gt_auto_plan plan) {
-    plan.rounds = plan.rate = 1;
-    g_autoptr(GArray) values = gt_auto_plan_candidates(&plan);
-    GByteArray *bytes = g_byte_array_new();
-    g_byte_array_append(bytes, (const guint8 *)&plan.proposal, sizeof(void *));
-    g_byte_array_append(bytes, (const guint8 *)values->data,
-                        values->len * (guint)sizeof(gridtune_value));
-    return g_hash_table_add(self->drawn, g_byte_array_free_to_bytes(bytes));
+static double limit_factor(double factor) {
+    return CLAMP(factor, 1 / MAX_DRAW_FACTOR, MAX_DRAW_FACTOR);
 }
 
-static bool draw(gt_policy *self, gt_auto_plan *plan) {
-    for (size_t i = 0; i < MAX_REDRAWS; i++) {
-        draw_coordinates(self, plan);
-        if (is_new_draw(self, *plan))
-            return true;
+/* A draw is expected to be as slow and as long as the candidate that it is near. */
+static gt_auto_plan take_after(const gt_policy *self, gt_auto_plan plan, const outcome *parent) {
+    const gt_proposal *space = plan.proposal;
+    if (space->rounds == GT_NONE || space->rounds != parent->plan.proposal->rounds)
+        return plan;
+    gt_sizing sizing = sizing_of(self, space);
+    plan.rounds = parent->best->values[space->rounds].number;
+    plan.copies = parent->plan.copies;
+    plan.cost = limit_factor((parent->pass_seconds - sizing.overhead) /
+                             (gt_auto_plan_seconds(&plan) * sizing.pace));
+    plan.length = limit_factor(parent->product / (declared_product(space) * sizing.need));
+    return plan;
+}
+
+static bool draw(gt_policy *self, gt_auto_plan *plan, gt_work_left left) {
+    const outcome *parent = pick_parent(self, plan->proposal);
+    if (gt_random_unit(&self->draws.random) >= LOCAL_DRAWS)
+        parent = NULL;
+    if (!gt_draw(&self->draws, plan, parent ? parent->best->values : NULL)) {
+        g_hash_table_add(self->tried, (void *)plan->proposal);
+        return false;
     }
-    g_hash_table_add(self->tried, (void *)plan->proposal);
-    return false;
+    gt_auto_plan child = parent ? take_after(self, *plan, parent) : *plan;
+    if (size_fairly(self, &child, left))
+        *plan = child;
+    return true;
 }
 
 /* ---- Choosing ---- */
@@ -280,9 +277,7 @@ static bool next_plan_of(const gt_policy *self, const learner_state *state, gt_w
         if (proposal->learner != state->learner || g_hash_table_contains(self->tried, proposal))
             continue;
         *plan = gt_proposal_plan(proposal);
-        if (!fit_plan(
-                self, plan,
-                fmin(longest_pass(self, proposal, left), fair_pass(self, proposal, left.total))))
+        if (!size_fairly(self, plan, left))
             continue;
         if (!proposal->is_space)
             return true;
@@ -301,9 +296,11 @@ static double claim_of(const learner_state *state, const gt_proposal *proposal) 
     return proposal->promise * (state->weight + UNUSED_CLAIM / (1 + gaps * gaps));
 }
 
-/* As in fair queueing: the learner whose work, for its claim, would be least. */
+/* As in fair queueing: the learner whose work, for its claim, would be least. The strongest
+ * claim opens, so that the others have something to be measured against. */
 static bool choose_fairly(const gt_policy *self, gt_work_left left, gt_auto_plan *chosen) {
     double least = INFINITY;
+    bool is_first = gt_policy_spent(self) == 0;
     for (size_t i = 0; i < self->learners->len; i++) {
         const learner_state *state = learner_at(self, i);
         gt_auto_plan plan;
@@ -311,7 +308,9 @@ static bool choose_fairly(const gt_policy *self, gt_work_left left, gt_auto_plan
         if (awaits_first || !next_plan_of(self, state, left, &plan))
             continue;
         double work = gt_policy_pass_seconds(self, &plan) * expected_passes(self, plan.proposal);
-        double turn = (state->spent + work / 2) / claim_of(state, plan.proposal);
+        double turn = (state->spent + state->surcharge + work / 2) / claim_of(state, plan.proposal);
+        if (is_first)
+            turn = -claim_of(state, plan.proposal);
         if (turn < least) {
             least = turn;
             *chosen = plan;
@@ -324,7 +323,7 @@ static bool choose_promoted(gt_policy *self, gt_work_left left, gt_auto_plan *pl
     while (self->promoted->len > 0) {
         *plan = g_array_index(self->promoted, outcome, 0).plan;
         g_array_remove_index(self->promoted, 0);
-        if (fit_plan(self, plan, longest_pass(self, plan->proposal, left)))
+        if (size_plan(self, plan, longest_pass(self, plan->proposal, left)))
             return true;
     }
     return false;
@@ -334,7 +333,7 @@ bool gt_policy_choose(gt_policy *self, gt_work_left left, gt_auto_plan *plan) {
     if (choose_promoted(self, left, plan))
         return true;
     while (choose_fairly(self, left, plan))
-        if (!plan->proposal->is_space || draw(self, plan))
+        if (!plan->proposal->is_space || draw(self, plan, left))
             return true;
     return false;
 }
@@ -343,9 +342,7 @@ bool gt_policy_choose_quickest(const gt_policy *self, gt_auto_plan *chosen) {
     double least = INFINITY;
     for (size_t i = 0; i < self->portfolio->proposals->len; i++) {
         const gt_proposal *proposal = proposal_at(self, i);
-        gt_auto_plan plan = gt_proposal_plan(proposal);
-        plan.rounds = ceil(plan.rounds * plan.rate / proposal->max_rate / AMPLE_ROUNDS);
-        plan.rate = proposal->max_rate;
+        gt_auto_plan plan = gt_smallest_plan(proposal);
         double seconds = gt_policy_pass_seconds(self, &plan);
         if (seconds < least && !g_hash_table_contains(self->tried, proposal)) {
             least = seconds;
@@ -362,23 +359,38 @@ gt_attempt_rules gt_policy_start(gt_policy *self, const gt_auto_plan *plan, doub
     learner_state *state = state_of(self, proposal);
     double work = gt_policy_pass_seconds(self, plan) * expected_passes(self, proposal);
     state->spent += work;
+    state->surcharge += fmax(CHARGED_SHARE * total_work - work, 0);
     state->n_running++;
     state->n_draws += proposal->is_space;
-    if (!proposal->is_space)
+    if (proposal->is_space)
+        gt_draws_note(&self->draws, plan);
+    else
         g_hash_table_add(self->tried, (void *)proposal);
     gt_attempt_rules rules = {.expected_work = work};
-    const outcome *leader = find_leader(self);
-    if (!leader)
+    const outcome *leader = find_best(self, NULL);
+    if (!leader || work <= RACED_SHARE * total_work)
         return rules;
-    bool can_grow = 2 * plan->rate <= proposal->max_rate ||
-                    2 * gt_policy_pass_seconds(self, plan) <= fair_pass(self, proposal, total_work);
-    rules.may_retry = can_grow && state->n_retries < MAX_RETRIES;
-    rules.leader = work > RACED_SHARE * total_work ? leader->best : NULL;
-    rules.scale = loss_scale(self, leader);
+    const outcome *kin = find_best(self, proposal->learner);
+    double scale = loss_scale(self, leader);
+    rules.leader = (gt_rival){leader->best, scale};
+    rules.kin = (gt_rival){kin ? kin->best : NULL, KIN_GAP * scale};
     return rules;
 }
 
 /* ---- Learning from an attempt ---- */
+
+/* Learners that have not run yet are expected to go as the others have. */
+static void share_pace(const gt_policy *self) {
+    double sum = 0;
+    double count = 1;
+    for (size_t i = 0; i < self->learners->len; i++) {
+        sum += learner_at(self, i)->is_known ? log(learner_at(self, i)->pace) : 0;
+        count += learner_at(self, i)->is_known;
+    }
+    for (size_t i = 0; i < self->learners->len; i++)
+        if (!learner_at(self, i)->is_known)
+            learner_at(self, i)->pace = fmax(exp(sum / count), 1);
+}
 
 static void learn_pace(const gt_policy *self, learner_state *state, const gt_attempt *attempt) {
     if (!self->is_timed)
@@ -391,21 +403,29 @@ static void learn_pace(const gt_policy *self, learner_state *state, const gt_att
         state->pace = state->is_known ? fmax(sqrt(state->pace * pace), 0.8 * pace) : pace;
 }
 
+/* The rounds times rate that would have been best. If the last round was, it is a guess. */
+static double best_product(const gt_attempt *attempt) {
+    const gt_auto_plan *plan = &attempt->plan;
+    if (plan->proposal->rounds == GT_NONE)
+        return 1;
+    double rounds = attempt->best->values[plan->proposal->rounds].number;
+    return rounds * plan->rate * (rounds < plan->rounds ? 1 : attempt->is_short ? 2 : 1.1);
+}
+
+/* A candidate that does not suit the table says little about those that do. */
 static void learn_need(const gt_policy *self, learner_state *state, const gt_attempt *attempt) {
     const gt_auto_plan *plan = &attempt->plan;
     if (plan->proposal->rounds == GT_NONE || !attempt->best || attempt->was_cut)
         return;
-    gt_auto_plan declared = gt_proposal_plan(plan->proposal);
-    double rounds = attempt->best->values[plan->proposal->rounds].number;
-    double need = rounds * plan->rate / (declared.rounds * declared.rate);
-    if (rounds == plan->rounds)
-        state->need = fmax(state->need, need * (attempt->is_short ? 2.5 : 1.2));
+    const outcome *kin = find_best(self, state->learner);
+    if (kin &&
+        gt_attempt_gap(attempt, kin->best) > KIN_GAP / 3 * loss_scale(self, find_best(self, NULL)))
+        return;
+    double need = best_product(attempt) / (declared_product(plan->proposal) * plan->length);
+    if (attempt->best->values[plan->proposal->rounds].number == plan->rounds)
+        state->need = fmax(state->need, need);
     else
         state->need = state->is_known ? sqrt(state->need * need) : need;
-    if (attempt->is_short && attempt->rules.may_retry && attempt->best->status != GT_OK) {
-        state->n_retries++;
-        g_hash_table_remove(self->tried, plan->proposal);
-    }
 }
 
 static void add_outcome(gt_policy *self, const gt_attempt *attempt, const gt_trial *best) {
@@ -415,13 +435,16 @@ static void add_outcome(gt_policy *self, const gt_attempt *attempt, const gt_tri
         final.rounds = best->values[proposal->rounds].number;
     double seconds = gt_policy_pass_seconds(self, &final);
     if (self->is_timed)
-        seconds = overhead(self, proposal) +
+        seconds = sizing_of(self, proposal).overhead +
                   attempt->seconds / attempt->n_passes * final.rounds / attempt->plan.rounds;
     outcome item = {.plan = attempt->plan,
                     .best = best,
                     .loss = gt_score_table_loss(self->rung.score_table, best->scores[0]),
-                    .final_seconds = seconds * final_passes(self, proposal)};
+                    .pass_seconds = seconds,
+                    .product = best_product(attempt)};
     g_array_append_val(self->outcomes, item);
+    learner_state *state = state_of(self, proposal);
+    state->longest_pass = fmax(state->longest_pass, gt_policy_pass_seconds(self, &attempt->plan));
 }
 
 /* Only the members so far and the latest outcome compete, which keeps this quick. */
@@ -436,12 +459,9 @@ static bool blend_again(const gt_policy *self, GError **error) {
         g_ptr_array_add(trials, (void *)item->best);
     }
     g_autofree double *weights = g_new0(double, trials->len);
-    size_t first = 0;
-    for (size_t i = 0; i < members->len; i++)
-        if (((outcome *)members->pdata[i])->loss < ((outcome *)members->pdata[first])->loss)
-            first = i;
-    weights[first] = 1;
-    (void)error;
+    if (!gt_blend_weights(self->rung.store, (const gt_trial *const *)trials->pdata, trials->len,
+                          weights, error))
+        return false;
     for (size_t i = 0; i < self->learners->len; i++)
         learner_at(self, i)->weight = 0;
     for (size_t i = 0; i < members->len; i++) {
@@ -453,19 +473,16 @@ static bool blend_again(const gt_policy *self, GError **error) {
 }
 
 static void measure_gaps(const gt_policy *self, learner_state *state, const gt_attempt *attempt) {
-    const outcome *leader = find_leader(self);
+    const outcome *leader = find_best(self, NULL);
     if (!leader)
         return;
     double scale = loss_scale(self, leader);
     double gap = attempt->best ? gt_attempt_gap(attempt, leader->best) / scale : 1;
-    state->gap = CLAMP(gap, 0, 10);
+    state->gap = fmin(fmax(gap, 0), 10);
     for (size_t i = 0; i < self->learners->len; i++) {
-        double least = INFINITY;
-        for (size_t k = 0; k < self->outcomes->len; k++)
-            if (outcome_at(self, k)->plan.proposal->learner == learner_at(self, i)->learner)
-                least = fmin(least, outcome_at(self, k)->loss);
-        if (isfinite(least))
-            learner_at(self, i)->gap = fmin((least - leader->loss) / scale, 10);
+        const outcome *best = find_best(self, learner_at(self, i)->learner);
+        if (best)
+            learner_at(self, i)->gap = fmin((best->loss - leader->loss) / scale, 10);
     }
 }
 
@@ -481,13 +498,13 @@ bool gt_policy_tell(gt_policy *self, const gt_attempt *attempt, const gt_trial *
     if (!attempt->best && proposal->is_space && ++state->n_failed_draws >= MAX_FAILED_DRAWS)
         g_hash_table_add(self->tried, (void *)proposal);
     state->is_known = true;
+    share_pace(self);
     if (best) {
         add_outcome(self, attempt, best);
         if (!blend_again(self, error))
             return false;
     }
-    if (best || !attempt->is_short)
-        measure_gaps(self, state, attempt);
+    measure_gaps(self, state, attempt);
     return true;
 }
 
@@ -517,12 +534,11 @@ void gt_policy_begin_rung(gt_policy *self, gt_rung rung, double refit_ratio) {
     for (size_t i = 0; i < self->learners->len; i++) {
         learner_state *state = learner_at(self, i);
         state->need *= state->is_known ? growth : 1;
-        state->spent = 0;
-        state->n_retries = 0;
+        state->spent = state->surcharge = state->longest_pass = 0;
     }
     promote(self);
     g_hash_table_remove_all(self->tried);
-    g_hash_table_remove_all(self->drawn);
+    g_hash_table_remove_all(self->draws.drawn);
     self->rung = rung;
     self->refit_ratio = refit_ratio;
     const gt_score_table *table = rung.score_table;
@@ -532,25 +548,19 @@ void gt_policy_begin_rung(gt_policy *self, gt_rung rung, double refit_ratio) {
     self->baseline = gt_score_table_loss(table, score);
 }
 
-static void free_bytes(void *bytes) {
-    g_bytes_unref(bytes);
-}
-
 gt_policy *gt_policy_new(const gt_portfolio *portfolio, const gt_options *options) {
     gt_policy *self = g_new(gt_policy, 1);
-    *self =
-        (gt_policy){.portfolio = portfolio,
-                    .is_timed = options->time_budget > 0,
-                    .n_cores = gt_auto_cores(options),
-                    .random = {gt_random_derive(~options->seed, DRAW_STREAM)},
-                    .learners = g_array_new(FALSE, FALSE, sizeof(learner_state)),
-                    .tried = g_hash_table_new(NULL, NULL),
-                    .drawn = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, free_bytes, NULL),
-                    .outcomes = g_array_new(FALSE, FALSE, sizeof(outcome)),
-                    .promoted = g_array_new(FALSE, FALSE, sizeof(outcome))};
+    *self = (gt_policy){.portfolio = portfolio,
+                        .is_timed = options->time_budget > 0,
+                        .n_cores = gt_auto_cores(options),
+                        .draws = gt_draws_start(options->seed),
+                        .learners = g_array_new(FALSE, FALSE, sizeof(learner_state)),
+                        .tried = g_hash_table_new(NULL, NULL),
+                        .outcomes = g_array_new(FALSE, FALSE, sizeof(outcome)),
+                        .promoted = g_array_new(FALSE, FALSE, sizeof(outcome))};
     for (size_t i = 0; i < portfolio->proposals->len; i++) {
         learner_state state = {
-            .learner = proposal_at(self, i)->learner, .pace = 1, .need = 1 / AMPLE_ROUNDS};
+            .learner = proposal_at(self, i)->learner, .pace = 1, .need = GT_USUAL_NEED};
         if (i == 0 || proposal_at(self, i - 1)->learner != state.learner)
             g_array_append_val(self->learners, state);
     }
@@ -560,7 +570,7 @@ gt_policy *gt_policy_new(const gt_portfolio *portfolio, const gt_options *option
 void gt_policy_free(gt_policy *self) {
     g_array_unref(self->learners);
     g_hash_table_unref(self->tried);
-    g_hash_table_unref(self->drawn);
+    g_hash_table_unref(self->draws.drawn);
     g_array_unref(self->outcomes);
     g_array_unref(self->promoted);
     g_free(self);

@@ -79,6 +79,8 @@ gt_proposal *gt_proposal_new(gt_learner *learner, const gridtune_suggestion *sug
     const char *rate = suggestion->rounds ? suggestion->rate : NULL;
     if (!find_parameter(proposal, rate, &proposal->rate, error))
         return NULL;
+    if (!find_parameter(proposal, suggestion->copies, &proposal->copies, error))
+        return NULL;
     proposal->max_rate =
         fmax(rate ? suggestion->max_rate : 1, first_number(proposal, proposal->rate));
     proposal->max_rounds = 1;
@@ -108,7 +110,10 @@ void gt_proposal_free(gt_proposal *proposal) {
 gt_auto_plan gt_proposal_plan(const gt_proposal *proposal) {
     gt_auto_plan plan = {.proposal = proposal,
                          .rounds = first_number(proposal, proposal->rounds),
-                         .rate = first_number(proposal, proposal->rate)};
+                         .rate = first_number(proposal, proposal->rate),
+                         .copies = first_number(proposal, proposal->copies),
+                         .cost = 1,
+                         .length = 1};
     for (size_t i = 0; i < GT_MAX_DRAWN; i++)
         plan.coordinates[i] = 0.5;
     return plan;
@@ -116,7 +121,9 @@ gt_auto_plan gt_proposal_plan(const gt_proposal *proposal) {
 
 double gt_auto_plan_seconds(const gt_auto_plan *plan) {
     const gt_proposal *proposal = plan->proposal;
-    return proposal->seconds * plan->rounds / first_number(proposal, proposal->rounds);
+    return proposal->seconds * plan->cost * plan->rounds /
+           first_number(proposal, proposal->rounds) * plan->copies /
+           first_number(proposal, proposal->copies);
 }
 
 static gridtune_value value_at(const gt_space *space, size_t parameter, double place) {
@@ -186,6 +193,8 @@ static gridtune_value *first_candidate(const gt_auto_plan *plan) {
             values[parameter] = value_at(space, parameter, plan->coordinates[i]);
     if (proposal->rate != GT_NONE)
         values[proposal->rate].number = plan->rate;
+    if (proposal->copies != GT_NONE)
+        values[proposal->copies].number = plan->copies;
     return values;
 }
 

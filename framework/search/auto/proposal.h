@@ -15,6 +15,7 @@ typedef struct gt_proposal {
     bool is_space;
     size_t rounds; /* the places of these parameters, or GT_NONE */
     size_t rate;
+    size_t copies;
     double max_rounds;
     double max_rate;
     size_t n_fits;    /* that its candidates need on one split */
@@ -33,6 +34,10 @@ typedef struct gt_auto_plan {
     const gt_proposal *proposal;
     double rounds; /* each is 1 if the proposal has none */
     double rate;
+    double copies;
+    /* A draw may be expected to differ from its space by these factors. */
+    double cost;                      /* of a round */
+    double length;                    /* the best rounds times rate */
     double coordinates[GT_MAX_DRAWN]; /* from 0 to 1, for each searched parameter of a space */
 } gt_auto_plan;
 
