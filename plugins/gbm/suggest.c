@@ -8,6 +8,7 @@
 #define SKEWED 1.0
 
 enum {
+    FEW_LEVELS = 10,
     MANY_LEVELS = 30,
     MAX_PAIR_COLUMNS = 45,
     MAX_FACTOR_COLUMNS = 200
@@ -147,7 +148,7 @@ static void suggest_space(gridtune_problem *problem, const pipeline *chain, bool
 static void suggest_encoded(gridtune_problem *problem) {
     double n_factors = (double)problem->n_factors;
     double n_targets = problem->n_classes > 2 ? (double)problem->n_classes : 1;
-    if (problem->max_levels < 6 || n_factors * n_targets > MAX_FACTOR_COLUMNS)
+    if (problem->max_levels < FEW_LEVELS || n_factors * n_targets > MAX_FACTOR_COLUMNS)
         return;
     bool has_many = problem->max_levels > MANY_LEVELS;
     double n_pairs = fmin(n_factors * (n_factors - 1) / 2 * n_targets, MAX_PAIR_COLUMNS);

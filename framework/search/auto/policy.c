@@ -10,6 +10,7 @@
 /* A learner's claim on the work is its promise times its weight in the blend, plus this much if it
  * is as good as the leader. */
 #define UNUSED_CLAIM 0.2
+#define UNKNOWN_CLAIM 1.5 /* times the square of its promise, before it has run */
 #define UNKNOWN_WEIGHT 0.3
 /* These gaps are in units of `loss_scale`. */
 #define HALVING_GAP 0.2 /* that halves UNUSED_CLAIM */
@@ -21,7 +22,8 @@
 #define FIXED_PLAN_FACTOR 1.7 /* more for a plan that has nothing to cut */
 #define RACED_SHARE 0.015     /* a cheaper attempt is finished however far behind it is */
 #define CHARGED_SHARE 0.005   /* at least: hundreds of quick draws would only fit the noise */
-#define WORTHWHILE_PASS 0.6   /* of its learner's longest: a hurried plan adds nothing with less */
+#define MISS_CHARGE 0.25    /* of its work, for each attempt in a row that the blend passed over */
+#define WORTHWHILE_PASS 0.6 /* of its learner's longest: a hurried plan adds nothing with less */
 
 #define SECONDS_A_TASK 0.001
 #define SECONDS_A_PREPARED_BYTE 6e-10
@@ -46,6 +48,7 @@ typedef struct learner_state {
     double spent;
     double surcharge; /* counts as spent when turns are given */
     double longest_pass;
+    size_t n_misses;
     size_t n_running;
     size_t n_draws;
     size_t n_failed_draws;
@@ -291,7 +294,7 @@ static bool next_plan_of(const gt_policy *self, const learner_state *state, gt_w
 
 static double claim_of(const learner_state *state, const gt_proposal *proposal) {
     if (!state->is_known)
-        return proposal->promise * (UNKNOWN_WEIGHT + UNUSED_CLAIM);
+        return UNKNOWN_CLAIM * proposal->promise * proposal->promise;
     double gaps = state->gap / HALVING_GAP;
     return proposal->promise * (state->weight + UNUSED_CLAIM / (1 + gaps * gaps));
 }
@@ -504,6 +507,9 @@ bool gt_policy_tell(gt_policy *self, const gt_attempt *attempt, const gt_trial *
         if (!blend_again(self, error))
             return false;
     }
+    bool has_joined = best && outcome_at(self, self->outcomes->len - 1)->weight > 0;
+    state->n_misses = has_joined ? 0 : state->n_misses + 1;
+    state->surcharge += MISS_CHARGE * (double)state->n_misses * attempt->rules.expected_work;
     measure_gaps(self, state, attempt);
     return true;
 }
@@ -535,6 +541,7 @@ void gt_policy_begin_rung(gt_policy *self, gt_rung rung, double refit_ratio) {
         learner_state *state = learner_at(self, i);
         state->need *= state->is_known ? growth : 1;
         state->spent = state->surcharge = state->longest_pass = 0;
+        state->n_misses = 0;
     }
     promote(self);
     g_hash_table_remove_all(self->tried);

@@ -46,6 +46,8 @@ gt_plan_fit gt_size_plan(gt_auto_plan *plan, gt_sizing sizing, double seconds) {
     double easy_rate =
         limit_rate(proposal, declared.rate * fmax(sqrt(need / GT_USUAL_NEED), LEAST_RATE));
     double margin = sizing.is_guess && proposal->rate != GT_NONE ? EXPLORING_ROUNDS : AMPLE_ROUNDS;
+    /* One candidate's need says less of another's where no rate ties them together. */
+    double least_rounds = declared.rounds / (proposal->rate == GT_NONE ? 2 : 8);
     double wanted = proposal->rounds == GT_NONE ? 1 : margin * best_product / easy_rate;
     double copies = floor(gt_round_digits(fmax(affordable, 0) / wanted, 2));
     plan->copies = CLAMP(copies, least_copies(proposal), declared.copies);
@@ -57,7 +59,7 @@ gt_plan_fit gt_size_plan(gt_auto_plan *plan, gt_sizing sizing, double seconds) {
 
     plan->rate = fmax(limit_rate(proposal, TIGHT_ROUNDS * best_product / affordable), easy_rate);
     double best_rounds = best_product / plan->rate;
-    double rounds = fmin(fmax(margin * best_rounds, declared.rounds / 8), affordable);
+    double rounds = fmin(fmax(margin * best_rounds, least_rounds), affordable);
     plan->rounds = fmin(ceil(gt_round_digits(rounds, 2)), floor(proposal->max_rounds));
     if (affordable < TOO_FEW_ROUNDS * fmin(best_rounds, GT_USUAL_NEED * declared.rounds *
                                                             declared.rate / plan->rate))

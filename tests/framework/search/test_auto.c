@@ -1,0 +1,129 @@
+/* The model string "auto". The tables are tiny, since its work follows their size. */
+#include "large_data.h"
+
+#include <gridtune/plugin.h>
+#include <math.h>
+
+static void assert_same_ensemble(const json_t *first, const json_t *second) {
+    assert_same_answer(first, second);
+    ck_assert(json_equal(at(first, "ensemble"), at(second, "ensemble")));
+}
+
+TEST(it_gives_the_same_bits_on_any_number_of_workers_and_after_a_resume) {
+    const char *data = large_data(60, "class");
+    json_t *alone = cli_json("search auto %s --workers 0 --out alone", data);
+    ck_assert_ptr_nonnull(note(alone, "remarks", "default_metric"));
+    ck_assert_double_lt(number_at(alone, "ensemble.score"), 0.5); /* guessing gives about 0.67 */
+    assert_same_ensemble(alone, cli_json("search auto %s --workers 3 --out three", data));
+    json_t *resumed = cli_json("search auto %s --workers 0 --out three", data);
+    ck_assert_double_eq(number_at(resumed, "fits.run"), 0);
+    assert_same_ensemble(alone, resumed);
+}
+
+TEST(a_timed_run_resumes_with_the_cells_that_it_had) {
+    const char *data = large_data(200, "y");
+    cli_json("search auto %s --time-budget 1 --out run", data);
+    json_t *resumed = cli_json("search auto %s --time-budget 2 --out run", data);
+    ck_assert_double_gt(number_at(resumed, "fits.resumed"), 0);
+}
+
+TEST(a_budget_that_is_spent_at_once_still_gives_a_model) {
+    cli_json("search auto %s --time-budget 1e-6 --save m.gtm", large_data(300, "class"));
+    ck_assert_int_eq(shell("gridtune predict m.gtm large.csv").status, 0);
+}
+
+TEST(random_labels_score_as_chance_with_a_warning) {
+    g_autoptr(GString) text = g_string_new("a,y\n");
+    gt_random random = {2};
+    for (size_t row = 0; row < 120; row++)
+        g_string_append_printf(text, "%.4f,c%zu\n", gt_random_unit(&random), row % 2);
+    json_t *result = cli_json("search auto %s --target y", write_file("d.csv", text->str));
+    ck_assert_double_gt(number_at(result, "ensemble.score"), log(2) - 0.03);
+    ck_assert_ptr_nonnull(note(result, "warnings", "baseline"));
+}
+
+TEST(it_keeps_the_metric_splits_and_weights_that_are_given) {
+    large_data(60, "y");
+    json_t *result =
+        cli_json("search auto large.csv 'y ~ a' --metric mae --cv 3 --weight-column b");
+    ck_assert_str_eq(text_at(result, "metric"), "mae");
+    ck_assert_uint_eq(json_array_size(at(result, "best.folds")), 3);
+    /* The noise is uniform over a width of 0.5, so no model's mae is far below 0.125. */
+    ck_assert_double_eq_tol(number_at(result, "ensemble.score"), 0.14, 0.05);
+}
+
+static const char *const refusals[][2] = {
+    {"search auto,gbm", "stands alone"},
+    {"search pca+auto", "stands alone"},
+    {"search auto --strategy tpe", "takes no --strategy"},
+    {"fit auto", "it is for search"},
+};
+
+TEST_EACH(what_it_would_have_to_ignore_is_refused, G_N_ELEMENTS(refusals)) {
+    outcome run = shell("gridtune %s %s", refusals[_i][0], large_data(20, "y"));
+    ck_assert_int_ne(run.status, 0);
+    assert_contains(run.err, refusals[_i][1]);
+}
+
+/* ---- A third party's plugin, which knows that y is `height` times sin(200 x) ---- */
+
+static bool fit_wave(G_GNUC_UNUSED gridtune_call *call, G_GNUC_UNUSED const gridtune_rows *rows,
+                     void **model) {
+    *model = NULL;
+    return true;
+}
+
+static bool predict_wave(gridtune_call *call, G_GNUC_UNUSED const void *model,
+                         const gridtune_rows *rows, const gridtune_output *output) {
+    for (size_t i = 0; i < rows->n_rows; i++)
+        output->values[i] = call->values[0].number * sin(200 * rows->x[i]);
+    return true;
+}
+
+static bool save_wave(G_GNUC_UNUSED gridtune_call *call, G_GNUC_UNUSED const void *model) {
+    return true;
+}
+
+static bool load_wave(gridtune_call *call, G_GNUC_UNUSED const void *bytes,
+                      G_GNUC_UNUSED size_t size, void **model) {
+    return fit_wave(call, NULL, model);
+}
+
+static void suggest_wave(gridtune_problem *problem) {
+    gridtune_suggestion point = {.promise = 0.5, .seconds = 1e-4};
+    problem->suggest(problem, &point, "no.such.parameter=1");
+    problem->suggest(problem, &point, "height=1");
+    point.is_space = true;
+    problem->suggest(problem, &point, "height=2:4");
+}
+
+static const gridtune_parameter wave_parameters[] = {{.name = "height", .initial = "1"}, {0}};
+
+static const gridtune_plugin wave = {GRIDTUNE_PLUGIN_HEAD,
+                                     .name = "wave",
+                                     .version = "1",
+                                     .flags = GRIDTUNE_REGRESSES,
+                                     .parameters = wave_parameters,
+                                     .fit = fit_wave,
+                                     .predict = predict_wave,
+                                     .save = save_wave,
+                                     .load = load_wave,
+                                     .suggest = suggest_wave};
+
+TEST(a_plugin_of_the_callers_joins_in_and_its_space_is_searched) {
+    g_autoptr(GString) text = g_string_new("x,y\n");
+    for (int i = 0; i < 50; i++)
+        g_string_append_printf(text, "%g,%.12f\n", i * i / 8.0, 3 * sin(25 * i * i));
+    gridtune_options *options = gridtune_options_new();
+    gridtune_options_add_plugin(options, &wave);
+    gridtune_data *data = NULL;
+    gridtune_result *result = NULL;
+    gridtune_error *error = NULL;
+    gridtune_data_read(write_file("d.csv", text->str), options, &data, NULL);
+    gridtune_param_search("auto", "y ~ x", data, NULL, options, &result, &error);
+    ck_assert_msg(!error, "%s", gridtune_error_message(error));
+    ck_assert_double_lt(gridtune_result_score(result), 1e-6);
+    gridtune_result_free(result);
+    gridtune_data_free(data);
+    gridtune_options_free(options);
+}
