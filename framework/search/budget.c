@@ -155,11 +155,15 @@ static bool make_first_model(growing_fit *self, GError **error) {
     for (size_t max_rows = n_all;;) {
         double left = fmax(self->deadline - gt_now(), MIN_SECONDS);
         size_t n_rows = max_rows;
-        if (gt_fit_seconds(self->cost, max_rows) > left / 3)
+        /* A time that was measured on nearly as many rows needs no such margin. */
+        bool is_measured = MIN_GROWTH * self->cost.n_rows >= (double)max_rows;
+        if (gt_fit_seconds(self->cost, max_rows) > (is_measured ? left : left / 3))
             n_rows = (size_t)fmin(rows_for(self->cost, left / 10), (double)n_all / GT_RUNG_RATIO);
         n_rows = MAX(MIN(n_rows, max_rows), min_rows);
         bool is_smallest = n_rows == min_rows;
-        double limit = is_smallest ? gt_budget_last_resort(self->session->options) : 0.75 * left;
+        double limit = is_measured && n_rows == max_rows ? left + self->overrun : 0.75 * left;
+        if (is_smallest)
+            limit = gt_budget_last_resort(self->session->options);
         bool late = false;
         g_autoptr(GError) failure = NULL;
         if (try_fit(self, n_rows, limit, &late, &failure))

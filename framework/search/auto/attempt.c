@@ -275,6 +275,11 @@ static gt_trial *copy_trial(gt_attempt *attempt, size_t n_copied, const gt_trial
 bool gt_attempt_commit(gt_attempt *attempt, size_t max_trials, const gt_trial **best,
                        GError **error) {
     gt_trial **field = (gt_trial **)attempt->field->pdata;
+    /* A final fit is costed by all the trials that share it, so a longer one would cost the best
+     * its place where that fit is as dear as the search's. */
+    for (guint i = attempt->field->len; attempt->rung.n_splits == 1 && i-- > 1;)
+        if (rounds_of(attempt, field[i]) > rounds_of(attempt, field[0]))
+            g_ptr_array_remove_index(attempt->field, i);
     size_t n_copied = 1;
     while (n_copied < MIN(max_trials, attempt->field->len) && field[n_copied]->status == GT_OK)
         n_copied++;

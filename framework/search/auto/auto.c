@@ -16,6 +16,8 @@
 #define MAX_REFIT_RATIO                                                                            \
     2.0 /* after a search on a sample, the final fit takes what time there is                      \
          */
+/* Of a fit's time in its rows. Models that grow faster are only afforded where the rows are few. */
+#define GROWTH_EXPONENT 1.25
 
 enum {
     /* Without a time budget, a plan is chosen from the results of all attempts but the last few,
@@ -272,6 +274,7 @@ bool gt_auto_run(gt_auto_search *search, GError **error) {
                         .attempts = g_ptr_array_new(),
                         .scheduler = search->scheduler};
     self.dispatcher = gt_dispatcher_new(search->scheduler.pool, self.attempts);
+    search->ladder->unknown_exponent = GROWTH_EXPONENT;
     double work = gt_auto_work(search->portfolio, options);
     double deadline = search->deadline - BLENDING_SHARE * options->time_budget;
     if (self.is_timed)
@@ -284,7 +287,7 @@ bool gt_auto_run(gt_auto_search *search, GError **error) {
     self.is_last_rung = self.n_complete == 0;
     double growth =
         (double)search->portfolio->n_rows / (double)search->ladder->rungs[rungs.deciding].n_rows;
-    double refit_ratio = search->refits ? fmin(growth, MAX_REFIT_RATIO) : 0;
+    double refit_ratio = search->refits ? fmin(pow(growth, GROWTH_EXPONENT), MAX_REFIT_RATIO) : 0;
     if (!run_rung(&self, rungs.deciding, refit_ratio, error))
         return false;
     search->final_seconds = gt_policy_final_seconds(self.policy);

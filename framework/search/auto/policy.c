@@ -27,7 +27,7 @@
 
 #define SECONDS_A_TASK 0.001
 #define SECONDS_A_PREPARED_BYTE 6e-10
-#define TIME_MARGIN 1.15
+#define TIME_MARGIN 1.1
 #define PROMOTED_WEIGHT 0.15
 #define LOCAL_DRAWS 0.75 /* the share that start from a good candidate */
 #define MAX_DRAW_FACTOR 8.0

@@ -31,6 +31,7 @@ gt_ladder *gt_ladder_new(gt_rung top, const gt_frame *frame, const gt_split_sett
     top.n_rows = top.splits ? top.splits->max_train : 0;
     top.n_splits = top.score_table->n_splits;
     *ladder = (gt_ladder){.frame = frame,
+                          .unknown_exponent = UNKNOWN_EXPONENT,
                           .n_rungs = 1,
                           .rungs = {top},
                           .settings = *settings,
@@ -206,7 +207,7 @@ static double measure_step(const gt_ladder *ladder, const gt_space *space, size_
 }
 
 gt_growth gt_ladder_growth(const gt_ladder *ladder, const gt_space *space) {
-    gt_growth growth = {.exponent = UNKNOWN_EXPONENT};
+    gt_growth growth = {.exponent = ladder->unknown_exponent};
     growth.times[ladder->n_rungs - 1] = 1;
     for (size_t rung = ladder->n_rungs - 1; rung-- > 0;) {
         double ratio = (double)ladder->rungs[rung].n_rows / (double)ladder->rungs[rung + 1].n_rows;

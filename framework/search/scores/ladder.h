@@ -24,6 +24,7 @@ typedef struct gt_ladder {
     const gt_frame *frame; /* may be NULL */
     size_t n_rungs;        /* 1 if the rows are too few for a sample */
     gt_rung rungs[GT_MAX_RUNGS];
+    double unknown_exponent; /* of the rows, that a fit's time is taken to grow by until measured */
 
     /* Private. */
     gt_split_settings settings;

@@ -20,7 +20,8 @@ static const char *write_pairs(size_t n_rows, size_t n_levels, bool is_noise) {
 TEST(a_training_row_gets_the_shrunk_mean_of_the_others) {
     write_file("d.csv", "a,x,y\np,1,4\np,2,3\np,3,4\np,4,3\np,5,2\n"
                         "q,6,0\nq,7,1\nq,8,0\nq,9,1\nr,10.5,2\n");
-    recording got = record_steps("encode", "d.csv", "columns=4 smoothing=1", NULL);
+    recording got =
+        record_steps("encode", "d.csv", "columns=4 smoothing=1", "task", "regression", NULL);
     const double means[] = {4 / 5.,  5 / 5.,  4 / 5.,  5 / 5.,  6 / 5.,
                             -4 / 4., -5 / 4., -4 / 4., -5 / 4., 0};
     const double others[] = {4, 4, 4, 4, 4, 3, 3, 3, 3, 0};
@@ -33,8 +34,9 @@ TEST(a_training_row_gets_the_shrunk_mean_of_the_others) {
 }
 
 TEST_EACH(a_pair_of_factors_is_learned_whether_or_not_they_are_encoded, 2) {
-    json_t *result = cli_json("search rpart,encode+rpart %s 'y ~ .' cp=0.05 --max-levels %d",
-                              write_pairs(3000, 12, false), _i ? 5 : 100);
+    json_t *result =
+        cli_json("search rpart,encode+rpart %s 'y ~ .' cp=0.05 minsplit=20 --max-levels %d",
+                 write_pairs(3000, 12, false), _i ? 5 : 100);
     ck_assert_double_gt(number_at(result, "candidates.0.score"), _i ? 0.4 : -1);
     ck_assert_double_lt(number_at(result, "candidates.1.score"), 0.01);
 }
