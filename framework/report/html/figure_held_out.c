@@ -132,13 +132,9 @@ static void draw_scatter(gt_document *document, const gt_frame *frame, const gt_
     gt_plot_end(&plot);
 }
 
-bool gt_figure_held_out(gt_document *document, const gt_result *result, GError **error) {
-    if (!result->best || !result->held_out)
-        return true;
-    g_autofree gt_joined *joined = gt_join_splits(result->splits, result->held_out, error);
+bool gt_figure_held_out(gt_document *document, const gt_result *result, const gt_joined *joined,
+                        GError **error) {
     if (!joined)
-        return false;
-    if (joined->rows.n_rows == 0)
         return true;
     bool drawn = true;
     gt_document_heading(document, "On rows that the model had not seen");

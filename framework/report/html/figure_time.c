@@ -121,14 +121,9 @@ static char *describe(const gt_design *design) {
     return g_strdup("The share of rows that the model gets right");
 }
 
-bool gt_figure_time(gt_document *document, const gt_result *result, GError **error) {
-    if (!result->best || !result->held_out || !result->splits->in_time || !result->frame->times)
-        return true;
-    g_autofree gt_joined *joined = gt_join_splits(result->splits, result->held_out, error);
-    if (!joined)
-        return false;
-    if (joined->rows.n_rows == 0)
-        return true;
+void gt_figure_time(gt_document *document, const gt_result *result, const gt_joined *joined) {
+    if (!joined || !result->splits->in_time || !result->frame->times)
+        return;
     const gt_design *design = result->frame->design;
     timeline self = {.frame = result->frame,
                      .x = GT_EMPTY_LIMITS("time"),
@@ -151,5 +146,4 @@ bool gt_figure_time(gt_document *document, const gt_result *result, GError **err
     draw_timeline(document, result, &self, GT_WIDE_PLOT, has_predicted);
     draw_timeline(document, result, &self, GT_SMALL_PLOT, has_predicted);
     gt_document_raw(document, "</div>\n");
-    return true;
 }

@@ -1,7 +1,6 @@
 #include "report/html/headline.h"
 
 #include "data/table/text.h"
-#include "metric/curves.h"
 #include "report/content/labels.h"
 #include "report/content/trials.h"
 #include "report/text/result.h"
@@ -77,15 +76,14 @@ static char *judge(const gt_metric *metric, estimate model, double baseline, boo
 }
 
 /* Whatever chose a classifier, the share of rows that it gets right is what people ask first. */
-static void append_accuracy(GString *text, const gt_result *result) {
+static void append_accuracy(GString *text, const gt_result *result, const gt_joined *joined) {
     size_t n_classes = result->frame->design->n_classes;
     const char *metric = result->metrics->items[0]->name;
-    if (n_classes == 0 || !result->held_out || g_str_equal(metric, "error") ||
+    if (n_classes == 0 || !joined || g_str_equal(metric, "error") ||
         g_str_equal(metric, "accuracy"))
         return;
-    g_autofree gt_joined *joined = gt_join_splits(result->splits, result->held_out, NULL);
     g_autofree double *counts =
-        joined ? gt_confusion(result->frame, joined->rows, joined->predictions, NULL) : NULL;
+        gt_confusion(result->frame, joined->rows, joined->predictions, NULL);
     double total = 0;
     double right = 0;
     double commonest = 0;
@@ -103,7 +101,7 @@ static void append_accuracy(GString *text, const gt_result *result) {
             100 * right / total, 100 * commonest / total);
 }
 
-static void write_verdict(gt_document *document, const gt_result *result) {
+static void write_verdict(gt_document *document, const gt_result *result, const gt_joined *joined) {
     const gt_metric *metric = result->metrics->items[0];
     estimate model = fairest_estimate(result);
     double baseline = result->analysis.baseline;
@@ -123,7 +121,7 @@ static void write_verdict(gt_document *document, const gt_result *result) {
                     gt_baseline_name(metric, result->frame->design));
     if (meaning)
         g_string_append_printf(text, " The %s is %s.", metric->name, meaning);
-    append_accuracy(text, result);
+    append_accuracy(text, result, joined);
     gt_document_raw(document, "<p class=\"verdict\"><b class=\"%s\">", is_clear ? "good" : "poor");
     gt_document_text(document, verdict);
     gt_document_raw(document, "</b> ");
@@ -207,13 +205,13 @@ static void write_title(gt_document *document, const gt_result *result) {
     gt_document_raw(document, "</h1>\n");
 }
 
-void gt_html_headline(gt_document *document, const gt_result *result) {
+void gt_html_headline(gt_document *document, const gt_result *result, const gt_joined *joined) {
     gt_document_raw(document, "<header>\n");
     write_date(document, result);
     write_title(document, result);
     if (result->best) {
         if (result->predictions)
-            write_verdict(document, result);
+            write_verdict(document, result, joined);
         gt_document_raw(document, "<div class=\"tiles\">\n");
         gt_report_estimates(document, result);
         gt_document_raw(document, "</div>\n");

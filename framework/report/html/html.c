@@ -127,24 +127,37 @@ static void write_citations(gt_document *document, const gt_result *result) {
     gt_document_raw(document, "</details>\n");
 }
 
+static bool join_held_out(const gt_result *result, gt_joined **joined, GError **error) {
+    if (!result->best || !result->held_out)
+        return true;
+    *joined = gt_join_splits(result->splits, result->held_out, error);
+    if (!*joined)
+        return false;
+    if ((*joined)->rows.n_rows == 0)
+        g_clear_pointer(joined, g_free);
+    return true;
+}
+
 bool gt_report_html(gt_document *document, const gt_result *result, const gt_job *job,
                     GError **error) {
+    g_autofree gt_joined *joined = NULL;
+    if (!join_held_out(result, &joined, error))
+        return false;
     document->markup = GT_HTML;
     write_head(document, result);
-    gt_html_headline(document, result);
+    gt_html_headline(document, result, joined);
     gt_document_raw(document, "<section class=\"warnings\">");
     write_warnings(document, &result->notes);
     next_section(document, "effects");
     write_effects(document, result, job);
     next_section(document, "time");
-    if (!gt_figure_time(document, result, error))
-        return false;
+    gt_figure_time(document, result, joined);
     next_section(document, "predictions");
-    if (!gt_figure_held_out(document, result, error))
+    if (!gt_figure_held_out(document, result, joined, error))
         return false;
     gt_document_block(document);
     gt_document_raw(document, "</section>\n%s<section class=\"members\">",
-                    result->held_out ? "<h2 class=\"part\">How the model was chosen</h2>\n" : "");
+                    joined ? "<h2 class=\"part\">How the model was chosen</h2>\n" : "");
     gt_report_ensemble(document, result);
     next_section(document, "candidates");
     gt_report_comparisons(document, result);
@@ -173,12 +186,15 @@ bool gt_report_html(gt_document *document, const gt_result *result, const gt_job
 }
 
 bool gt_report_html_figures(gt_document *document, const gt_result *result, GError **error) {
+    g_autofree gt_joined *joined = NULL;
+    if (!join_held_out(result, &joined, error))
+        return false;
     document->markup = GT_HTML;
     write_head(document, result);
     gt_document_raw(document, "<section class=\"scores\">");
     gt_figure_scores(document, result);
     next_section(document, "predictions");
-    if (!gt_figure_held_out(document, result, error))
+    if (!gt_figure_held_out(document, result, joined, error))
         return false;
     gt_document_block(document);
     gt_document_raw(document, "</section>\n</main>\n</body>\n</html>\n");
