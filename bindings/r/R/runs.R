@@ -86,7 +86,7 @@ fit.candidate <- function(from, rank = NULL, data = NULL, formula = NULL, params
   job <- plugin_job(formula, data, params, list(..., from = as_folders(from), rank = rank), model)
   on.exit(.Call(C_release, job$table))
   handle <- unless_interrupted(
-    .Call(C_fit, job$models, job$formula, job$table, job$values, job$options)
+    .Call(C_fit_once, job$models, job$formula, job$table, job$values, job$options)
   )
   fitted <- new_model(handle, job$design, job$like, job$plugin.dir)
   raise_warnings(fitted$details$warnings)

@@ -111,7 +111,7 @@ SEXP search(SEXP models, SEXP formula, SEXP data, SEXP values, SEXP options, SEX
     return finished ? handle : release(handle);
 }
 
-SEXP fit(SEXP model, SEXP formula, SEXP data, SEXP values, SEXP options) {
+SEXP fit_once(SEXP model, SEXP formula, SEXP data, SEXP values, SEXP options) {
     const char *texts[] = {text_or_null(model), text_or_null(formula), text_or_null(values)};
     const gridtune_data *table = Rf_isNull(data) ? NULL : held(data, DATA);
     gridtune_options *settings = held(options, OPTIONS);

@@ -67,7 +67,7 @@ SEXP can_compute(SEXP variable);
 
 /* `announce` is NULL, or a function of the code and the text of a warning that cannot wait. */
 SEXP search(SEXP models, SEXP formula, SEXP data, SEXP values, SEXP options, SEXP announce);
-SEXP fit(SEXP model, SEXP formula, SEXP data, SEXP values, SEXP options);
+SEXP fit_once(SEXP model, SEXP formula, SEXP data, SEXP values, SEXP options);
 SEXP predict(SEXP model, SEXP data, SEXP options);
 SEXP explain(SEXP model, SEXP data, SEXP options, SEXP top);
 SEXP effects(SEXP model, SEXP data, SEXP options);

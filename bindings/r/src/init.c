@@ -26,7 +26,7 @@ static const R_CallMethodDef routines[] = {
     ROUTINE(grid_add_row, 1),
     ROUTINE(can_compute, 1),
     ROUTINE(search, 6),
-    ROUTINE(fit, 5),
+    ROUTINE(fit_once, 5),
     ROUTINE(predict, 3),
     ROUTINE(explain, 4),
     ROUTINE(predict_row, 4),
