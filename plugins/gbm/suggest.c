@@ -56,7 +56,7 @@ static double seconds_a_round(const gridtune_problem *problem, double splits,
                               starting_point point) {
     double n_rows = (double)problem->n_rows;
     double columns = column_share(problem, point.column_fraction);
-    double n_bins = fmin((double)problem->n_entries / 2, (double)problem->n_predictors * 128);
+    double n_bins = fmin((double)problem->n_entries * 0.8, (double)problem->n_predictors * 128);
     double levels = 1 + log2(splits) / 2;
     double nanoseconds =
         point.bag_fraction * levels * (0.45 * columns * (double)problem->n_entries + n_rows) +

@@ -24,6 +24,8 @@ static void suggest_for(gridtune_problem *problem, gridtune_suggestion path) {
                      16 * cost, epsilon);
     problem->suggest(problem, &path, "kernel=laplace gamma=%.2g cost=%g,%g,%g %s", 0.25 * laplace,
                      2 * cost, 8 * cost, 32 * cost, epsilon);
+    problem->suggest(problem, &path, "gamma=%.2g cost=%g,%g,%g %s", 2.5 * radial, cost, 4 * cost,
+                     16 * cost, epsilon);
     problem->suggest(problem, &path, "gamma=%.2g cost=%g,%g,%g %s", 0.15 * radial, 4 * cost,
                      24 * cost, 128 * cost, epsilon);
 
@@ -32,10 +34,10 @@ static void suggest_for(gridtune_problem *problem, gridtune_suggestion path) {
                                  .seconds = 2 * seconds_a_fit(problem),
                                  .is_space = true};
     epsilon = problem->n_classes ? "" : "epsilon=0.01..0.4:log";
-    problem->suggest(problem, &space, "gamma=%.2g..%.2g:log cost=%g..%g:log %s", 0.01 * radial,
-                     5 * radial, 0.5 * cost, 1000 * cost, epsilon);
+    problem->suggest(problem, &space, "gamma=%.2g..%.2g:log cost=%g..%g:log %s", 0.03 * radial,
+                     8 * radial, 0.5 * cost, 1000 * cost, epsilon);
     problem->suggest(problem, &space, "kernel=laplace gamma=%.2g..%.2g:log cost=%g..%g:log %s",
-                     0.02 * laplace, 2 * laplace, 0.5 * cost, 250 * cost, epsilon);
+                     0.05 * laplace, 3 * laplace, cost, 250 * cost, epsilon);
 }
 
 /* Among many columns, those that say nothing drown the distances of the rest. */

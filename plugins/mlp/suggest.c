@@ -34,7 +34,7 @@ static double usual_epochs(const gridtune_problem *problem) {
 
 /* On few rows, the luck of one start matters. */
 static double n_networks_for(const gridtune_problem *problem) {
-    return problem->n_rows < 400 && problem->n_classes ? 3 : 1;
+    return problem->n_rows < 3000 ? 3 : 1;
 }
 
 static double seconds_an_epoch(const gridtune_problem *problem, starting_point point) {
@@ -59,7 +59,8 @@ static gridtune_suggestion suggestion_for(const gridtune_problem *problem, start
                                  .seconds = n_epochs * seconds_an_epoch(problem, point),
                                  .rounds = "epochs",
                                  .rate = "learning.rate",
-                                 .max_rate = MAX_RATE};
+                                 .max_rate = MAX_RATE,
+                                 .copies = "networks"};
 }
 
 /* The held-out rows of "auto" choose the epochs, so no network gives up rows to stop early. */

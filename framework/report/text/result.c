@@ -75,7 +75,7 @@ static void report_space(gt_document *document, const gt_result *result, const g
         gt_document_fact(document, "Fixed", "%s", fixed->str);
 }
 
-/* "auto: gbm (12), glm (3)" */
+/* Each model that was tried, with its number of candidates. */
 static void report_portfolio(gt_document *document, const gt_result *result) {
     const GPtrArray *trials = result->score_table->trials;
     g_autoptr(GString) list = g_string_new(NULL);

@@ -42,7 +42,7 @@ static GBytes *key_of(gt_auto_plan plan) {
     return g_byte_array_free_to_bytes(bytes);
 }
 
-bool gt_draw(gt_draws *draws, gt_auto_plan *plan, const gridtune_value *near) {
+bool gt_draws_next(gt_draws *draws, gt_auto_plan *plan, const gridtune_value *near) {
     for (size_t i = 0; i < MAX_TRIES; i++) {
         draw_coordinates(&draws->random, plan, i < MAX_TRIES / 2 ? near : NULL);
         g_autoptr(GBytes) key = key_of(*plan);

@@ -13,7 +13,7 @@ typedef struct gt_draws {
 gt_draws gt_draws_start(uint64_t seed);
 
 /* Sets the plan's coordinates. `near` may be NULL. False if it finds nothing new. */
-bool gt_draw(gt_draws *draws, gt_auto_plan *plan, const gridtune_value *near);
+bool gt_draws_next(gt_draws *draws, gt_auto_plan *plan, const gridtune_value *near);
 
 /* Says that a plan is being tried, though it may have been drawn in an earlier run. */
 void gt_draws_note(const gt_draws *draws, const gt_auto_plan *plan);

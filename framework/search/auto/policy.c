@@ -259,7 +259,7 @@ static bool draw(gt_policy *self, gt_auto_plan *plan, gt_work_left left) {
     const outcome *parent = pick_parent(self, plan->proposal);
     if (gt_random_unit(&self->draws.random) >= LOCAL_DRAWS)
         parent = NULL;
-    if (!gt_draw(&self->draws, plan, parent ? parent->best->values : NULL)) {
+    if (!gt_draws_next(&self->draws, plan, parent ? parent->best->values : NULL)) {
         g_hash_table_add(self->tried, (void *)plan->proposal);
         return false;
     }

@@ -10,6 +10,8 @@
 #define TIGHT_ROUNDS 1.25
 #define TOO_FEW_ROUNDS 0.3
 
+#define LEAST_ROUNDS                                                                               \
+    0.3 /* of those declared: one candidate's need says only so much of another's */
 #define LEAST_COPIES 0.2 /* of those declared */
 #define LEAST_RATE 0.5   /* of the declared one */
 #define HURRIED_RATE 3.0 /* times the one that there would be with time to spare */
@@ -46,8 +48,6 @@ gt_plan_fit gt_size_plan(gt_auto_plan *plan, gt_sizing sizing, double seconds) {
     double easy_rate =
         limit_rate(proposal, declared.rate * fmax(sqrt(need / GT_USUAL_NEED), LEAST_RATE));
     double margin = sizing.is_guess && proposal->rate != GT_NONE ? EXPLORING_ROUNDS : AMPLE_ROUNDS;
-    /* One candidate's need says less of another's where no rate ties them together. */
-    double least_rounds = declared.rounds / (proposal->rate == GT_NONE ? 2 : 8);
     double wanted = proposal->rounds == GT_NONE ? 1 : margin * best_product / easy_rate;
     double copies = floor(gt_round_digits(fmax(affordable, 0) / wanted, 2));
     plan->copies = CLAMP(copies, least_copies(proposal), declared.copies);
@@ -59,7 +59,7 @@ gt_plan_fit gt_size_plan(gt_auto_plan *plan, gt_sizing sizing, double seconds) {
 
     plan->rate = fmax(limit_rate(proposal, TIGHT_ROUNDS * best_product / affordable), easy_rate);
     double best_rounds = best_product / plan->rate;
-    double rounds = fmin(fmax(margin * best_rounds, least_rounds), affordable);
+    double rounds = fmin(fmax(margin * best_rounds, LEAST_ROUNDS * declared.rounds), affordable);
     plan->rounds = fmin(ceil(gt_round_digits(rounds, 2)), floor(proposal->max_rounds));
     if (affordable < TOO_FEW_ROUNDS * fmin(best_rounds, GT_USUAL_NEED * declared.rounds *
                                                             declared.rate / plan->rate))
