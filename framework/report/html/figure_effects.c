@@ -79,9 +79,8 @@ static void begin_figure(const panel *self, const gt_dependence *dependence) {
 
 static void draw_shares(const panel *self, const char *label, const double *shares) {
     gt_document *document = self->document;
-    gt_document_raw(document, "<div class=\"bar stack\"><span>");
-    gt_document_text(document, label);
-    gt_document_raw(document, "</span><svg height=\"14\">");
+    gt_html_bar_begin(document, "bar stack", label);
+    gt_document_raw(document, "<svg height=\"14\">");
     double start = 0;
     for (size_t k = 0; k < self->effects->n_outputs; k++) {
         gt_document_raw(document,
@@ -99,10 +98,9 @@ static void draw_shares(const panel *self, const char *label, const double *shar
 static void draw_place(const panel *self, const char *label, double prediction) {
     double range = self->y.high - self->y.low;
     double share = range > 0 ? (prediction - self->y.low) / range : 0.5;
-    gt_document_raw(self->document, "<div class=\"bar\"><span>");
-    gt_document_text(self->document, label);
+    gt_html_bar_begin(self->document, "bar", label);
     gt_document_raw(self->document,
-                    "</span><svg height=\"14\" aria-hidden=\"true\"><line class=\"rule\" "
+                    "<svg height=\"14\" aria-hidden=\"true\"><line class=\"rule\" "
                     "x2=\"100%%\" y1=\"7\" y2=\"7\"/><circle class=\"dot\" cx=\"%.1f%%\" cy=\"7\" "
                     "r=\"4.5\"/></svg><span>%s</span></div>\n",
                     5 + 90 * share, gt_output_text(self->effects, prediction).text);

@@ -39,11 +39,20 @@ static void write_label(gt_document *document, const char *text, size_t width) {
     gt_document_raw(document, "%*s%s", (int)(width - MIN(width, gt_text_width(label))), "", label);
 }
 
+void gt_html_bar_begin(gt_document *document, const char *kind, const char *name) {
+    gt_document_raw(document, "<div class=\"%s\"><span>", kind);
+    g_auto(GStrv) parts = g_strsplit(name, "_", -1);
+    for (char **part = parts; *part; part++) {
+        gt_document_text(document, *part);
+        gt_document_raw(document, "%s", part[1] ? "_<wbr/>" : "");
+    }
+    gt_document_raw(document, "</span>");
+}
+
 void gt_html_bar(gt_document *document, const char *name, const char *value, double share) {
-    gt_document_raw(document, "<div class=\"bar\"><span>");
-    gt_document_text(document, name);
+    gt_html_bar_begin(document, "bar", name);
     gt_document_raw(document,
-                    "</span><svg height=\"14\" aria-hidden=\"true\"><rect width=\"%.1f%%\" "
+                    "<svg height=\"14\" aria-hidden=\"true\"><rect width=\"%.1f%%\" "
                     "height=\"14\" rx=\"2\"/></svg><span>%s</span></div>\n",
                     100 * share, value);
 }

@@ -10,6 +10,8 @@ void gt_chart_importance(gt_document *document, const GArray *columns);
 
 /* One such bar on a web page. It has `share` of the full length. */
 void gt_html_bar(gt_document *document, const char *name, const char *value, double share);
+/* Opens its <div> of the class `kind`, and writes the name, which may break after underscores. */
+void gt_html_bar_begin(gt_document *document, const char *kind, const char *name);
 
 /* A heat map of the score over the two parameters that matter most, or a profile over the only
  * one, or nothing. */
