@@ -86,30 +86,51 @@ static bool warn_of_leaks(const gt_analysis_input *input, gt_notes *notes, GErro
 
 /* ---- The winner ---- */
 
-/* A cross-fitted score needs no correction. Without either, the winner's own has to do. */
-static void warn_of_baseline(const gt_analysis *analysis, const gt_analysis_input *input,
-                             gt_notes *notes) {
-    const gt_out_of_fold *oof = gt_prediction_store_rows(input->store);
+/* Warns, and returns true, unless all of an interval is better than the baseline. */
+static bool warn_unless_better(const gt_analysis *analysis, const gt_analysis_input *input,
+                               const char *subject, double low, double high, const char *score,
+                               gt_notes *notes) {
     const gt_score_table *score_table = input->score_table;
-    const gt_cross_fit *honest = input->ensemble ? gt_ensemble_score(input->ensemble) : NULL;
-    const gt_trial *best = honest ? honest->trial : input->best;
-    bool corrected = !honest && !analysis->uncorrected;
-    double reach = NORMAL_95 * fmax(honest ? honest->se : best->se[0], 0);
-    double low = corrected ? analysis->low : best->scores[0] - reach;
-    double high = corrected ? analysis->high : best->scores[0] + reach;
+    const gt_metric *metric = score_table->metrics->items[0];
     double worst =
         fmax(gt_score_table_loss(score_table, low), gt_score_table_loss(score_table, high));
     double baseline = gt_score_table_loss(score_table, analysis->baseline);
     if (worst < baseline && !gt_score_table_ties(score_table, worst, baseline))
-        return;
-    g_autofree char *score = corrected ? g_strdup_printf("%.4g to %.4g once corrected", low, high)
-                                       : g_strdup_printf("%.4g", best->scores[0]);
+        return false;
     gt_warn(notes, "baseline",
             "The %s's %s (%s) is not clearly better than the %.4g of always guessing the %s; "
             "try other predictors, another model or more rows.",
-            honest && input->ensemble->is_used ? "ensemble" : "winner",
-            score_table->metrics->items[0]->name, score, analysis->baseline,
-            gt_baseline_name(score_table->metrics->items[0], oof->frame->design));
+            subject, metric->name, score, analysis->baseline,
+            gt_baseline_name(metric, gt_prediction_store_rows(input->store)->frame->design));
+    return true;
+}
+
+static bool warn_of_score(const gt_analysis *analysis, const gt_analysis_input *input,
+                          const char *subject, double score, double se, gt_notes *notes) {
+    double reach = isnan(se) ? 0 : NORMAL_95 * se;
+    g_autofree char *text = g_strdup_printf("%.4g", score);
+    return warn_unless_better(analysis, input, subject, score - reach, score + reach, text, notes);
+}
+
+/* An ensemble must pass, and so must its winner. Without a corrected interval, the winner's own has
+ * to do. */
+static void warn_of_baseline(const gt_analysis *analysis, const gt_analysis_input *input,
+                             gt_notes *notes) {
+    const gt_ensemble *ensemble = input->ensemble;
+    if (ensemble && ensemble->is_used &&
+        warn_of_score(analysis, input, "ensemble", gt_cross_fit_score(&ensemble->blended),
+                      ensemble->blended.se, notes))
+        return;
+    if (!analysis->uncorrected) {
+        g_autofree char *text =
+            g_strdup_printf("%.4g to %.4g once corrected", analysis->low, analysis->high);
+        warn_unless_better(analysis, input, "winner", analysis->low, analysis->high, text, notes);
+    } else if (!ensemble) {
+        warn_of_score(analysis, input, "winner", input->best->scores[0], input->best->se[0], notes);
+    } else if (!ensemble->is_used) {
+        const gt_cross_fit *honest = gt_ensemble_score(ensemble);
+        warn_of_score(analysis, input, "winner", gt_cross_fit_score(honest), honest->se, notes);
+    }
 }
 
 static void warn_of_single_class(const gt_analysis_input *input, gt_notes *notes) {

@@ -144,7 +144,8 @@ bool gt_choose_ensemble(const gt_tuning *tuning, double deadline, gt_ensemble **
         gt_ensemble_new((gt_ensemble_input){.score_table = rung.score_table,
                                             .store = rung.store,
                                             .splits = rung.splits,
-                                            .winner = tuning->best});
+                                            .winner = tuning->best,
+                                            .prefers_blend = session->result->is_auto});
     g_autoptr(GArray) candidates = list_complete(rung.score_table, rung.store);
     bool are_stored = true;
     for (size_t i = 0; i < candidates->len; i++)
@@ -163,6 +164,6 @@ bool gt_choose_ensemble(const gt_tuning *tuning, double deadline, gt_ensemble **
     else
         gt_warn(tuning->notes, "no_ensemble", "There is no ensemble, because %s.",
                 candidates->len ? "too few rows or groups were held out to score one"
-                                : "time ran out; raise --time-budget");
+                                : gt_spelled("time ran out; raise --time-budget"));
     return true;
 }

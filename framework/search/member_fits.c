@@ -98,8 +98,10 @@ static bool drop_lost_members(member_fits *self, gt_ensemble *ensemble, gt_notes
         else
             left.members[left.n_members++] = self->blend.members[m];
     }
-    if (left.n_members == 0)
+    if (left.n_members == 0) {
         gt_ensemble_keep_winner(ensemble);
+        ensemble->is_ruled_out = ensemble->single.table != NULL;
+    }
     if (left.n_members == 0 || left.n_members == self->blend.n_members)
         return true;
     ensemble->input.budget.seconds = INFINITY;

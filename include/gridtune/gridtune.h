@@ -336,11 +336,12 @@ typedef struct gridtune_warning {
 
 /* The winner's place among the candidates, which are in grid order; SIZE_MAX if there is none. */
 size_t gridtune_result_best(const gridtune_result *result);
-/* The winner's parameters, as "cost=0.1 kernel=linear", and its score; NULL and NaN if none. */
+/* The winner's parameters, as "cost=0.1 kernel=linear", and its score; NULL and NaN if none.
+ * Under the option "ensemble", or for "auto", the score is the cross-fitted one. */
 const char *gridtune_result_params(const gridtune_result *result);
 double gridtune_result_score(const gridtune_result *result);
 const char *gridtune_result_metric(const gridtune_result *result);
-/* The winner, fitted; NULL if there was no final fit. */
+/* The winner or the ensemble, fitted; NULL if there was no final fit. */
 const gridtune_model *gridtune_result_model(const gridtune_result *result);
 /* The same model, for the caller to free. It outlives the result, which can still report on it. */
 gridtune_model *gridtune_result_take_model(const gridtune_result *result);
@@ -413,7 +414,8 @@ void gridtune_model_free(gridtune_model *model);
 /* All that "summary --json" has, for the caller to free, and also:
  *   "inputs"     the names of the columns that gridtune_predict needs; empty for sparse rows
  *   "variables"  the formula's predictors, each with its "name", and "levels" if it is a factor
- *   "prepared"   the names of the columns that the plugin gets; null for sparse rows */
+ *   "prepared"   the names of the columns that the plugin gets, or an ensemble's variables; null
+ *                for sparse rows */
 gridtune_record *gridtune_model_record(const gridtune_model *model);
 /* One number for each prepared column, of which the record has "columns"; NULL if there is none. */
 const double *gridtune_model_importance(const gridtune_model *model);

@@ -1,7 +1,8 @@
 /* A model that misbehaves on request. It otherwise predicts `x` for a regression, and for a
  * classification gives class 1 the probability `x`.
  *
- * Built with NO_SAVE it cannot save; with ABI or VERSION it claims that version. */
+ * Built with NO_SAVE it cannot save, and takes weights; with ABI or VERSION it claims that version.
+ */
 #include "common/payload.h"
 
 #include <fcntl.h>
@@ -14,6 +15,11 @@
 
 #ifndef VERSION
 #define VERSION "1"
+#endif
+#ifdef NO_SAVE
+#define EXTRA_FLAGS GRIDTUNE_WEIGHTS
+#else
+#define EXTRA_FLAGS 0
 #endif
 
 enum {
@@ -42,7 +48,9 @@ enum {
     RANDOM,
     SPOIL,
     ORPHAN,
-    GREEDY
+    GREEDY,
+    FAIL_FINAL,
+    HANG_FINAL
 };
 
 /* As after writing past a block: the fit ends well, and the process's next one crashes. */
@@ -60,7 +68,7 @@ static const gridtune_parameter parameters[] = {
                .help = "what goes wrong",
                .type = GRIDTUNE_CHOICE,
                .range = "none,fail,segfault,abort,exit,hang,flood,exhaust,nan,killed,killed-once,"
-                        "slow,random,spoil,orphan,greedy",
+                        "slow,random,spoil,orphan,greedy,fail-final,hang-final",
                .initial = "none"},
     [AT] = {.name = "at", .help = "the x + size at which it goes wrong", .initial = "0"},
     [SLEEP] = {.name = "sleep", .help = "seconds for each fit", .initial = "0"},
@@ -84,6 +92,12 @@ static void nap(double seconds) {
         nanosleep(&time, NULL);
 }
 
+static bool hang(gridtune_call *call) {
+    while (!call->cancelled(call))
+        nap(0.01);
+    return false;
+}
+
 static bool misbehave(gridtune_call *call, double *answer) {
     switch ((int)call->values[FAULT].number) {
     case FAIL:
@@ -95,10 +109,12 @@ static bool misbehave(gridtune_call *call, double *answer) {
         abort();
     case EXIT:
         _exit(3);
+    case FAIL_FINAL:
+        return !call->kept || call->fail(call, "asked to fail");
     case HANG:
-        while (!call->cancelled(call))
-            nap(0.01);
-        return false;
+        return hang(call);
+    case HANG_FINAL:
+        return !call->kept || hang(call);
     case FLOOD:
         for (int i = 0; i < 100000; i++)
             fprintf(i % 100 ? stdout : stderr, "a line that nobody asked for\n");
@@ -191,7 +207,7 @@ const gridtune_plugin gridtune_plugin_table = {
     .name = NAME,
     .version = VERSION,
     .title = "Misbehaves on request",
-    .flags = GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES | GRIDTUNE_PROBABILITIES,
+    .flags = GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES | GRIDTUNE_PROBABILITIES | EXTRA_FLAGS,
     .parameters = parameters,
     .fit = fit,
     .predict = predict,

@@ -5,7 +5,8 @@
 
 The predictors are those of the attrition data, and the labels are two equal classes, shuffled anew
 for each of 20 seeds. It passes if the corrected error averages 0.5 within 0.02, the winner's own
-error averages less, and at least 18 searches draw the baseline warning.
+error averages less, and at least 18 searches draw the baseline warning. With
+--ensemble among the values, the cross-fitted error stands for the corrected one.
 """
 
 import csv
@@ -48,11 +49,12 @@ def main() -> int:
     model, *values = sys.argv[2:] or ["knn", "k=1:200"]
     results = [search(sys.argv[1], model, values, seed) for seed in range(1, N_SEEDS + 1)]
     raw = statistics.mean(result["best"]["score"] for result in results)
-    corrected = statistics.mean(result["corrected"]["score"] for result in results)
+    honest = "ensemble" if "ensemble" in results[0] else "corrected"
+    corrected = statistics.mean(result[honest]["score"] for result in results)
     n_warned = sum(any(warning["code"] == "baseline" for warning in result["warnings"])
                    for result in results)
     print(f"{model}: {results[0]['rows']} rows, {len(results[0]['candidates'])} candidates; "
-          f"best {raw:.4f}, corrected {corrected:.4f}, warned {n_warned} of {N_SEEDS} times")
+          f"best {raw:.4f}, {honest} {corrected:.4f}, warned {n_warned} of {N_SEEDS} times")
     return 0 if abs(corrected - 0.5) <= 0.02 and raw < corrected and n_warned >= 18 else 1
 
 

@@ -7,6 +7,7 @@
 
 #include <math.h>
 
+#define CLEARLY 2.0 /* paired standard errors */
 #define FINAL_EFFORT 2.0
 #define QUICK_EFFORT 0.5
 
@@ -136,13 +137,12 @@ static bool predict_fold(const gt_blend_rows *rows, const gt_blend *blend, bool 
 
 static bool find_se(const gt_prediction_store *store, gt_cross_fit *fit, GError **error) {
     const gt_out_of_fold *oof = gt_prediction_store_rows(store);
-    double values[GT_MAX_BLOCKS];
     if (!gt_out_of_fold_jackknife(oof, fit->table->metrics->items[0], fit->table->pooled[0],
-                                  gt_prediction_store_trial(store, fit->trial), values, error))
+                                  gt_prediction_store_trial(store, fit->trial), fit->blocks, error))
         return false;
     gt_running_mean mean = {0};
     for (size_t block = 0; block < oof->n_blocks; block++)
-        gt_running_mean_add(&mean, values[block]);
+        gt_running_mean_add(&mean, fit->blocks[block]);
     fit->se = fmax(fit->trial->se[0], gt_running_mean_se(mean));
     return true;
 }
@@ -196,15 +196,20 @@ static bool cross_fit(const chooser *self, gt_ensemble *ensemble, GError **error
 
 /* ---- The ensemble ---- */
 
-static bool is_better(const gt_ensemble *ensemble) {
-    const gt_score_table *table = ensemble->input.score_table;
-    const gt_blend *blend = &ensemble->blend;
-    if (!ensemble->blended.table || !ensemble->single.table ||
-        (blend->n_members == 1 && blend->temperature == 1))
-        return false;
-    double blended = gt_score_table_loss(table, ensemble->blended.trial->scores[0]);
-    double single = gt_score_table_loss(table, ensemble->single.trial->scores[0]);
-    return blended < single && !gt_score_table_ties(table, blended, single);
+static void compare_with_single(gt_ensemble *ensemble) {
+    const gt_ensemble_input *input = &ensemble->input;
+    double blended =
+        gt_score_table_loss(input->score_table, gt_cross_fit_score(&ensemble->blended));
+    double single = gt_score_table_loss(input->score_table, gt_cross_fit_score(&ensemble->single));
+    bool differ = !gt_score_table_ties(input->score_table, blended, single);
+    gt_running_mean gap = {0};
+    for (size_t block = 0; block < gt_prediction_store_rows(input->store)->n_blocks; block++)
+        gt_running_mean_add(&gap, ensemble->blended.blocks[block] - ensemble->single.blocks[block]);
+    ensemble->is_ruled_out =
+        isinf(blended) || (differ && blended - single > CLEARLY * fmax(gt_running_mean_se(gap), 0));
+    bool is_plain = ensemble->blend.n_members == 1 && ensemble->blend.temperature == 1;
+    ensemble->is_used = !is_plain && !ensemble->is_ruled_out &&
+                        (input->prefers_blend || (differ && blended < single));
 }
 
 void gt_ensemble_keep_winner(gt_ensemble *ensemble) {
@@ -246,7 +251,11 @@ bool gt_ensemble_choose(gt_ensemble *ensemble, const gt_blend_member *candidates
     gt_blend single;
     if (!choose(&self, self.folded.n_blocks, &ensemble->blend, &single, error))
         return false;
-    ensemble->is_used = is_forced ? ensemble->blended.table != NULL : is_better(ensemble);
+    compare_with_single(ensemble);
+    if (is_forced && ensemble->blended.table) {
+        ensemble->is_used = true;
+        ensemble->is_ruled_out = false;
+    }
     if (!ensemble->is_used)
         gt_ensemble_keep_winner(ensemble);
     return true;

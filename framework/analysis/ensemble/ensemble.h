@@ -9,10 +9,11 @@
 
 /* How one way of choosing does on rows that had no say in the choice. */
 typedef struct gt_cross_fit {
-    gt_score_table *table;    /* NULL if there is no score */
-    const gt_trial *trial;    /* the only one there; it has scores, and no values */
-    double se;                /* by the splits or by the rows, whichever is larger */
-    gt_predictions *held_out; /* for each split */
+    gt_score_table *table;        /* NULL if there is no score */
+    const gt_trial *trial;        /* the only one there; it has scores, and no values */
+    double se;                    /* by the splits or by the rows, whichever is larger */
+    double blocks[GT_MAX_BLOCKS]; /* the jackknife's pseudo-values */
+    gt_predictions *held_out;     /* for each split */
 } gt_cross_fit;
 
 static inline double gt_cross_fit_score(const gt_cross_fit *fit) {
@@ -25,6 +26,7 @@ typedef struct gt_ensemble_input {
     gt_splits *splits;
     const gt_trial *winner;
     gt_blend_budget budget;
+    bool prefers_blend; /* the blend is used unless it is clearly worse */
 } gt_ensemble_input;
 
 /* What a fitted model costs. */
@@ -35,8 +37,9 @@ typedef struct gt_ensemble_cost {
 
 typedef struct gt_ensemble {
     gt_ensemble_input input;
-    bool is_used;   /* it is better than a single winner */
-    gt_blend blend; /* if it is not used, the winner alone */
+    bool is_used;
+    bool is_ruled_out; /* it is clearly worse than a single winner, or could not be fitted */
+    gt_blend blend;    /* if it is not used, the winner alone */
     gt_cross_fit blended;
     gt_cross_fit single;
     gt_ensemble_cost cost; /* 0 until the members have been fitted */
@@ -56,9 +59,10 @@ bool gt_ensemble_choose(gt_ensemble *ensemble, const gt_blend_member *candidates
 
 void gt_ensemble_keep_winner(gt_ensemble *ensemble);
 
-/* That of the blend if it is used, and otherwise that of a single winner. */
+/* The better of two scores that differ only by chance would flatter. So it is the blend's, even if
+ * the winner is kept, unless the blend is ruled out. */
 static inline const gt_cross_fit *gt_ensemble_score(const gt_ensemble *ensemble) {
-    return ensemble->is_used ? &ensemble->blended : &ensemble->single;
+    return ensemble->is_ruled_out ? &ensemble->single : &ensemble->blended;
 }
 
 /* The cross-fitted predictions of one that is used, for gt_held_out_free. */

@@ -9,7 +9,7 @@
 #include <math.h>
 
 enum {
-    N_STEPS = 25,
+    N_STEPS = 20,
     N_STEPS_OF_OWN_METRIC = 10, /* each call may go through an interpreter */
     MAX_CANDIDATES_OF_OWN_METRIC = 10,
     QUICK_NUMBERS = 16384, /* for each candidate, where the loss is vectorised */

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #define PRIOR_PRECISION 2.0 /* of the power around 1, which keeps it finite if no row is wrong */
-#define MIN_GAIN 1.0        /* in log likelihood, as Akaike asks of one more parameter */
+#define MIN_GAIN 0.1        /* in penalised log likelihood */
 #define TOLERANCE 2e-3
 
 enum {

@@ -5,7 +5,7 @@
 
 #include "analysis/ensemble/rows.h"
 
-/* Sets the temperature from the rows of these folds. It stays 1 unless it clearly lowers their log
+/* Sets the temperature from the rows of these folds. It stays 1 unless another lowers their log
  * loss, and in a blend that has a threshold or no probabilities. */
 bool gt_fit_temperature(const gt_out_of_fold *oof, gt_fold_set folds, gt_blend *blend,
                         GError **error);

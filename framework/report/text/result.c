@@ -346,12 +346,12 @@ static void report_test(gt_document *document, const gt_result *result) {
 
 static void report_ensemble_score(gt_document *document, const gt_result *result) {
     const gt_ensemble *ensemble = result->ensemble;
-    const gt_cross_fit *other = ensemble->is_used ? &ensemble->single : &ensemble->blended;
-    g_autofree char *ending =
-        g_strdup_printf(ensemble->is_used ? ", cross-fitted; a single winner gets %s"
-                                          : ", cross-fitted; an ensemble gets %s, and is not used",
-                        GT_SCORE(gt_cross_fit_score(other), typical_score(result, 0)));
-    report_trial(document, result, ensemble->is_used ? "Ensemble" : "Single",
+    const gt_cross_fit *other = ensemble->is_ruled_out ? &ensemble->blended : &ensemble->single;
+    g_autofree char *ending = g_strdup_printf(
+        ", cross-fitted; %s gets %s%s", ensemble->is_ruled_out ? "an ensemble" : "a single winner",
+        GT_SCORE(gt_cross_fit_score(other), typical_score(result, 0)),
+        ensemble->is_used || ensemble->is_ruled_out ? "" : ", and is kept");
+    report_trial(document, result, ensemble->is_ruled_out ? "Single" : "Ensemble",
                  gt_result_scored(result), result->score_table->n_splits, ending);
 }
 

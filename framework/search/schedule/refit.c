@@ -214,13 +214,16 @@ static bool feed_slot(refit_batch *self, size_t slot, GError **error) {
     return gt_worker_pool_submit(self->pool, slot, &message, 0, error);
 }
 
-static void handle_event(refit_batch *self, gt_pool_event *event) {
+static void handle_event(refit_batch *self, gt_progress *progress, gt_pool_event *event) {
     slot_fit *place = &self->slots[event->slot];
     gt_refit *fit = place->fit;
     GError *failure = NULL;
     if (take_event(self->pool, fit, event, &failure) && !fit->predictions.numbers)
         return;
     if (failure) {
+        /* A fit in the caller that was told to stop has failed for no other reason. */
+        if (gt_progress_stopped(progress))
+            failure->code = GRIDTUNE_CANCELLED;
         gt_worker_pool_stop(self->pool, event->slot);
         gt_refit_clear(fit);
         fit->failure = failure;
@@ -253,7 +256,7 @@ static bool run_batch(refit_batch *self, gt_progress *progress, GError **error) 
         if (!gt_worker_pool_wait(self->pool, &event, error))
             return false;
         if (event.kind != GT_POOL_NONE)
-            handle_event(self, &event);
+            handle_event(self, progress, &event);
     }
     return true;
 }
