@@ -180,12 +180,13 @@ gridtune_total gt_sampled_total(const gt_model *model) {
 }
 
 static double prediction_at(gt_predictions predictions, size_t row, size_t label) {
+    double value = predictions.numbers[row];
     gridtune_output parts = gt_predictions_parts(predictions);
     if (parts.probabilities)
         return parts.probabilities[row * predictions.n_classes + label];
     if (parts.margins)
         return parts.margins[row];
-    return predictions.n_classes ? parts.values[row] == (double)label : parts.values[row];
+    return predictions.n_classes ? value == (double)label : value;
 }
 
 double *gt_predict_totals(const gt_shapley_source *source, const gt_frame *frame, size_t label,

@@ -300,7 +300,9 @@ static bool read_draft(draft *self, const gt_recipe *recipe, gt_reader *reader, 
         return refuse(error);
     if (!start(self, design, n_rows, n_entries, error))
         return false;
-    if (!read_values(self, reader) || !read_entries(self, reader, n_entries))
+    bool is_valid =
+        self->columns ? read_entries(self, reader, n_entries) : read_values(self, reader);
+    if (!is_valid)
         return refuse(error);
     return n_means ? read_means(self->background, reader, n_means, error) : true;
 }
