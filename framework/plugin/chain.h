@@ -30,6 +30,11 @@ struct gt_chain {
 gt_plugin *gt_chain_join(GPtrArray *plugins, GError **error);
 void gt_chain_free(gt_chain *chain);
 
+/* The `means` that a chain's `explain` takes: those of its model's training columns, each in the
+ * place of the column that it stands for. The caller frees them. */
+typedef struct gt_fitted_chain gt_fitted_chain;
+double *gt_chain_means(const gt_fitted_chain *fitted, size_t n_columns, GError **error);
+
 /* ---- For the chain's own files ---- */
 
 /* One part of a fitted chain. Each time its input or output is made anew, it gets a serial number
@@ -47,10 +52,10 @@ typedef struct gt_stage {
 } gt_stage;
 
 /* The model that the chain's `fit` and `load` make. */
-typedef struct gt_fitted_chain {
+struct gt_fitted_chain {
     const gt_chain *chain;
     gt_stage stages[];
-} gt_fitted_chain;
+};
 
 /* The chain that a call is for. */
 const gt_chain *gt_chain_of(gridtune_call *call);

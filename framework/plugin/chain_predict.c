@@ -2,6 +2,9 @@
  * long as the stage's serial numbers stay the same. */
 #include "plugin/chain.h"
 
+#include "base/memory.h"
+#include "data/prepare/background.h"
+
 /* The split's memo. */
 typedef struct predict_cache {
     size_t n_stages;
@@ -128,22 +131,16 @@ bool gt_chain_predict(gridtune_call *call, const void *model, const gridtune_row
     return ask_model(call, fitted, cache, output);
 }
 
-/* The rows as the model gets them, which last for the call. NULL on failure. */
-static const gridtune_rows *input_of_model(gridtune_call *call, const gt_fitted_chain *fitted,
-                                           const gridtune_rows *rows) {
-    size_t n_stages = fitted->chain->n_steps + 1;
-    predict_cache *cache =
-        call->allocate(call, GRIDTUNE_CALL, 1, sizeof *cache + n_stages * sizeof(gt_stage_rows));
-    if (!cache)
-        return NULL;
-    cache->n_stages = n_stages;
-    if (!call->defer(call, GRIDTUNE_CALL, clear_cache, cache))
-        return NULL;
-    return run_steps(call, fitted, rows, cache) ? &cache->stages[n_stages - 1].input : NULL;
+double *gt_chain_means(const gt_fitted_chain *fitted, size_t n_columns, GError **error) {
+    const gt_step_rows *input = &fitted->stages[fitted->chain->n_steps].input;
+    g_autofree double *of_inputs = gt_column_means(&input->rows, input->layout.n_columns, error);
+    double *means = of_inputs ? GT_NEW(double, n_columns, error) : NULL;
+    for (size_t j = 0; means && j < input->layout.n_columns; j++)
+        means[gt_chain_source_column(fitted, j)] = of_inputs[j];
+    return means;
 }
 
-/* The table has this function only if each of the model's columns stands for one of the chain's.
- * The means go through the steps as a row. */
+/* The table has this function only if each of the model's columns stands for one of the chain's. */
 bool gt_chain_explain(gridtune_call *call, const void *model, const gridtune_rows *rows,
                       gridtune_shapley *shapley) {
     const gt_fitted_chain *fitted = model;
@@ -152,20 +149,22 @@ bool gt_chain_explain(gridtune_call *call, const void *model, const gridtune_row
     size_t width = host.context.layout->n_columns;
     const gridtune_value *values = gt_chain_values(call);
     uint32_t *predictor_of = call->allocate(call, GRIDTUNE_CALL, width, sizeof *predictor_of);
-    if (!values || !predictor_of)
+    double *means = call->allocate(call, GRIDTUNE_CALL, width, sizeof *means);
+    predict_cache *cache = cache_of(call, index + 1);
+    if (!values || !predictor_of || !means || !cache)
         return false;
-    for (size_t j = 0; j < width; j++)
-        predictor_of[j] = shapley->predictor_of[gt_chain_source_column(fitted, j)];
-    const gridtune_rows *means =
-        input_of_model(call, fitted, &(gridtune_rows){.n_rows = 1, .x = shapley->means});
-    const gridtune_rows *input = means ? input_of_model(call, fitted, rows) : NULL;
-    if (!input)
+    for (size_t j = 0; j < width; j++) {
+        size_t source = gt_chain_source_column(fitted, j);
+        predictor_of[j] = shapley->predictor_of[source];
+        means[j] = shapley->means[source];
+    }
+    if (!run_steps(call, fitted, rows, cache))
         return false;
     gridtune_shapley own = *shapley;
     own.predictor_of = predictor_of;
-    own.means = means->x;
-    if (!gt_host_explain(&host, values + fitted->chain->parts[index].first_value, input, &own,
-                         gt_call_error(call)))
+    own.means = means;
+    if (!gt_host_explain(&host, values + fitted->chain->parts[index].first_value,
+                         &cache->stages[index].input, &own, gt_call_error(call)))
         return false;
     shapley->base = own.base;
     shapley->total = own.total;

@@ -1,6 +1,7 @@
 #include "worker/model_transfer.h"
 
 #include "base/memory.h"
+#include "plugin/chain.h"
 
 #include <math.h>
 
@@ -73,8 +74,10 @@ static bool write_background(gt_writer *writer, const gt_host *host, const gt_fr
     if (!background)
         return false;
     if (host->plugin->table.explain) {
-        background->means =
-            gt_column_means(split->prepared, host->context.layout->n_columns, error);
+        size_t n_columns = host->context.layout->n_columns;
+        background->means = host->plugin->chain
+                                ? gt_chain_means(host->model, n_columns, error)
+                                : gt_column_means(split->prepared, n_columns, error);
         if (!background->means)
             return false;
     }

@@ -6,8 +6,12 @@
 #include "report/document/json_csv.h"
 
 enum {
-    MAX_VALUE_LETTERS = 40
+    MAX_VALUE_LETTERS = 40,
+    MAX_DECIMALS = 6 /* a number with more is rounded */
 };
+
+/* A value below this share of a row's largest is only rounding. */
+#define ROUNDING 1e-10
 
 /* ---- Totals ---- */
 
@@ -76,10 +80,17 @@ json_t *gt_explainer_to_json(const gt_explainer_facts *facts) {
 
 /* ---- Reasons ---- */
 
-/* Appends the row's value of a predictor, as the table has it if it is one of its columns. Returns
+static void round_long_number(GString *cell) {
+    const char *point = strchr(cell->str, '.');
+    double number = 0;
+    if (point && strlen(point + 1) > MAX_DECIMALS && gt_number_parse(cell->str, &number))
+        g_string_printf(cell, "%g", number);
+}
+
+/* Writes the row's value of a predictor, as the table has it if it is one of its columns. Returns
  * false if the value is missing. */
-static bool append_value(const gt_explained_row *explained, size_t predictor, const char *name,
-                         GString *text) {
+static bool write_value(const gt_explained_row *explained, size_t predictor, const char *name,
+                        GString *text) {
     const gt_frame *frame = explained->frame;
     gt_inputs inputs = gt_predictors_inputs(explained->predictors, predictor, predictor + 1);
     double value = 0;
@@ -94,11 +105,12 @@ static bool append_value(const gt_explained_row *explained, size_t predictor, co
     size_t column = 0;
     if (!explained->table->sparse && gt_table_lookup(explained->table, name, &column)) {
         gt_table_append_cell(explained->table, frame->source_rows[explained->row], column, text);
+        round_long_number(text);
         return true;
     }
     const gt_levels *levels =
         inputs.variables ? &frame->design->dense[inputs.variables[inputs.first]].levels : NULL;
-    if (levels && value < (double)levels->count)
+    if (levels && value >= 0 && value < (double)levels->count)
         g_string_append(text, levels->names[(size_t)value]);
     else
         g_string_append_printf(text, "%g", value);
@@ -109,7 +121,7 @@ static char *reason_for(const gt_explained_row *explained, size_t predictor) {
     g_autofree char *name = gt_predictor_name(explained->predictors, predictor);
     g_autoptr(GString) cell = g_string_new(NULL);
     GString *text = g_string_new(explained->table->sparse ? "column " : "");
-    if (append_value(explained, predictor, name, cell)) {
+    if (write_value(explained, predictor, name, cell)) {
         g_autofree char *value = g_strstrip(g_utf8_make_valid(cell->str, -1));
         bool is_long = g_utf8_strlen(value, -1) > MAX_VALUE_LETTERS;
         if (is_long)
@@ -128,10 +140,11 @@ static char *reason_for(const gt_explained_row *explained, size_t predictor) {
     return g_string_free(text, FALSE);
 }
 
-/* The predictor that ranks next after `last`, which may be GT_NONE; or GT_NONE. */
-static size_t next_largest(const gt_explained_row *explained, size_t last) {
+/* The predictor that ranks next after `last`, which may be GT_NONE; or GT_NONE if no value is
+ * larger than `least`. */
+static size_t next_largest(const gt_explained_row *explained, size_t last, double least) {
     double limit = last == GT_NONE ? INFINITY : fabs(explained->values[last]);
-    double largest = 0;
+    double largest = least;
     size_t next = GT_NONE;
     for (size_t p = 0; p < explained->predictors->count; p++) {
         double size = fabs(explained->values[p]);
@@ -145,9 +158,12 @@ static size_t next_largest(const gt_explained_row *explained, size_t last) {
 
 void gt_add_reasons(const gt_explained_row *explained, size_t count, GPtrArray *reasons) {
     size_t predictor = GT_NONE;
+    double least = 0;
     for (size_t rank = 0; rank < count; rank++) {
         if (rank == 0 || predictor != GT_NONE)
-            predictor = next_largest(explained, predictor);
+            predictor = next_largest(explained, predictor, least);
+        if (rank == 0 && predictor != GT_NONE)
+            least = ROUNDING * fabs(explained->values[predictor]);
         g_ptr_array_add(reasons, predictor == GT_NONE ? NULL : reason_for(explained, predictor));
     }
 }

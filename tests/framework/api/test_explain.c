@@ -144,6 +144,7 @@ static const struct {
     {"ksvm", "y" ALL, "kernel=linear", "prediction"},
     {"svm", "two" ALL, "kernel=linear", "log_odds"},
     {"select+lm", "y" ALL, "top=4", "prediction"},
+    {"normalize+glm", "two" ALL, "lambda=0.01", "log_odds"},
     {"select+gbm", "y" ALL, "top=3 " WHOLE_BAG, "prediction"},
 };
 
@@ -328,6 +329,15 @@ TEST(top_gives_the_main_reasons_in_words) {
                                           write_file("new.csv", "=plan,total\n,1\n"),
                                           options_of("top=1"), collect, text, &error));
     assert_contains(text->str, "missing =plan lowers it by 10");
+}
+
+TEST(a_reason_gives_the_value_of_a_variable_of_several_columns_and_rounds_a_long_one) {
+    fit_all("rpart", "y ~ I(c - d)", "");
+    assert_contains(output_of("gridtune explain m.gtm all.csv --top 1"), "I(c - d) = -3 raises it");
+    fit_all("rpart", "y ~ d", "");
+    assert_contains(
+        output_of("gridtune explain m.gtm %s --top 1", write_file("new.csv", "d\n2.718281828\n")),
+        "d = 2.71828 raises it");
 }
 
 TEST_EACH(a_model_of_the_released_version_is_explained, 4) {
