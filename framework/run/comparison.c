@@ -184,7 +184,7 @@ static bool measure_as_asked(GArray *entries, const char *name, GError **error) 
 /* NULL if they can be paired. */
 static const char *obstacle_to_pairing(const entry *first, const entry *other) {
     if (!first->predictions || !other->predictions)
-        return "one of them has no held-out predictions";
+        return "one of them has no predictions.csv as its search wrote it";
     if (!gt_hold_out_same_rows(first->predictions, other->predictions))
         return "their splits differ";
     if (!gt_have_same_responses(first->predictions, other->predictions))

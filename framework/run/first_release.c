@@ -118,11 +118,16 @@ static char *key_of_candidate(const json_t *candidate, const gt_table *table, si
     return g_string_free(key, FALSE);
 }
 
-static char *key_of_row(const gt_table *table, size_t row, size_t end) {
+static char *key_of_row(const gt_table *table, const gt_notation *notation, size_t row,
+                        size_t end) {
     GString *key = g_string_new(NULL);
     for (size_t column = MODEL_COLUMN; column < end; column++) {
         g_autoptr(GString) cell = g_string_new(NULL);
-        gt_table_append_cell(table, row, column, cell);
+        gt_cell read = gt_table_cell(table, notation, row, column);
+        if (read.kind == GT_CELL_NUMBER)
+            g_string_append(cell, gt_number_format(read.number).text);
+        else
+            gt_table_append_cell(table, row, column, cell);
         append_to_key(key, cell->str);
     }
     return g_string_free(key, FALSE);
@@ -137,10 +142,11 @@ json_t *gt_ranking_from_table(const gt_table *table, const json_t *candidates) {
     for (size_t i = 0; i < json_array_size(candidates); i++)
         g_hash_table_insert(places, key_of_candidate(json_array_get(candidates, i), table, end),
                             GSIZE_TO_POINTER(i + 1));
+    gt_notation notation = gt_run_table_notation(table);
     for (size_t row = 0; row < gt_table_n_rows(table); row++) {
-        g_autofree char *key = key_of_row(table, row, end);
+        g_autofree char *key = key_of_row(table, &notation, row, end);
         size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(places, key));
-        gt_cell rank = gt_table_cell(table, &(gt_notation){0}, row, RANK_COLUMN);
+        gt_cell rank = gt_table_cell(table, &notation, row, RANK_COLUMN);
         if (place == 0 || rank.kind != GT_CELL_NUMBER || rank.number != (double)(row + 1))
             break;
         json_array_append_new(ranking, gt_json_count(place - 1));

@@ -24,6 +24,7 @@ struct gt_stored_predictions {
     size_t n_classes;
     size_t positive;
     size_t n_rows;
+    gt_notation notation;
     GArray *starts;  /* of size_t: each split's first row, and the end of the last */
     double *numbers; /* what these point into */
     double *rows;
@@ -35,8 +36,9 @@ struct gt_stored_predictions {
 
 /* ---- Reading ---- */
 
-static double number_at(const gt_table *table, size_t row, size_t column) {
-    gt_cell cell = gt_table_cell(table, &(gt_notation){0}, row, column);
+static double number_at(const gt_stored_predictions *self, const gt_table *table, size_t row,
+                        size_t column) {
+    gt_cell cell = gt_table_cell(table, &self->notation, row, column);
     return cell.kind == GT_CELL_NUMBER ? cell.number : (double)NAN;
 }
 
@@ -50,9 +52,10 @@ static GHashTable *number_classes(const json_t *classes) {
 }
 
 /* A class that a spreadsheet would run was written after an apostrophe. */
-static double response_at(const gt_table *table, size_t row, size_t column, GHashTable *classes) {
+static double response_at(const gt_stored_predictions *self, const gt_table *table, size_t row,
+                          size_t column, GHashTable *classes) {
     if (g_hash_table_size(classes) == 0)
-        return number_at(table, row, column);
+        return number_at(self, table, row, column);
     const char *text = gt_table_text(table, row, column);
     size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(classes, text));
     if (place == 0 && *text == '\'')
@@ -63,7 +66,7 @@ static double response_at(const gt_table *table, size_t row, size_t column, GHas
 static bool read_probabilities(gt_stored_predictions *self, const gt_table *table, size_t row) {
     double *of_row = self->probabilities + row * self->n_classes;
     for (size_t j = 0; j < self->n_classes; j++) {
-        of_row[j] = number_at(table, row, FIRST_PROBABILITY_COLUMN + j);
+        of_row[j] = number_at(self, table, row, FIRST_PROBABILITY_COLUMN + j);
         if (!isfinite(of_row[j]))
             return false;
     }
@@ -77,12 +80,12 @@ static bool read_rows(gt_stored_predictions *self, const gt_table *table) {
     if (g_hash_table_size(classes) != self->n_classes)
         return false;
     for (size_t row = 0; row < self->n_rows; row++) {
-        double split = number_at(table, row, SPLIT_COLUMN);
+        double split = number_at(self, table, row, SPLIT_COLUMN);
         if (split == self->starts->len + 1)
             g_array_append_val(self->starts, row);
-        self->rows[row] = number_at(table, row, ROW_COLUMN);
-        self->truth[row] = response_at(table, row, TRUTH_COLUMN, classes);
-        self->values[row] = response_at(table, row, PREDICTION_COLUMN, classes);
+        self->rows[row] = number_at(self, table, row, ROW_COLUMN);
+        self->truth[row] = response_at(self, table, row, TRUTH_COLUMN, classes);
+        self->values[row] = response_at(self, table, row, PREDICTION_COLUMN, classes);
         if (split < 1 || split != self->starts->len || !(self->rows[row] >= 1) ||
             self->rows[row] > UINT32_MAX || !isfinite(self->truth[row]) ||
             !isfinite(self->values[row]))
@@ -107,6 +110,7 @@ gt_stored_predictions *gt_stored_predictions_read(const gt_run *run) {
     self->n_classes = json_array_size(self->classes);
     self->positive =
         json_equal(json_array_get(self->classes, 1), json_object_get(run->result, "positive")) != 0;
+    self->notation = gt_run_table_notation(table);
     self->starts = g_array_new(FALSE, FALSE, sizeof(size_t));
     size_t n = self->n_rows = gt_table_n_rows(table);
     bool has_probabilities = self->n_classes > 1 && gt_table_n_columns(table) ==

@@ -97,13 +97,27 @@ static bool complete_search(gt_rerun *self, gt_job *job, GError **error) {
     return self->grid != NULL;
 }
 
+static size_t count_complete(const gt_run *run) {
+    const json_t *candidates = json_object_get(run->result, "candidates");
+    size_t count = 0;
+    for (size_t i = 0; i < json_array_size(candidates); i++)
+        count += g_str_equal(gt_member_shown(json_array_get(candidates, i), "status"), "ok");
+    return count;
+}
+
 static const json_t *choose_candidate(const gt_run *run, size_t rank, GError **error) {
     const json_t *candidate =
         rank ? gt_run_ranked(run, rank - 1) : json_object_get(run->result, "best");
-    size_t n_ranked = json_array_size(json_object_get(run->result, "ranking"));
+    size_t n_ranked = count_complete(run);
     if (!gt_member_text(run->result, "task"))
         gt_set_error(error, GRIDTUNE_BAD_USAGE, "%s holds scores of no model that could be fitted",
                      run->name);
+    else if (!gt_member_text(candidate, "model") && rank > 0 && rank <= n_ranked)
+        gt_set_error(
+            error, GRIDTUNE_BAD_INPUT,
+            "the ranks of %s cannot be read, as its result.json or results.csv was changed; "
+            "search again with --from and --out to write them anew",
+            run->name);
     else if (!gt_member_text(candidate, "model"))
         gt_set_error(error, GRIDTUNE_BAD_INPUT,
                      "%s has no candidate of rank %zu; it ranks %zu, those that were scored on "

@@ -2,6 +2,7 @@
 
 #include "base/atomic_file.h"
 #include "base/number.h"
+#include "data/table/decimal_mark.h"
 #include "run/first_release.h"
 #include "run/request_file.h"
 
@@ -111,6 +112,13 @@ gt_run *gt_run_open_finished(const char *folder, GError **error) {
 gt_table *gt_run_read_table(const gt_run *run, gt_result_file file) {
     g_autofree char *path = plain_file(run->name, file);
     return path ? gt_table_read(path, &(gt_read_settings){.header = true}, NULL) : NULL;
+}
+
+gt_notation gt_run_table_notation(const gt_table *table) {
+    gt_notation notation = {0};
+    if (table->separator != ',')
+        gt_decimal_settle(table, NULL, GT_MARK_POINT, &notation);
+    return notation;
 }
 
 json_t *gt_run_ranked(const gt_run *run, size_t rank) {

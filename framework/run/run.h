@@ -4,6 +4,7 @@
 #define GT_RUN_RUN_H
 
 #include "base/json.h"
+#include "data/table/notation.h"
 #include "data/table/table.h"
 #include "search/destination.h"
 
@@ -24,6 +25,8 @@ gt_run *gt_run_open_finished(const char *folder, GError **error);
 
 /* One of the folder's CSV files; NULL if it is missing or cannot be read. */
 gt_table *gt_run_read_table(const gt_run *run, gt_result_file file);
+/* How its numbers are written. A spreadsheet may have saved it with decimal commas. */
+gt_notation gt_run_table_notation(const gt_table *table);
 
 /* The complete candidate of this rank, from 0; NULL past the last. */
 json_t *gt_run_ranked(const gt_run *run, size_t rank);

@@ -36,6 +36,16 @@ TEST(a_tied_candidate_is_fitted_by_the_rank_that_it_was_given) {
     ck_assert_double_eq(number_at(model, "params.minsplit"), 20);
 }
 
+TEST(its_tables_may_have_been_saved_with_decimal_commas) {
+    copy_folder();
+    OUTPUT("cp -r old/run old/saved && sed -i 's/,/;/g; s/\\([0-9]\\)\\./\\1,/g' old/saved/*.csv");
+    ck_assert_double_eq(number_at(cli_json("fit --from old/saved --rank 4"), "params.cp"), 0.1);
+    ck_assert_double_eq(
+        number_at(cli_json("compare old/run old/saved --metric brier"), "runs.1.difference"), 0);
+    OUTPUT("sed -i 2d old/saved/results.csv");
+    assert_contains(shell("gridtune fit --from old/saved --rank 4").err, "results.csv was changed");
+}
+
 TEST(changed_data_are_told_by_its_journal) {
     copy_folder();
     OUTPUT("sed -i 's/^70/71/' old/rows.tsv");
