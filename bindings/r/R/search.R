@@ -5,21 +5,20 @@ role_options <- c("weight.column", "group.column", "time.column", "fold.column")
 
 param.search <- function(formula, data, params = list(), model = "svm", ..., predict = NULL,
                          folds = NULL, seed = sample.int(.Machine$integer.max, 1)) {
-  is_again <- !is.null(list(...)[["from"]])
-  formula <- if (!is_again || !missing(formula)) as_model_formula(formula, parent.frame())
-  data <- if (!is_again || !missing(data)) as_table(data, "data")
-  settings <- list(..., seed = if (!is_again || !missing(seed)) seed)
-  if (is_again && missing(model)) {
-    job <- plugin_job(formula, data, params, settings, NULL)
-  } else if (is.function(model)) {
-    if (is_again) settings <- with_own_values(settings, formula, data, params)
-    job <- function_job(formula, data, params, settings, model, substitute(model), predict)
-    on.exit(unlink(job$folder, recursive = TRUE))
-  } else if (is.character(model) && is.null(predict)) {
-    job <- plugin_job(formula, data, params, settings, model)
+  # With `from`, what is left out is the earlier run's, and not the default.
+  is_absent <- c(
+    formula = missing(formula), data = missing(data), model = missing(model), seed = missing(seed)
+  )
+  is_stored <- is_absent & !is.null(list(...)[["from"]])
+  formula <- if (!is_stored[["formula"]]) as_model_formula(formula, parent.frame())
+  data <- if (!is_stored[["data"]]) as_table(data, "data")
+  settings <- list(..., seed = if (!is_stored[["seed"]]) seed)
+  job <- if (is_stored[["model"]]) {
+    plugin_job(formula, data, params, settings, NULL)
   } else {
-    fail("`model` must be a model's name, or a function; only a function takes `predict`")
+    new_job(formula, data, params, settings, model, substitute(model), predict)
   }
+  on.exit(unlink(job$folder, recursive = TRUE))
   if (!is.null(folds)) add_folds(job$options, folds, rows_of(job))
   listener <- if (!isTRUE(settings[["quiet"]])) announce
   handle <- unless_interrupted(
@@ -29,6 +28,17 @@ param.search <- function(formula, data, params = list(), model = "svm", ..., pre
   result <- new_result(handle, job)
   raise_warnings(result$details$warnings)
   result
+}
+
+new_job <- function(formula, data, params, settings, model, expression, predict) {
+  if (is.function(model)) {
+    if (!is.null(settings[["from"]])) settings <- with_own_values(settings, formula, data, params)
+    return(function_job(formula, data, params, settings, model, expression, predict))
+  }
+  if (!is.character(model) || !is.null(predict)) {
+    fail("`model` must be a model's name, or a function; only a function takes `predict`")
+  }
+  plugin_job(formula, data, params, settings, model)
 }
 
 as_model_formula <- function(formula, env) {
