@@ -227,9 +227,10 @@ const gt_metric_impl gt_rmsle_impl = {.width = 2,
                                       .highest = INFINITY,
                                       .constant = &gt_log_mean_constant,
                                       .responses = rmsle_responses};
-const gt_metric_impl gt_error_impl = {.width = 2, .add = add_is_wrong, .score = mean, .highest = 1};
+const gt_metric_impl gt_error_impl = {
+    .width = 2, .add = add_is_wrong, .score = mean, .highest = 1, .counts_errors = true};
 const gt_metric_impl gt_accuracy_impl = {
-    .width = 2, .add = add_is_right, .score = mean, .highest = 1};
+    .width = 2, .add = add_is_right, .score = mean, .highest = 1, .counts_errors = true};
 const gt_metric_impl gt_brier_impl = {
     .width = 2, .add = add_brier_loss, .score = mean, .highest = 2};
 const gt_metric_impl gt_cross_entropy_impl = {

@@ -67,6 +67,7 @@ typedef struct gt_metric_impl {
     double lowest;
     double highest;
     bool ranks;                  /* it depends on the order of the predictions alone */
+    bool counts_errors; /* it is a mean over rows of what their predicted class alone decides */
     bool seeks_positive;         /* it is 0 unless the positive class is predicted */
     const gt_constant *constant; /* a regression's baseline; NULL for the mean */
     const gt_domain *arguments;  /* NULL if it takes none */

@@ -1,5 +1,6 @@
 #include "search/search.h"
 
+#include "analysis/shared_copies.h"
 #include "base/memory.h"
 #include "base/system/clock.h"
 #include "data/resample/unseen_levels.h"
@@ -374,6 +375,18 @@ static bool fit_final_in_time(gt_session *session, gt_refit *fit, gt_fit_cost co
     return true;
 }
 
+/* A later row of a series is a new event. */
+static bool check_copies(gt_session *session, const char *role, gt_subset rows,
+                         gt_predictions predictions, GError **error) {
+    gt_result *result = session->result;
+    const gt_frame *frame = result->frame;
+    if (rows.n_rows == 0 || session->options->frame.split_copies || frame->times ||
+        frame->design->n_variables == 0)
+        return true;
+    gt_scored_table table = {role, frame, rows, result->metrics->items[0], predictions};
+    return gt_warn_of_shared_copies(&table, &result->notes, error);
+}
+
 static bool keep_residuals(gt_result *result, GError **error) {
     if (result->frame->design->n_classes > 0 || !result->held_out)
         return true;
@@ -416,8 +429,11 @@ static bool finish_final(gt_session *session, gt_refit *fit, gt_fit_cost cost, G
     result->test_scores = g_new0(double, result->metrics->count);
     if (result->n_test == 0)
         return true;
-    return gt_metrics_score(result->metrics, result->frame, session->test, fit->predictions,
-                            result->test_scores, error);
+    if (!gt_metrics_score(result->metrics, result->frame, session->test, fit->predictions,
+                          result->test_scores, error))
+        return false;
+    return session->options->test_fraction > 0 ||
+           check_copies(session, "test", session->test, fit->predictions, error);
 }
 
 static bool explain_no_winner(const gt_result *result, GError **error) {
@@ -476,6 +492,10 @@ static bool conclude(gt_session *session, gt_fit_cost cost, GError **error) {
                                .ensemble = result->ensemble,
                                .options = options};
     if (!gt_analyse(&result->analysis, &input, &result->notes, error))
+        return false;
+    gt_predictions validated = result->held_out ? *result->held_out : (gt_predictions){0};
+    if (result->best && !gt_returns_scores(result) &&
+        !check_copies(session, "validation", session->validation, validated, error))
         return false;
     if (unstarted) {
         g_propagate_error(error, g_steal_pointer(&unstarted));

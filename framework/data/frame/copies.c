@@ -133,25 +133,40 @@ static bool merge_with_groups(const gt_frame *frame, uint32_t **firsts, gt_notes
     return true;
 }
 
-bool gt_find_copies(gt_frame *frame, gt_notes *notes, GError **error) {
+static size_t count_copies(const uint32_t *firsts, size_t n_rows) {
+    size_t count = 0;
+    for (size_t row = 0; row < n_rows; row++)
+        count += firsts[row] != row;
+    return count;
+}
+
+bool gt_list_copies(const gt_frame *frame, uint32_t **firsts, GError **error) {
+    *firsts = NULL;
     gt_repeats repeats;
     if (!gt_find_repeats(frame, &repeats, error))
         return false;
-    g_autofree uint32_t *firsts = repeats.firsts;
-    if (!firsts || repeats.n_distinct < MIN_UNITS)
+    g_autofree uint32_t *found = repeats.firsts;
+    if (!found || repeats.n_distinct < MIN_UNITS)
         return true;
     g_autofree bool *is_copied = GT_NEW(bool, frame->n_rows, error);
     if (!is_copied)
         return false;
     if (!mark_copied(frame, &repeats, is_copied, error))
         return false;
-    size_t n_copies = 0;
-    for (size_t row = 0; row < frame->n_rows; row++) {
-        firsts[row] = is_copied[firsts[row]] ? firsts[row] : (uint32_t)row;
-        n_copies += firsts[row] != row;
-    }
-    if (n_copies == 0)
+    for (size_t row = 0; row < frame->n_rows; row++)
+        found[row] = is_copied[found[row]] ? found[row] : (uint32_t)row;
+    if (count_copies(found, frame->n_rows) > 0)
+        *firsts = g_steal_pointer(&found);
+    return true;
+}
+
+bool gt_find_copies(gt_frame *frame, gt_notes *notes, GError **error) {
+    g_autofree uint32_t *firsts = NULL;
+    if (!gt_list_copies(frame, &firsts, error))
+        return false;
+    if (!firsts)
         return true;
+    size_t n_copies = count_copies(firsts, frame->n_rows);
     if (frame->groups && !merge_with_groups(frame, &firsts, notes, error))
         return false;
     frame->n_copies = firsts ? n_copies : 0;

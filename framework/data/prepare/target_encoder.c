@@ -9,6 +9,7 @@
 
 enum {
     N_INNER_FOLDS = 10,
+    MAX_HALVINGS = 8,  /* of a gap in time */
     N_SWEEPS = 4,      /* of backfitting, where there are several factors */
     RARE_BELOW = 5,    /* rows */
     MIN_POOL_ROWS = 30 /* the rare levels need this many between them for a mean of their own */
@@ -172,16 +173,33 @@ static bool gather_factors(fitter *self, const gt_frame *frame, gt_subset train,
     return true;
 }
 
-/* The seed is fixed, so that a recipe depends on its training rows alone. */
+/* In time, the first fold has nothing before it, so its rows get the mean. */
+static bool encodes_most_rows(const gridtune_folds *folds, size_t n_rows) {
+    size_t n_first = 0;
+    for (size_t i = 0; folds->in_time && i < n_rows; i++)
+        n_first += folds->of_row[i] == 0;
+    return 2 * n_first <= n_rows;
+}
+
+/* The seed is fixed, so that a recipe depends on its training rows alone. A gap that would leave
+ * the model little but the mean is halved, and at last dropped; the outer splits keep theirs. */
 static bool make_folds(fitter *self, const gt_frame *frame, gt_subset train, GError **error) {
     self->fold_of_row = GT_NEW(uint32_t, 2 * train.n_rows, error);
     if (!self->fold_of_row)
         return false;
+    gt_frame own = *frame;
     gt_inner_request request = {.rows = &(gridtune_rows){.n_rows = train.n_rows, .y = self->y},
-                                .origin = {frame, train},
+                                .origin = {&own, train},
                                 .n_classes = frame->design->n_classes,
                                 .n_folds = N_INNER_FOLDS};
-    return gt_inner_folds(&request, self->fold_of_row, &self->folds, error);
+    for (int halvings = 0;; halvings++) {
+        if (!gt_inner_folds(&request, self->fold_of_row, &self->folds, error))
+            return false;
+        if (own.gap == 0 || encodes_most_rows(&self->folds, train.n_rows))
+            return true;
+        own.gap = halvings < MAX_HALVINGS ? own.gap / 2 : 0;
+        memset(self->fold_of_row, 0, 2 * train.n_rows * sizeof *self->fold_of_row);
+    }
 }
 
 /* Returns the mean that it took off. */

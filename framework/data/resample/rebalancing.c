@@ -14,7 +14,16 @@ enum {
     SMALL_FOLD = 5 /* folds of fewer rows than this count as leave-one-out */
 };
 
-static bool is_leave_one_out(const gt_splits *splits) {
+bool gt_splits_leave_one_out(const gt_splits *splits, const gt_frame *frame) {
+    const gt_resampler *self = splits->resampler;
+    if (splits->listed.count || !self)
+        return false;
+    return (self->method == GT_SPLIT_LEAVE_ONE_OUT && !frame->groups) ||
+           (self->method == GT_SPLIT_FOLDS && splits->n_held_out == splits->count &&
+            splits->count == self->n_rows);
+}
+
+static bool is_nearly_leave_one_out(const gt_splits *splits) {
     gt_split_method method = splits->resampler->method;
     if (splits->listed.count)
         return false;
@@ -65,7 +74,7 @@ static bool plan(gt_resampler *self, const double *y, const double *weights) {
 
 bool gt_splits_rebalance(gt_splits *splits, const gt_frame *frame, GError **error) {
     gt_resampler *self = splits->resampler;
-    if (self->row_classes || frame->design->n_classes == 0 || !is_leave_one_out(splits))
+    if (self->row_classes || frame->design->n_classes == 0 || !is_nearly_leave_one_out(splits))
         return true;
     self->row_classes = GT_NEW(gt_class_weight, frame->n_rows, error);
     if (!self->row_classes)

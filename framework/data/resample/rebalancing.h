@@ -8,6 +8,9 @@
 
 #include "data/resample/splits.h"
 
+/* Whether gridtune drew them, and each holds out one row, with any copies. */
+bool gt_splits_leave_one_out(const gt_splits *splits, const gt_frame *frame);
+
 /* Sets `splits->rebalanced` if they are leave-one-out or nearly so, and it costs few rows. Splits
  * that the user gave are never changed. */
 bool gt_splits_rebalance(gt_splits *splits, const gt_frame *frame, GError **error);

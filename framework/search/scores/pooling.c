@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/radix_sort.h"
+#include "data/resample/rebalancing.h"
 
 enum {
     MIN_IN_A_LEAF = 5
@@ -25,6 +26,28 @@ size_t gt_commonest_class(const double *shares, size_t n_classes) {
 }
 
 /* ---- Predicted classes ---- */
+
+bool gt_commonest_class_varies(const gt_out_of_fold *oof) {
+    size_t n_classes = oof->frame->design->n_classes;
+    if (n_classes == 0 || !gt_splits_leave_one_out(oof->splits, oof->frame))
+        return false;
+    g_autofree double *totals = g_new0(double, n_classes);
+    double heaviest = 0;
+    for (size_t split = 0; split < oof->splits->count; split++) {
+        double held_out = 0;
+        for (size_t i = oof->starts[split]; i < oof->starts[split + 1]; i++) {
+            double weight = oof->weights ? oof->weights[i] : 1;
+            totals[(size_t)oof->truth[i]] += weight;
+            held_out += weight;
+        }
+        heaviest = fmax(heaviest, held_out);
+    }
+    size_t commonest = gt_commonest_class(totals, n_classes);
+    for (size_t label = 0; label < n_classes; label++)
+        if (label != commonest && totals[commonest] - totals[label] <= heaviest)
+            return true;
+    return false;
+}
 
 /* If every fit only names the commonest class of its training rows, they are one constant model. */
 static void tie_classes(const gt_out_of_fold *oof, gt_predictions joined, size_t n_splits) {
@@ -236,7 +259,7 @@ bool gt_tie_pooled_scores(const gt_out_of_fold *oof, gt_predictions joined, size
 bool gt_tie_pooled_predictions(const gt_out_of_fold *oof, const gt_metric *metric,
                                gt_predictions joined, size_t n_splits, GError **error) {
     const gt_metric_impl *impl = gt_metric_impl_of(metric);
-    if (n_splits < 2 || impl->need != GT_NEEDS_CLASSES)
+    if (n_splits < 2 || (impl->need != GT_NEEDS_CLASSES && !impl->counts_errors))
         return true;
     if (impl->ranks)
         return gt_tie_pooled_scores(oof, joined, n_splits, error);

@@ -13,6 +13,10 @@
 /* The first of the classes with the largest share. */
 size_t gt_commonest_class(const double *shares, size_t n_classes);
 
+/* Whether, under leave-one-out, a held-out row can decide which class is commonest. A fit that only
+ * names that class then names one that its row is not, and may get every row wrong. */
+bool gt_commonest_class_varies(const gt_out_of_fold *oof);
+
 /* Changes `joined`, the predictions of the first `n_splits` splits, as far as `metric` needs. Call
  * gt_out_of_fold_prepare_pool first. */
 bool gt_tie_pooled_predictions(const gt_out_of_fold *oof, const gt_metric *metric,

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "data/resample/rebalancing.h"
+#include "search/scores/pooling.h"
 #include "search/scores/prediction_arena.h"
 
 #include <math.h>
@@ -263,6 +264,7 @@ static bool decide_pooling(gt_prediction_store *store, gt_notes *notes, GError *
                                         [GT_NEEDS_CLASSES] = "hold out no rows of some class"};
     gt_score_table *table = store->score_table;
     bool uneven = gt_out_of_fold_is_uneven(&store->oof);
+    bool leans = gt_commonest_class_varies(&store->oof);
     for (size_t m = 0; m < table->metrics->count; m++) {
         const gt_metric *metric = table->metrics->items[m];
         const gt_metric_impl *impl = gt_metric_impl_of(metric);
@@ -270,12 +272,15 @@ static bool decide_pooling(gt_prediction_store *store, gt_notes *notes, GError *
         if (!gt_out_of_fold_must_pool(&store->oof, impl->need, &lacking, error))
             return false;
         /* A total weighs each split by its rows already. */
-        table->pooled[m] = lacking || (uneven && !impl->is_total);
+        bool is_misweighed = uneven && !impl->is_total;
+        table->pooled[m] = lacking || is_misweighed || (leans && impl->counts_errors);
+        const char *reason =
+            is_misweighed ? "hold out far more than others" : "leave another class the commonest";
         store->any_pooled |= table->pooled[m];
         if (table->pooled[m] && notes)
             gt_remark(notes, "pooled",
                       "Predictions are pooled over the splits for %s, because some splits %s.",
-                      metric->name, lacking ? lacks[impl->need] : "hold out far more than others");
+                      metric->name, lacking ? lacks[impl->need] : reason);
     }
     return true;
 }

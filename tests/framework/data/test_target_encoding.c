@@ -108,6 +108,18 @@ TEST(a_row_is_encoded_from_earlier_times_alone) {
     }
 }
 
+/* The levels have no variance within them, so an encoding from any earlier row is the response. */
+TEST_EACH(a_long_gap_still_leaves_most_rows_an_encoding, 3) {
+    setup how = encoded;
+    how.formula = "y ~ g";
+    how.frame.time_column = TYPED("t");
+    gt_frame *frame = frame_of(repeated("g,t,y\n", "a,#,1\nb,#,2\nc,#,6\n", 40), how);
+    frame->gap = (double[]){30, 50, 1e9}[_i];
+    const gridtune_rows *rows = training_rows(frame, all_rows(frame), how);
+    for (size_t i = frame->n_rows / 2; i < frame->n_rows; i++)
+        ck_assert_double_eq_tol(rows->x[i], frame->y[i], 1e-9);
+}
+
 /* Levels a and b have the same effect, but x is mostly 1 in a and mostly 0 in b, so their plain
  * means are 7.5 and 2.5. Three sweeps leave 1 / 6 ^ 3 of the effect of x. */
 TEST_EACH(a_level_is_not_credited_with_the_effect_of_a_predictor_or_an_offset, 2) {

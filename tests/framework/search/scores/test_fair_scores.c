@@ -137,6 +137,8 @@ TEST(a_constant_model_of_even_classes_agrees_by_chance_alone) {
     ck_assert_double_eq(score_of(format("%s kappa", search)), 0);
     ck_assert_double_eq(score_of(format("%s mcc", search)), 0);
     ck_assert_double_eq(score_of(format("%s balanced_accuracy", search)), 0.5);
+    ck_assert_double_eq(score_of(format("%s error", search)), 0.5);
+    ck_assert_double_eq(score_of(format("%s accuracy", search)), 0.5);
 }
 
 static double undecided(G_GNUC_UNUSED const fake_search *self, G_GNUC_UNUSED const gt_trial *trial,
