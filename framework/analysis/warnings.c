@@ -241,7 +241,7 @@ static bool warn_of_inert_parameters(const gt_analysis *analysis, const gt_score
         return false;
     for (size_t i = 0; gt_space_searched(space, i) != GT_NONE; i++) {
         size_t parameter = gt_space_searched(space, i);
-        if (!is_inert(score_table, space, parameter, lines))
+        if (!gt_space_is_given(space, parameter) || !is_inert(score_table, space, parameter, lines))
             continue;
         g_autofree char *name = parameter_name(analysis, space, parameter);
         gt_warn(notes, "no_effect",
@@ -272,9 +272,10 @@ static void warn_of_edges(const gt_analysis *analysis, const gt_score_table *sco
                           gt_notes *notes) {
     const gt_trial *top = analysis->ranked[0];
     const gt_space *space = top->space;
-    double noise = space->default_grid ? fmax(top->se[0], 0) : 0;
     for (size_t i = 0; gt_space_searched(space, i) != GT_NONE; i++) {
         size_t parameter = gt_space_searched(space, i);
+        bool is_default = space->default_grid || !gt_space_is_given(space, parameter);
+        double noise = is_default ? fmax(top->se[0], 0) : 0;
         gt_boundary edge = gt_trial_boundary(score_table, top, parameter);
         if (!edge.side || edge.n_tried < MIN_FOR_AN_EDGE ||
             lead_on_axis(analysis, score_table, top, parameter) <= noise)

@@ -218,6 +218,10 @@ gridtune_status gridtune_write_export(const gridtune_model *model, const gridtun
                            &self.entry.error);
     else if (gt_model_export(model, &exported, &self.entry.error))
         write_exported(&self.document, &exported);
+    if (!prepared && !self.entry.error && gt_design_predicts_by_cost(model->design))
+        gt_warn(&self.notes, "costs",
+                "The back end's format has no place for the costs, so choose the class of least "
+                "expected cost from its probabilities.");
     if (!prepared && !self.entry.error && !isnan(model->threshold))
         gt_warn(&self.notes, "threshold",
                 "The back end's format has no place for the threshold, so apply %g to its "

@@ -123,6 +123,23 @@ DEFINE_ADD_AS(add_pinball_loss, pinball_loss)
 DEFINE_ADD_AS(add_huber_loss, huber_loss)
 DEFINE_ADD_AS(add_deviance, deviance)
 
+/* A row of a class that the model does not know costs as much as any that gets its prediction. */
+static bool add_cost(const gridtune_outcome *outcome, const gt_tallies *tallies,
+                     G_GNUC_UNUSED GError **error) {
+    size_t n = outcome->n_classes;
+    for (size_t i = 0; i < outcome->n_rows; i++) {
+        const double *column = tallies->costs + (size_t)outcome->predicted[i];
+        size_t actual = (size_t)outcome->truth[i];
+        double cost = actual < n ? column[actual * n] : -INFINITY;
+        for (size_t k = 0; actual >= n && k < n; k++)
+            cost = fmax(cost, column[k * n]);
+        double weight = tallies->scale * gt_outcome_weight(outcome, i);
+        gt_tally_of(tallies, i)[0] += weight;
+        gt_tally_of(tallies, i)[1] += weight * cost;
+    }
+    return true;
+}
+
 /* Two more sums hold the deviations from these rows' mean, and their squares. */
 static bool add_spread(const gridtune_outcome *outcome, const gt_tallies *tallies, GError **error) {
     double weight = 0;
@@ -208,6 +225,8 @@ static const gt_domain *deviance_responses(double power) {
 
 #define MEAN_LOSS .width = 2, .score = mean, .highest = INFINITY
 
+const gt_metric_impl gt_cost_impl = {MEAN_LOSS, .add = add_cost, .lowest = -INFINITY,
+                                     .counts_errors = true};
 const gt_metric_impl gt_pinball_impl = {MEAN_LOSS, .add = add_pinball_loss,
                                         .constant = &gt_quantile_constant,
                                         .arguments = &gt_between_zero_and_one};

@@ -23,6 +23,7 @@ static const gt_metric built_in[] = {
     {NAMED(specificity), CLASSES, HIGHER},
     {NAMED(f1), CLASSES, HIGHER},
     {NAMED(fbeta), CLASSES, HIGHER, ON_REQUEST, .argument = 1},
+    {NAMED(cost), CLASSES, ON_REQUEST},
     {NAMED(auc), CLASSES, HIGHER, .outputs = GT_OUTPUT_MARGINS},
     {NAMED(pr_auc), CLASSES, HIGHER, .outputs = GT_OUTPUT_MARGINS},
     {NAMED(lift), CLASSES, HIGHER, ON_REQUEST, .outputs = GT_OUTPUT_MARGINS, .argument = 0.1},
@@ -165,8 +166,17 @@ bool gt_metrics_task(const char *names, const GArray *own, gt_task *task, GError
     return true;
 }
 
+bool gt_metrics_choose_by_cost(const char *names, const GArray *own) {
+    g_autoptr(GArray) found = look_up(names, own, NULL);
+    return found && found->len > 0 && g_array_index(found, gt_metric, 0).impl == &gt_cost_impl;
+}
+
 static gt_metric for_design(gt_metric metric, const gt_design *design) {
     bool two_classes = design->n_classes == 2;
+    if (metric.impl == &gt_cost_impl) {
+        metric.costs = design->costs;
+        metric.outputs = gt_design_predicts_by_cost(design) ? GT_OUTPUT_PROBABILITIES : 0;
+    }
     if (metric.outputs == GT_OUTPUT_MARGINS && !two_classes)
         metric.outputs = GT_OUTPUT_PROBABILITIES;
     if (!metric.impl && metric.outputs && two_classes)
@@ -210,6 +220,12 @@ gt_metrics *gt_metrics_new(const char *names, const GArray *own, const gt_design
             gt_metrics_free(list);
             return NULL;
         }
+        if (metric->impl == &gt_cost_impl && !design->costs) {
+            gt_set_error(error, GRIDTUNE_BAD_USAGE,
+                         "the metric cost needs --costs, such as fp=100,fn=500 for two classes");
+            gt_metrics_free(list);
+            return NULL;
+        }
         list_add(list, for_design(*metric, design));
     }
     return list;
@@ -221,7 +237,8 @@ gt_metrics *gt_metrics_all(const gt_design *design, unsigned outputs) {
     gt_metrics *list = list_new();
     for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++) {
         gt_metric metric = for_design(built_in[i], design);
-        if (metric.task == design->task && !metric.on_request && !(metric.outputs & ~outputs))
+        bool is_general = !metric.on_request || metric.costs;
+        if (metric.task == design->task && is_general && !(metric.outputs & ~outputs))
             list_add(list, metric);
     }
     return list;
@@ -267,6 +284,8 @@ bool gt_metrics_check_response(const gt_metrics *metrics, const gt_frame *frame,
 const char *gt_baseline_name(const gt_metric *metric, const gt_design *design) {
     if (design->n_classes == 0)
         return gt_metric_constant(metric)->name;
+    if (metric->costs)
+        return "cheapest class";
     if (design->n_classes == 2 && gt_metric_impl_of(metric)->seeks_positive)
         return "positive class";
     return metric->outputs ? "classes' shares" : "commonest class";

@@ -48,6 +48,7 @@ typedef struct gt_metric {
     const struct gt_metric_impl *impl; /* NULL for a caller's own */
     gridtune_metric own;
     double argument; /* the number after the colon, as in "pinball:0.05", or its default */
+    const double *costs; /* the design's, for the metric cost */
     bool on_request; /* gt_metrics_all leaves it out */
 } gt_metric;
 
@@ -72,6 +73,8 @@ const gt_metric *gt_metric_at(size_t index);
 bool gt_metrics_task(const char *names, const GArray *own, gt_task *task, GError **error);
 gt_metrics *gt_metrics_new(const char *names, const GArray *own, const gt_design *design,
                            GError **error);
+/* Whether the first of the names is the built-in metric cost. */
+bool gt_metrics_choose_by_cost(const char *names, const GArray *own);
 /* Every general built-in metric that predictions with these parts can serve. */
 gt_metrics *gt_metrics_all(const gt_design *design, unsigned outputs);
 

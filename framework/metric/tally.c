@@ -139,6 +139,7 @@ bool gt_metric_tally(const gt_metric *metric, const gridtune_outcome *outcome,
         return tally_own(metric, as_asked(metric, *outcome), tallies, error);
     gt_tallies with_argument = *tallies;
     with_argument.argument = metric->argument;
+    with_argument.costs = metric->costs;
     return metric->impl->add(outcome, &with_argument, error);
 }
 
@@ -154,7 +155,8 @@ bool gt_metric_score(const gt_metric *metric, const gridtune_outcome *outcome, d
     gt_tallies tallies = {.n_blocks = 1,
                           .width = gt_metric_width(metric, outcome->n_classes),
                           .scale = 1,
-                          .argument = metric->argument};
+                          .argument = metric->argument,
+                          .costs = metric->costs};
     g_autofree double *sums = tallies.sums = GT_NEW(double, tallies.width, error);
     if (!sums)
         return false;

@@ -27,7 +27,9 @@ typedef struct gt_tallies {
     const uint8_t *blocks; /* of each row; NULL if there is one block */
     double scale;
     double *sums;    /* n_blocks by width */
-    double argument; /* the metric's; gt_metric_tally sets it */
+    /* The metric's; gt_metric_tally sets them. */
+    double argument;
+    const double *costs;
 } gt_tallies;
 
 static inline double *gt_tally_of(const gt_tallies *tallies, size_t row) {
@@ -80,7 +82,7 @@ extern const gt_metric_impl gt_error_impl, gt_accuracy_impl, gt_balanced_accurac
     gt_auc_impl, gt_pr_auc_impl, gt_brier_impl, gt_cross_entropy_impl, gt_cross_entropy_sum_impl,
     gt_rmse_impl, gt_mse_impl, gt_mae_impl, gt_r2_impl, gt_fbeta_impl, gt_lift_impl,
     gt_pinball_impl, gt_huber_impl, gt_mape_impl, gt_rmsle_impl, gt_tweedie_deviance_impl,
-    gt_fixed_deviance_impl, gt_own_impl;
+    gt_fixed_deviance_impl, gt_cost_impl, gt_own_impl;
 
 extern const gt_domain gt_above_zero, gt_between_zero_and_one;
 

@@ -1,6 +1,7 @@
 #include "plugin/host.h"
 
 #include "base/memory.h"
+#include "metric/costs.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -282,11 +283,19 @@ gt_predictions gt_predictions_duplicate(gt_predictions predictions, GError **err
     return copy;
 }
 
-void gt_apply_threshold(gt_predictions predictions, size_t positive, double threshold) {
+void gt_choose_classes(gt_predictions predictions, const gt_design *design, double threshold) {
     gridtune_output parts = gt_predictions_parts(predictions);
-    for (size_t i = 0; parts.probabilities && !isnan(threshold) && i < predictions.n_rows; i++)
-        parts.values[i] =
-            (double)(parts.probabilities[2 * i + positive] >= threshold ? positive : 1 - positive);
+    if (!parts.probabilities || !gt_host_chooses_classes(design, threshold))
+        return;
+    size_t n = design->n_classes;
+    size_t positive = design->positive;
+    for (size_t i = 0; i < predictions.n_rows; i++) {
+        const double *row = parts.probabilities + i * n;
+        if (isnan(threshold))
+            parts.values[i] = (double)gt_cheapest_class(design->costs, row, n);
+        else
+            parts.values[i] = (double)(row[positive] >= threshold ? positive : 1 - positive);
+    }
 }
 
 bool gt_host_write(const gt_host *host, const char *name,

@@ -7,6 +7,8 @@
 #include "plugin/loader.h"
 #include "plugin/services.h"
 
+#include <math.h>
+
 /* Set the fields down to `canceller`, and leave the rest zero. It must not move once used. */
 typedef struct gt_host {
     const gt_plugin *plugin;
@@ -85,8 +87,14 @@ bool gt_host_predict(const gt_host *host, gt_predict_request *request, gt_predic
 /* A copy that owns its numbers, which are NULL on failure. */
 gt_predictions gt_predictions_duplicate(gt_predictions predictions, GError **error);
 
-/* Gives the positive class to the rows where its probability is at least `threshold`. */
-void gt_apply_threshold(gt_predictions predictions, size_t positive, double threshold);
+/* Whether gt_choose_classes overrules the model's own classes, for which it needs probabilities. */
+static inline bool gt_host_chooses_classes(const gt_design *design, double threshold) {
+    return !isnan(threshold) || gt_design_predicts_by_cost(design);
+}
+
+/* Gives the positive class to the rows where its probability is at least `threshold`, or each row
+ * the class of least expected cost if the design says so. */
+void gt_choose_classes(gt_predictions predictions, const gt_design *design, double threshold);
 
 /* Runs the plugin's `save`, `describe` or `export_model`, and appends what it writes. */
 bool gt_host_write(const gt_host *host, const char *name,

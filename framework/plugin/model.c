@@ -227,7 +227,8 @@ bool gt_model_predict(const gt_model *model, const gt_frame *frame, unsigned out
         return false;
     if (isnan(threshold))
         threshold = model->threshold;
-    unsigned needs = outputs | (isnan(threshold) ? 0U : GT_OUTPUT_PROBABILITIES);
+    bool is_chosen = gt_host_chooses_classes(model->design, threshold);
+    unsigned needs = outputs | (is_chosen ? GT_OUTPUT_PROBABILITIES : 0U);
     if (!check_outputs(model, needs, threshold, error))
         return false;
     bool predicted = model->remote
@@ -236,7 +237,7 @@ bool gt_model_predict(const gt_model *model, const gt_frame *frame, unsigned out
                                model, frame, needs, n_threads, canceller, predictions, error);
     if (!predicted)
         return false;
-    gt_apply_threshold(*predictions, model->design->positive, threshold);
+    gt_choose_classes(*predictions, model->design, threshold);
     predictions->outputs = outputs;
     return true;
 }

@@ -139,12 +139,19 @@ static bool measure(entry *self, const char *name, bool on_one_scale) {
     return !isnan(self->measured.score);
 }
 
+static bool costs_agree(const entry *first, const entry *other) {
+    const json_t *costs = json_object_get(first->run->result, "costs");
+    return !costs || json_equal(costs, json_object_get(other->run->result, "costs"));
+}
+
 /* Returns the first run that has no such score, or NULL. */
 static const entry *measure_all(GArray *entries, const char *name) {
     bool on_one_scale = scales_agree(entries);
+    entry *all = &g_array_index(entries, entry, 0);
     for (size_t i = 0; i < entries->len; i++)
-        if (!measure(&g_array_index(entries, entry, i), name, on_one_scale))
-            return &g_array_index(entries, entry, i);
+        if (!measure(&all[i], name, on_one_scale) ||
+            (g_str_equal(name, "cost") && !costs_agree(all, &all[i])))
+            return &all[i];
     return NULL;
 }
 

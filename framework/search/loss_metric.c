@@ -1,5 +1,6 @@
 #include "search/loss_metric.h"
 
+#include "metric/costs.h"
 #include "space/default_metric.h"
 
 static bool names_a_metric(const gt_options *options) {
@@ -22,12 +23,40 @@ static void use_metric(gt_result *result, const char *name) {
     result->metrics = g_steal_pointer(&metrics);
 }
 
-const char *gt_metric_of_auto(gt_result *result, const gt_options *options) {
+/* "auto" blends probabilities unless the options name a metric. */
+static const char *metric_of_auto(gt_result *result, const gt_options *options) {
     if (names_a_metric(options) || result->frame->design->task != GT_CLASSIFICATION)
         return options->metric;
     gt_remark(&result->notes, "default_metric",
               "auto chooses by cross_entropy, the log loss; --metric chooses another.");
     return "cross_entropy,error";
+}
+
+/* Costs that were given are always reported, and choose unless another metric is named. */
+static char *names_with_cost(const gt_options *options) {
+    GString *names = g_string_new(options->metric);
+    for (size_t i = 0; !options->metric && options->own_metrics && i < options->own_metrics->len;
+         i++)
+        g_string_append_printf(names, "%s%s", i ? "," : "",
+                               g_array_index(options->own_metrics, gridtune_metric, i).name);
+    g_string_append(names, names->len ? ",cost" : "cost");
+    return g_string_free(names, FALSE);
+}
+
+bool gt_choose_metrics(gt_result *result, const gt_options *options, GError **error) {
+    gt_design *design = result->frame->design;
+    g_autofree char *with_cost = options->costs ? names_with_cost(options) : NULL;
+    const char *names = with_cost ? with_cost : options->metric;
+    if (with_cost) {
+        design->costs = gt_costs_read(options->costs, design, error);
+        if (!design->costs)
+            return false;
+        design->minimises_cost = gt_metrics_choose_by_cost(names, options->own_metrics);
+    } else if (result->is_auto) {
+        names = metric_of_auto(result, options);
+    }
+    result->metrics = gt_metrics_new(names, options->own_metrics, design, error);
+    return result->metrics != NULL;
 }
 
 bool gt_follow_loss(gt_result *result, const gt_options *options, GError **error) {

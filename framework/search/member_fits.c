@@ -121,7 +121,7 @@ static bool join_predictions(member_fits *self, const gt_blend *blend, gt_refit 
         gt_blend_add(gt_blend_sums(sum), fit_of(self, blend->members[m].trial)->predictions,
                      (gt_subset){.n_rows = sum.n_rows}, blend->members[m].weight);
     gt_blend_finish(sum, blend->temperature);
-    gt_apply_threshold(sum, design->positive, gt_blend_threshold(blend));
+    gt_choose_classes(sum, design, gt_blend_threshold(blend));
     sum.outputs = whole->outputs;
     whole->predictions = sum;
     return true;

@@ -75,6 +75,16 @@ static bool is_read_in_a_new_way(const gt_notes *notes) {
     return false;
 }
 
+/* The stored classes depend on the costs if those chose them. */
+static char *describe_costs(const gt_design *design) {
+    if (!gt_design_predicts_by_cost(design))
+        return g_strdup("");
+    g_autofree char *digest =
+        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)design->costs,
+                                    design->n_classes * design->n_classes * sizeof(double));
+    return g_strconcat(GT_BY_COST, digest, NULL);
+}
+
 /* Returns the basis of the run's setups. The facts go from the most telling to the least, since a
  * change in one also changes those after it. */
 static char *agree_on_run(const gt_session *session, bool from_format_1, GError **error) {
@@ -112,7 +122,8 @@ static char *agree_on_run(const gt_session *session, bool from_format_1, GError 
     size_t n_encoded = gt_count_encoded(design);
     g_autofree char *encoded =
         n_encoded > 0 ? g_strdup_printf(GT_ENCODED "%zu ", n_encoded) : g_strdup("");
-    return g_strconcat(encoded, seed, data, weights, rows,
+    g_autofree char *costs = describe_costs(design);
+    return g_strconcat(encoded, seed, data, weights, rows, costs,
                        result->splits->rebalanced ? GT_REBALANCED : "", NULL);
 }
 

@@ -124,6 +124,8 @@ static bool build_frame(gt_session *session, const gt_job *job, GError **error) 
         g_strdup_printf(gt_spelled("--metric %s"), options->metric ? options->metric : "");
     if (!gt_returns_scores(result) && !force_task_of_metrics(&settings, options, metric, error))
         return false;
+    if (options->costs && !force_task(&settings, GT_CLASSIFICATION, gt_spelled("--costs"), error))
+        return false;
     result->frame = gt_frame_build(job->data, job->formula, &settings, &result->notes, error);
     if (!result->frame)
         return false;
@@ -331,12 +333,9 @@ static bool set_up_predicting(gt_session *session, const gt_job *job, bool singl
     gt_result *result = session->result;
     if (!build_frame(session, job, error))
         return false;
-    const char *metric = result->is_auto ? gt_metric_of_auto(result, options) : options->metric;
-    result->metrics = gt_metrics_new(metric, options->own_metrics, result->frame->design, error);
-    if (!result->metrics)
+    if (!divide_rows(session, single, error))
         return false;
-    /* Another candidate of a run is fitted on the rows that its winner was. */
-    if (!divide_rows(session, single && !job->origin, error))
+    if (!gt_choose_metrics(result, options, error))
         return false;
     gt_worker_pool_set_frame(session->pool, result->frame);
     session->memory = gt_memory_for_fits(options, result->frame);
@@ -354,6 +353,9 @@ static bool set_up_predicting(gt_session *session, const gt_job *job, bool singl
 static bool set_up_returning(gt_session *session, const gt_job *job, GError **error) {
     const gt_options *options = session->options;
     gt_result *result = session->result;
+    if (options->costs)
+        return GT_FAIL(error, GRIDTUNE_BAD_USAGE,
+                       "--costs needs predictions, and this model returns its own score");
     result->metrics = gt_returned_metrics(options, error);
     if (!result->metrics)
         return false;

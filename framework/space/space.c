@@ -1,6 +1,7 @@
 #include "space/space.h"
 
 #include "base/memory.h"
+#include "space/cost_thresholds.h"
 #include "space/request/request_internal.h"
 #include "space/schema/parts.h"
 #include "space/space_internal.h"
@@ -87,8 +88,20 @@ static bool read_rows(gt_space *space, const gt_model_request *model_request, GE
     return true;
 }
 
+static void add_cost_thresholds(gt_space *space, bool is_searched) {
+    const gt_design *design = space->design;
+    size_t parameter = space->schema->threshold;
+    if (!design || !design->minimises_cost || design->n_classes != 2)
+        return;
+    double thresholds[GT_MAX_COST_THRESHOLDS];
+    size_t count = gt_cost_thresholds(design, thresholds);
+    for (size_t i = 0; i < (is_searched ? count : 1); i++)
+        append_value(&space->dimensions[parameter].axis, (gridtune_value){.number = thresholds[i]});
+    g_array_append_val(space->named, parameter);
+}
+
 /* Gives every other parameter its default grid, or its default. */
-static bool read_rest(gt_space *space, GError **error) {
+static bool read_rest(gt_space *space, const gt_space_settings *settings, GError **error) {
     for (size_t i = 0; i < space->schema->n_parameters; i++) {
         gt_dimension *dimension = &space->dimensions[i];
         const char *grid = gt_schema_rule(space->schema, i)->texts[space->context.task].grid;
@@ -97,6 +110,8 @@ static bool read_rest(gt_space *space, GError **error) {
                 return fail_in(space, i, error);
             g_array_append_val(space->named, i);
         }
+        if (!dimension->axis.values && i == space->schema->threshold)
+            add_cost_thresholds(space, !settings->as_given && !settings->single);
         if (!dimension->axis.values)
             append_value(&dimension->axis, dimension->initial);
         gt_axis_merge(&dimension->axis);
@@ -231,7 +246,7 @@ static bool read_values(gt_space *space, const gt_model_request *request,
         return false;
     bool is_users_grid = asks_for_search(space) || (request && request->lists_candidates);
     space->default_grid = !settings->as_given && !settings->single && !is_users_grid;
-    if (!read_rest(space, error))
+    if (!read_rest(space, settings, error))
         return false;
     return !request || widen(space, request, error);
 }

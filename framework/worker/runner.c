@@ -76,7 +76,7 @@ static void send_cell(gt_runner *runner, const prediction *last, unsigned output
     gt_cell_reply cell = {
         .predictions = last->predictions, .converged = last->converged, .seconds = seconds};
     g_autofree double *copy = NULL;
-    if (!isnan(threshold)) {
+    if (gt_host_chooses_classes(runner->frame->design, threshold)) {
         g_autoptr(GError) failure = NULL;
         cell.predictions = gt_predictions_duplicate(last->predictions, &failure);
         copy = cell.predictions.numbers;
@@ -84,7 +84,7 @@ static void send_cell(gt_runner *runner, const prediction *last, unsigned output
             send_failure(runner, GT_REPLY_FAILED_CELL, failure);
             return;
         }
-        gt_apply_threshold(cell.predictions, runner->frame->design->positive, threshold);
+        gt_choose_classes(cell.predictions, runner->frame->design, threshold);
     }
     /* Probabilities come last, so this cuts off any that are not wanted. */
     cell.predictions.outputs = outputs;
@@ -165,7 +165,8 @@ static void predict(gt_runner *runner, const gridtune_rows *rows, unsigned outpu
 static void answer_cell(gt_runner *runner, const gt_task_header *task, gt_cell_request cell,
                         double share_of_fit, prediction *last) {
     double started = gt_now();
-    unsigned needed = task->outputs | (isnan(cell.threshold) ? 0U : GT_OUTPUT_PROBABILITIES);
+    bool is_chosen = gt_host_chooses_classes(runner->frame->design, cell.threshold);
+    unsigned needed = task->outputs | (is_chosen ? GT_OUTPUT_PROBABILITIES : 0U);
     if (!cell.repeat || needed & ~last->predictions.outputs)
         predict(runner, runner->split.held_out, needed, last);
     send_cell(runner, last, task->outputs, cell.threshold, share_of_fit + gt_now() - started);

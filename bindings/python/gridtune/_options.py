@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import datetime
 import functools
+import json
 import numbers
 import os
 from collections.abc import Callable, Mapping
@@ -30,7 +31,27 @@ def _joiners() -> dict[str, str]:
     return joiners
 
 
+def _costs_as_text(costs: Any) -> str:
+    """A matrix with a row for each actual class: an array, or a data frame or dicts with labels."""
+    if hasattr(costs, "index") and hasattr(costs, "columns"):
+        costs = costs.to_dict("index")
+    try:
+        if not isinstance(costs, Mapping):
+            return ";".join(",".join(map(repr, row)) for row in np.asarray(costs, float).tolist())
+        if not any(isinstance(row, Mapping) for row in costs.values()):
+            return ",".join(f"{kind}={float(cost)!r}" for kind, cost in costs.items())
+        return json.dumps(
+            {str(a): {str(p): float(c) for p, c in row.items()} for a, row in costs.items()}
+        )
+    except (TypeError, ValueError, AttributeError):
+        raise InputError(
+            f'costs= takes {{"fp": 100, "fn": 500}} or a matrix of numbers, not {costs!r:.60}'
+        ) from None
+
+
 def _as_text(name: str, value: Any) -> bytes:
+    if name == "costs" and not isinstance(value, str | os.PathLike):
+        return encode(_costs_as_text(value))
     if isinstance(value, bool | np.bool_):
         return b"true" if value else b"false"
     if isinstance(value, os.PathLike):

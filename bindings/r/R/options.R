@@ -9,7 +9,33 @@ in_seconds <- function(value, name) {
   if (name == "gap") sprintf("%.15gs", seconds) else seconds
 }
 
+as_json_object <- function(keys, values) {
+  keys <- gsub("([\"\\\\])", "\\\\\\1", enc2utf8(keys))
+  paste0("{", paste0("\"", keys, "\":", values, collapse = ","), "}")
+}
+
+# Named costs, or a matrix with a row for each actual class.
+as_costs <- function(costs) {
+  if (is.list(costs)) costs <- if (is.data.frame(costs)) as.matrix(costs) else unlist(costs)
+  if (!is.numeric(costs) || !all(is.finite(costs)) || is.null(names(costs) %||% dim(costs))) {
+    fail("`costs` takes c(fp = 100, fn = 500), or a matrix of numbers")
+  }
+  texts <- sprintf("%.17g", as.double(costs))
+  if (!is.matrix(costs)) {
+    return(paste0(names(costs), "=", texts, collapse = ","))
+  }
+  dim(texts) <- dim(costs)
+  actual <- rownames(costs) %||% colnames(costs)
+  if (is.null(actual) || nrow(costs) != ncol(costs)) {
+    return(paste(apply(texts, 1, paste, collapse = ","), collapse = ";"))
+  }
+  as_json_object(actual, apply(texts, 1, as_json_object, keys = colnames(costs) %||% actual))
+}
+
 as_option_value <- function(value, name) {
+  if (name == "costs" && !is.character(value)) {
+    return(as_costs(value))
+  }
   if (!is.atomic(value) || length(value) == 0 || anyNA(value)) {
     fail("the option `%s` takes numbers, text, TRUE or FALSE", name)
   }
@@ -17,7 +43,7 @@ as_option_value <- function(value, name) {
   if (is.numeric(value) && length(value) == 1) {
     return(value)
   }
-  if (is.character(value) && name %in% c("out", "from", "save", "plugin.dir", "grid")) {
+  if (is.character(value) && name %in% c("out", "from", "save", "plugin.dir", "grid", "costs")) {
     value <- path.expand(value)
   }
   paste(value, collapse = if (name == "plugin.dir") ":" else ",")

@@ -192,8 +192,7 @@ static bool score_by_metric(const selection *self, size_t candidate, double n_st
     for (size_t i = 0; i < self->length; i++)
         mean[i] = (sum[i] + column[i]) * share;
     gt_blend_finish(self->scratch, 1);
-    gt_apply_threshold(self->scratch, self->design->positive,
-                       threshold_with(self, candidate, n_steps));
+    gt_choose_classes(self->scratch, self->design, threshold_with(self, candidate, n_steps));
     gridtune_outcome outcome =
         gt_outcome_of(self->design, self->rows->truth, self->rows->weights, self->scratch);
     if (!gt_metric_score(metric, &outcome, loss, error))

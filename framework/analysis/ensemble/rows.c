@@ -171,6 +171,6 @@ gt_predictions gt_blend_rows_predict(const gt_blend_rows *rows, const gt_blend *
         gt_blend_rows_add(rows, gt_blend_sums(sum), blend->members[m].predictions,
                           blend->members[m].weight);
     gt_blend_finish(sum, blend->temperature);
-    gt_apply_threshold(sum, design->positive, gt_blend_threshold(blend));
+    gt_choose_classes(sum, design, gt_blend_threshold(blend));
     return sum;
 }

@@ -35,6 +35,7 @@ void gt_design_unref(gt_design *design) {
     g_free(design->offset);
     g_free(design->weight_column);
     g_free(design->na);
+    g_free(design->costs);
     g_array_unref(design->formats);
     for (size_t v = 0; v < design->n_dense; v++)
         gt_variable_spec_clear(&design->dense[v]);

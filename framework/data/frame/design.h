@@ -48,6 +48,8 @@ typedef struct gt_design {
     size_t n_classes;      /* 0 in a regression */
     char **classes;
     size_t positive;
+    double *costs;       /* of each predicted class, for one actual class after another; or NULL */
+    bool minimises_cost; /* the costs choose the winner, and so the predicted class too */
 
     size_t n_variables; /* predictors before coding; sparse columns count singly */
     size_t n_dense;
@@ -78,8 +80,17 @@ gt_design *gt_design_ref(gt_design *design);
 void gt_design_unref(gt_design *design);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_design, gt_design_unref)
 
+/* Whether the class of least expected cost is predicted. With two classes, a threshold does that.
+ */
+static inline bool gt_design_predicts_by_cost(const gt_design *design) {
+    return design->minimises_cost && design->n_classes > 2;
+}
+
 /* A predicted response on the scale of the table's column. */
 double gt_design_original_scale(const gt_design *design, double response);
+
+/* A list of rows; NULL without costs. */
+json_t *gt_design_costs_to_json(const gt_design *design);
 
 json_t *gt_design_to_json(const gt_design *design);
 /* Checks everything, since the JSON comes from a file. */

@@ -44,6 +44,17 @@ static json_t *terms_to_json(const gt_writer *terms) {
     return json;
 }
 
+json_t *gt_design_costs_to_json(const gt_design *design) {
+    json_t *rows = design->costs ? json_array() : NULL;
+    for (size_t actual = 0; rows && actual < design->n_classes; actual++) {
+        json_t *row = json_array();
+        for (size_t k = 0; k < design->n_classes; k++)
+            json_array_append_new(row, json_real(design->costs[actual * design->n_classes + k]));
+        json_array_append_new(rows, row);
+    }
+    return rows;
+}
+
 /* Takes `variables` and `terms`. */
 static json_t *to_json_with(const gt_design *design, json_t *variables, json_t *terms) {
     json_t *sparse = design->sparse_width
@@ -53,15 +64,17 @@ static json_t *to_json_with(const gt_design *design, json_t *variables, json_t *
     if (design->n_sparse_variables > 0)
         json_object_set_new(sparse, "variables",
                             specs_to_json(design->sparse_variables, design->n_sparse_variables));
-    return json_pack("{ss ss ss so sI ss* ss ss so so so* so* so* so*}", "formula", design->formula,
-                     "task", task_names[design->task], "task_reason", design->task_reason,
-                     "response", spec_to_json(design->response_spec), "positive",
-                     (json_int_t)design->positive, "weights", design->weight_column, "coding",
-                     coding_names[design->coding], "missing", missing_names[design->missing],
-                     "variables", variables, "terms", terms, "sparse", sparse, "decimal_comma",
-                     design->mark == GT_MARK_COMMA ? json_true() : NULL, "offset",
-                     design->offset ? spec_to_json(design->offset) : NULL, "max_levels",
-                     design->max_levels ? json_integer((json_int_t)design->max_levels) : NULL);
+    return json_pack(
+        "{ss ss ss so sI ss* ss ss so so so* so* so* so* so* so*}", "formula", design->formula,
+        "task", task_names[design->task], "task_reason", design->task_reason, "response",
+        spec_to_json(design->response_spec), "positive", (json_int_t)design->positive, "weights",
+        design->weight_column, "coding", coding_names[design->coding], "missing",
+        missing_names[design->missing], "variables", variables, "terms", terms, "sparse", sparse,
+        "decimal_comma", design->mark == GT_MARK_COMMA ? json_true() : NULL, "offset",
+        design->offset ? spec_to_json(design->offset) : NULL, "max_levels",
+        design->max_levels ? json_integer((json_int_t)design->max_levels) : NULL, "costs",
+        gt_design_costs_to_json(design), "minimises_cost",
+        design->minimises_cost ? json_true() : NULL);
 }
 
 json_t *gt_design_to_json(const gt_design *design) {
@@ -261,11 +274,31 @@ static bool read_offset(const json_t *json, gt_design *design, GError **error) {
     return true;
 }
 
+static bool read_costs(const json_t *json, gt_design *design, GError **error) {
+    const json_t *rows = json_object_get(json, "costs");
+    size_t n = design->response_spec->levels.count;
+    if (!rows)
+        return true;
+    if (n == 0 || json_array_size(rows) != n)
+        return refuse("costs", error);
+    design->minimises_cost = json_is_true(json_object_get(json, "minimises_cost"));
+    design->costs = GT_NEW(double, n *n, error);
+    for (size_t i = 0; design->costs && i < n * n; i++) {
+        const json_t *cost = json_array_get(json_array_get(rows, i / n), i % n);
+        if (!json_is_number(cost))
+            return refuse("costs", error);
+        design->costs[i] = json_number_value(cost);
+    }
+    return design->costs != NULL;
+}
+
 /* Reads all but the variables and the terms, which `design` already has. */
 static bool read_rest(const json_t *json, gt_design *design, GError **error) {
     if (!read_settings(json, design, error))
         return false;
     if (!read_response(json, design, error))
+        return false;
+    if (!read_costs(json, design, error))
         return false;
     if (!read_offset(json_object_get(json, "offset"), design, error))
         return false;

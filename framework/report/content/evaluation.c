@@ -1,6 +1,7 @@
 #include "report/content/evaluation.h"
 
 #include "data/load/load.h"
+#include "metric/costs.h"
 #include "metric/curves.h"
 #include "options/cancel.h"
 
@@ -9,10 +10,15 @@
 static bool predict_and_score(gt_evaluation *self, const gt_options *options, GError **error) {
     const gt_model *model = self->model;
     gt_subset rows = {.n_rows = self->frame->n_rows};
-    self->metrics =
-        options->metric || options->own_metrics
-            ? gt_metrics_new(options->metric, options->own_metrics, model->design, error)
-            : gt_metrics_all(model->design, model->supported_outputs);
+    gt_design scored = *model->design;
+    if (options->costs) {
+        scored.costs = self->costs = gt_costs_read(options->costs, model->design, error);
+        if (!self->costs)
+            return false;
+    }
+    self->metrics = options->metric || options->own_metrics
+                        ? gt_metrics_new(options->metric, options->own_metrics, &scored, error)
+                        : gt_metrics_all(&scored, model->supported_outputs);
     if (!self->metrics)
         return false;
     if (!gt_model_predict(model, self->frame, self->metrics->outputs, options->threshold,
@@ -50,6 +56,7 @@ void gt_evaluation_free(gt_evaluation *evaluation) {
     gt_frame_free(evaluation->frame);
     gt_metrics_free(evaluation->metrics);
     g_free(evaluation->predictions.numbers);
+    g_free(evaluation->costs);
     g_free(evaluation->scores);
     g_free(evaluation->confusion);
     g_free(evaluation);

@@ -12,6 +12,7 @@ typedef struct gt_evaluation {
     gt_frame *frame;
     gt_metrics *metrics;
     gt_predictions predictions;
+    double *costs;     /* NULL unless they were given in place of the model's */
     double threshold;  /* NaN if none applies */
     double *scores;    /* for each metric */
     double *confusion; /* as gt_confusion gives it; NULL in a regression */

@@ -28,4 +28,6 @@ void gt_json_set_design(json_t *object, const gt_design *design) {
     json_object_set_new(object, "classes", classes);
     if (design->n_classes == 2)
         json_object_set_new(object, "positive", gt_json_text(design->classes[design->positive]));
+    if (design->costs)
+        json_object_set_new(object, "costs", gt_design_costs_to_json(design));
 }

@@ -1,5 +1,6 @@
 #include "report/text/facts.h"
 
+#include "base/number.h"
 #include "space/schema/schema.h"
 
 enum {
@@ -17,6 +18,27 @@ static void report_classes(gt_document *document, const gt_design *design) {
     gt_document_fact(document, "Classes", "%s", list->str);
 }
 
+static void report_costs(gt_document *document, const gt_design *design) {
+    size_t n = design->n_classes;
+    if (n > 2) {
+        gt_document_fact(document, "Costs", "a matrix of %zu by %zu%s", n, n,
+                         design->minimises_cost ? "; the class of least expected cost is predicted"
+                                                : "");
+        return;
+    }
+    const double *of_positive = design->costs + 2 * design->positive;
+    const double *of_negative = design->costs + 2 * (1 - design->positive);
+    double true_positive = of_positive[design->positive];
+    double true_negative = of_negative[1 - design->positive];
+    g_autofree char *right =
+        g_strdup_printf(", a true positive %s, a true negative %s",
+                        gt_number_format(true_positive).text, gt_number_format(true_negative).text);
+    gt_document_fact(document, "Costs", "a false positive %s, a false negative %s%s",
+                     gt_number_format(of_negative[design->positive]).text,
+                     gt_number_format(of_positive[1 - design->positive]).text,
+                     true_positive != 0 || true_negative != 0 ? right : "");
+}
+
 void gt_report_design(gt_document *document, const gt_design *design) {
     g_autofree char *kind =
         design->n_classes > 2 ? g_strdup_printf("%zu-class ", design->n_classes) : g_strdup("");
@@ -26,6 +48,8 @@ void gt_report_design(gt_document *document, const gt_design *design) {
                      design->task_reason);
     if (design->n_classes > 0)
         report_classes(document, design);
+    if (design->costs)
+        report_costs(document, design);
 }
 
 void gt_report_remarks(gt_document *document, const gt_notes *notes) {

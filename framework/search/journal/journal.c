@@ -50,6 +50,8 @@ static const char *const queries[N_QUERIES] = {
          " THEN 'the training rows are rebalanced for a pooled ranking metric, and only for that'"
          " WHEN substr(basis, 1, instr(basis, ' ')) IS NOT substr(?4, 1, instr(?4, ' '))"
          " THEN 'other factors are target-encoded now'"
+         " WHEN basis IS NOT ?4 AND basis || ?4 LIKE '%" GT_BY_COST "%'"
+         " THEN 'the costs that choose its classes have changed'"
          " WHEN basis IS NOT ?4 THEN 'this version reads or splits these rows in another way'"
          " ELSE printf('the instruction set changed from %s to %s', isa, ?3) END, 0"
          " FROM setups WHERE model = ?1 ORDER BY id DESC LIMIT 1"),

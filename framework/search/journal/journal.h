@@ -35,6 +35,8 @@ bool gt_journal_set_state(gt_journal *journal, const char *name, const char *val
 
 /* Ends the basis of splits whose training rows are rebalanced. */
 #define GT_REBALANCED "#rebalanced"
+/* A basis has this, and a digest of the costs, if they chose the predicted classes. */
+#define GT_BY_COST "#costs"
 
 /* What a model's cells depend on besides its parameters. Cells of different setups never mix. */
 typedef struct gt_setup {

@@ -10,7 +10,8 @@ static double threshold_of(const gt_refit *fit) {
 }
 
 static bool needs_probabilities(const gt_refit *fit) {
-    return fit->calibrate || fit->outputs & GT_OUTPUT_PROBABILITIES || !isnan(threshold_of(fit));
+    return fit->calibrate || fit->outputs & GT_OUTPUT_PROBABILITIES ||
+           gt_host_chooses_classes(fit->learner->space->design, threshold_of(fit));
 }
 
 void gt_refit_clear(gt_refit *fit) {

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/random.h"
+#include "metric/costs.h"
 #include "search/scores/pooling.h"
 
 #include <math.h>
@@ -267,6 +268,10 @@ static bool best_guess(const gt_frame *frame, const gt_metric *metric, gt_subset
         return gt_metric_constant(metric)->find(seen, metric->argument, guess, error);
     }
     find_shares(frame, rows, shares);
+    if (metric->costs) {
+        *guess = (double)gt_cheapest_class(metric->costs, shares, design->n_classes);
+        return true;
+    }
     bool seeks_positive = design->n_classes == 2 && gt_metric_impl_of(metric)->seeks_positive;
     *guess =
         (double)(seeks_positive ? design->positive : gt_commonest_class(shares, design->n_classes));

@@ -128,7 +128,8 @@ static double score_of_blocks(const example *self, const gt_metric *metric, doub
     size_t width = gt_metric_width(metric, self->design.n_classes);
     g_autofree gridtune_outcome *rows =
         gt_outcome_new(&self->frame, self->rows, self->predictions, NULL);
-    ck_assert(gt_metric_tally(metric, rows, &(gt_tallies){3, width, blocks, 1, sums, 0}, NULL));
+    ck_assert(
+        gt_metric_tally(metric, rows, &(gt_tallies){3, width, blocks, 1, sums, 0, NULL}, NULL));
     for (size_t j = 0; j < width; j++)
         sums[j] = times * sums[j] + sums[width + j] + sums[2 * width + j];
     return gt_metric_impl_of(metric)->score(sums, self->design.n_classes, self->design.positive);
