@@ -87,6 +87,29 @@ TEST_EACH(the_ends_are_on_the_scale_of_the_response, 4) {
     ck_assert_uint_lt(strtoul(output_of("wc -c < m.gtm"), NULL, 10), 40000);
 }
 
+/* The 1,201st of its 1,500 residuals in the run's predictions.csv is the margin for 0.8. */
+TEST(an_ensemble_has_the_intervals_of_its_own_residuals) {
+    gt_random random = {3};
+    g_autoptr(GString) rows = g_string_new("x,g,y\n");
+    for (size_t i = 0; i < 1500; i++) {
+        double x = 4 * gt_random_unit(&random);
+        double z = gt_random_unit(&random);
+        g_string_append_printf(rows, "%g,%g,%g\n", x, z,
+                               x + 2 * (z > 0.5) + 2 * gt_random_unit(&random) - 1);
+    }
+    write_file("train.csv", rows->str);
+    json_t *result = cli_json("search lm,rpart train.csv 'y ~ .' --as-given --ensemble --out run");
+    ck_assert(json_is_true(at(result, "ensemble.used")));
+    output_of("cp run/model.gtm m.gtm");
+    double expected = g_ascii_strtod(
+        output_of(
+            "awk -F, 'NR == 1 {for (i = 1; i <= NF; i++) at[$i] = i; next} "
+            "{d = $at[\"truth\"] - $at[\"prediction\"]; printf \"%%.9f\\n\", d < 0 ? -d : d}' "
+            "run/predictions.csv | LC_ALL=C sort -n | sed -n 1201p"),
+        NULL);
+    ck_assert_double_eq_tol(margin_at("0.8"), expected, 0.01);
+}
+
 TEST(a_winner_whose_predictions_were_not_kept_still_has_intervals) {
     write_noisy("many.csv", 60);
     const char *search = "gridtune search knn many.csv 'y ~ x' --save m.gtm";
