@@ -47,9 +47,9 @@ typedef struct gt_metric {
     unsigned outputs; /* for this design; margins come from probabilities if a model has none */
     const struct gt_metric_impl *impl; /* NULL for a caller's own */
     gridtune_metric own;
-    double argument; /* the number after the colon, as in "pinball:0.05", or its default */
+    double argument;     /* the number after the colon, as in "pinball:0.05", or its default */
     const double *costs; /* the design's, for the metric cost */
-    bool on_request; /* gt_metrics_all leaves it out */
+    bool on_request;     /* gt_metrics_all leaves it out */
 } gt_metric;
 
 /* Whether it only names a score that a plugin's `evaluate` returns. */

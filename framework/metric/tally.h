@@ -26,7 +26,7 @@ typedef struct gt_tallies {
     size_t width;
     const uint8_t *blocks; /* of each row; NULL if there is one block */
     double scale;
-    double *sums;    /* n_blocks by width */
+    double *sums; /* n_blocks by width */
     /* The metric's; gt_metric_tally sets them. */
     double argument;
     const double *costs;
@@ -68,9 +68,9 @@ typedef struct gt_metric_impl {
     bool is_total; /* it grows with the rows */
     double lowest;
     double highest;
-    bool ranks;                  /* it depends on the order of the predictions alone */
-    bool counts_errors; /* it is a mean over rows of what their predicted class alone decides */
-    bool seeks_positive;         /* it is 0 unless the positive class is predicted */
+    bool ranks;          /* it depends on the order of the predictions alone */
+    bool counts_errors;  /* it is a mean over rows of what their predicted class alone decides */
+    bool seeks_positive; /* it is 0 unless the positive class is predicted */
     const gt_constant *constant; /* a regression's baseline; NULL for the mean */
     const gt_domain *arguments;  /* NULL if it takes none */
     /* The responses that it takes with this argument. NULL, or a result of NULL, allows any. */
