@@ -33,9 +33,6 @@ as_costs <- function(costs) {
 }
 
 as_option_value <- function(value, name) {
-  if (name == "costs" && !is.character(value)) {
-    return(as_costs(value))
-  }
   if (!is.atomic(value) || length(value) == 0 || anyNA(value)) {
     fail("the option `%s` takes numbers, text, TRUE or FALSE", name)
   }
@@ -57,7 +54,9 @@ new_options <- function(settings) {
   options <- .Call(C_options_new)
   for (i in which(!vapply(settings, is.null, NA))) {
     name <- names(settings)[i]
-    .Call(C_options_set, options, name, as_option_value(settings[[i]], name))
+    value <- settings[[i]]
+    if (name == "costs" && !is.character(value)) value <- as_costs(value)
+    .Call(C_options_set, options, name, as_option_value(value, name))
   }
   options
 }

@@ -57,13 +57,12 @@ TEST(the_threshold_is_tuned_unless_it_is_given_or_another_metric_chooses) {
 #define MATRIX "'0,1,3;2,0,1;20,5,0'"
 
 TEST_EACH(many_classes_get_the_one_of_least_expected_cost, 4) {
-    static const char *const forms[] = {MATRIX, "costs.csv", "semicolons.csv",
-                                        "'{\"c\": {\"b\": 5, \"a\": 20}, \"a\": {\"b\": 1, \"c\": "
-                                        "3}, \"b\": {\"a\": 2, \"c\": 1}}'"};
+    const char *json = "'{\"c\": {\"b\": 5, \"a\": 20}, \"a\": {\"b\": 1, \"c\": 3}, "
+                       "\"b\": {\"a\": 2, \"c\": 1}}'";
+    const char *const forms[] = {MATRIX, "costs.csv", "semicolons.csv", json};
     write_shares(false);
     write_file("costs.csv", "\"\",\"c\",\"a\",\"b\"\n\"b\",1,2,0\n\"a\",3,0,1\n\"c\",0,20,5\n");
-    write_file("semicolons.csv", "\xef\xbb\xbf"
-                                 "actual;a;b;c\r\na;;1;3\r\nb;2;;1\r\nc;20;5;\r\n");
+    write_file("semicolons.csv", "\uFEFFactual;a;b;c\r\na;;1;3\r\nb;2;;1\r\nc;20;5;\r\n");
     json_t *result = cli_json("search " STUMP "--as-given --save m.gtm --costs %s", forms[_i]);
     ck_assert_double_eq_tol(number_at(result, "best.score"), 1.1, 1e-12);
     ck_assert_double_eq_tol(number_at(result, "baseline"), 1.1, 1e-12);
