@@ -141,6 +141,7 @@ stack_rows <- function(tables, formula, roles) {
 
 check_function_settings <- function(settings, tables) {
   refused <- intersect(names(settings), c("weight.column", "save"))
+  if (isTRUE(settings[["ensemble"]])) refused <- "ensemble"
   if (length(refused) > 0) {
     fail("the option `%s` does not work with an R function; see ?param.search", refused[1])
   }

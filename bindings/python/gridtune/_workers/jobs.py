@@ -221,6 +221,8 @@ class EstimatorModel(Model):
 
     @property
     def estimator(self) -> Any:
+        if "members" in self.details:
+            raise AttributeError("an ensemble is made of several estimators, and has no single one")
         return self._plugin.fitted
 
     def save(self, path: Any) -> None:

@@ -30,4 +30,5 @@ test_that("an ensemble lists its members, and predicts their weighted sum", {
   expect_equal(predict(restored, data), drop(alone %*% members$weight))
   expect_identical(predict(restored, data[7, ]), predict(restored, data)[7])
   expect_null(tune(y ~ ., data, model = "lm")$ensemble)
+  expect_error(tune(y ~ ., data, model = lm, ensemble = TRUE), "not work with an R function")
 })
