@@ -38,7 +38,7 @@ const gridtune_parameter gbm_parameters[] = {
      .type = GRIDTUNE_INTEGER,
      .range = "1..1023",
      .initial = "1",
-     .grid = "1,2,4,8,16",
+     .grid = "1,4,16",
      .refused_names = "max_depth,max_leaf_nodes",
      .hint =
          "it counts splits, so it is max_leaf_nodes - 1, and a full tree of depth d has 2^d - 1",
@@ -51,7 +51,7 @@ const gridtune_parameter gbm_parameters[] = {
      .aliases = "learning_rate",
      .simpler = GRIDTUNE_LOWER},
     {.name = "n.minobsinnode",
-     .help = "the fewest sampled rows in a leaf; auto is a quarter of the sample, up to 10",
+     .help = "the fewest sampled rows in a leaf; auto is a fiftieth of the sample, from 1 to 10",
      .type = GRIDTUNE_INTEGER,
      .range = "1..1000000000",
      .initial = "10",
@@ -109,7 +109,8 @@ const gridtune_parameter gbm_parameters[] = {
     {.name = "random.thresholds",
      .help = "try one random threshold of each column at a node, and not all",
      .type = GRIDTUNE_BOOLEAN,
-     .initial = "false"},
+     .initial = "false",
+     .grid = "false,true"},
     {.name = "level.smoothing",
      .help = "rows at the node's mean that each level of a factor gains before levels are ordered",
      .range = "0..1e9",
@@ -135,7 +136,7 @@ gbm_settings gbm_settings_of(const gridtune_call *call, size_t n_rows) {
     const gridtune_value *values = call->values;
     gbm_loss loss = loss_of(call);
     size_t n_bag = (size_t)(values[BAG_FRACTION].number * (double)n_rows);
-    size_t min_rows = values[N_MINOBSINNODE].word ? larger(smaller(n_bag / 4, 10), 1)
+    size_t min_rows = values[N_MINOBSINNODE].word ? larger(smaller(n_bag / 50, 10), 1)
                                                   : (size_t)values[N_MINOBSINNODE].number;
     size_t max_leaves = larger(n_bag / min_rows, 2);
     return (gbm_settings){

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Scores gbm's default search on eight public tables, beside as many candidates of lightgbm and
+"""Scores gbm's default search on twelve public tables, beside as many candidates of lightgbm and
 xgboost. The tables come from R's packages mlbench and modeldata."""
 
 import argparse
@@ -19,12 +19,16 @@ TABLES = {
     "Sonar": ("mlbench", "Class", "cross_entropy"),
     "Ionosphere": ("mlbench", "Class", "cross_entropy"),
     "Vehicle": ("mlbench", "Class", "cross_entropy"),
+    "car_prices": ("modeldata", "Price", "rmse"),
+    "biomass": ("modeldata", "HHV", "rmse"),
+    "Glass": ("mlbench", "Type", "cross_entropy"),
+    "PimaIndiansDiabetes": ("mlbench", "diabetes", "cross_entropy"),
 }
 GRIDS = {
     "gbm": "",
-    "lightgbm": "num_iterations=50:1000:50 learning_rate=0.02,0.1 num_leaves=2,3,5,9,17 "
+    "lightgbm": "num_iterations=50:1000:50 learning_rate=0.02,0.1 num_leaves=2,3,5,9,17,33 "
     "min_data_in_leaf=10 bagging_fraction=0.5 bagging_freq=1",
-    "xgboost": "nrounds=50:1000:50 eta=0.02,0.1 max_depth=1,2,3,4,6 subsample=0.5",
+    "xgboost": "nrounds=50:1000:50 eta=0.02,0.1 max_depth=1:6 subsample=0.5",
 }
 
 
