@@ -12,10 +12,14 @@
 /* More steps than this for each variable mean that the method is cycling. */
 #define MAX_STEPS_PER_VARIABLE 20
 
-/* The worst violator joins the basis with up to this many others, of this share of its violation.
- * Some may leave again at once, which costs less than a step for each. */
-#define MAX_JOINING 16
+/* The worst violator joins the basis with others of this share of its violation: one for every few
+ * members, up to a limit. Some may leave again at once, which costs less than a step for each. */
 #define JOINING_SHARE 0.3
+#define BASIC_PER_JOINING 16
+#define MAX_JOINING 16
+
+/* A pivot of less than this many ridges is rounding error. */
+#define MIN_PIVOT 100
 
 typedef struct newton_state {
     newton_solver *method;
@@ -62,6 +66,10 @@ static void exclude(newton_solver *method, size_t slot) {
     method->low_shift[slot] = SOLVER_INF;
 }
 
+static double ridge_share(const newton_state *s) {
+    return s->precision == KERNEL_FLOAT ? FLOAT_RIDGE : DOUBLE_RIDGE;
+}
+
 static void add_to_basis(const newton_state *s, size_t slot, bool rising) {
     newton_solver *method = s->method;
     size_t n = method->basis.count;
@@ -73,8 +81,7 @@ static void add_to_basis(const newton_state *s, size_t slot, bool rising) {
     for (size_t b = 0; b < n; b++)
         method->scratch[b] = kernel_entry(s, row, method->slots[b]) + method->kernel_constant;
     memset(method->scratch + n, 0, (kernel_padded(n) - n) * sizeof(double));
-    double ridge = (s->precision == KERNEL_FLOAT ? FLOAT_RIDGE : DOUBLE_RIDGE) *
-                   (fabs(own) + method->kernel_constant);
+    double ridge = ridge_share(s) * (fabs(own) + method->kernel_constant);
     ISA_SELECT(cholesky)->append(&method->basis, method->scratch, own + method->kernel_constant,
                                  ridge);
     double value = s->set->variables[slot].value;
@@ -208,10 +215,17 @@ static void load_basis(const newton_state *s) {
     }
 }
 
+/* Whether the latest member of the basis lies in the span of the others, so that one must leave. */
+static bool is_singular(const newton_state *s) {
+    const cholesky_factor *basis = &s->method->basis;
+    double inverse = basis->inverse_diagonal[basis->count - 1];
+    return MIN_PIVOT * ridge_share(s) * s->method->kernel_constant * inverse * inverse > 1;
+}
+
 static void add_violators(const newton_state *s, double bias, double violation) {
     const working_set *set = s->set;
-    size_t room = MAX_JOINING;
-    for (size_t slot = 0; slot < set->count && room > 0; slot++) {
+    size_t room = smaller(s->method->basis.count / BASIC_PER_JOINING, MAX_JOINING);
+    for (size_t slot = 0; slot < set->count && room > 0 && !is_singular(s); slot++) {
         double up = set->residuals[slot] + s->method->up_shift[slot] - bias;
         double low = bias - set->residuals[slot] - s->method->low_shift[slot];
         if ((up > low ? up : low) > JOINING_SHARE * violation) {
