@@ -6,7 +6,10 @@
 #include <math.h>
 
 enum {
-    SUM_LANES = 16 /* whatever the vectors' width, so that the order of adding is fixed */
+    SUM_LANES = 16, /* whatever the vectors' width, so that the order of adding is fixed */
+    /* Rows that lie this far apart on average are each a cache miss, so they are prefetched. */
+    FAR_APART = 12,
+    PREFETCH_ROWS = 128
 };
 
 /* e^x = 2^k e^r with |r| <= ln(2) / 2, by Taylor's series. x is held within 50 of 0, which keeps
@@ -131,6 +134,65 @@ static void sample(uint32_t *drawn, uint32_t *others, size_t n_drawn, size_t n_r
         tree_sample_rows(drawn, n_drawn, n_rows, seed);
 }
 
+/* A list of rows while it is split. Those on the right wait in `moved`. */
+typedef struct row_list {
+    uint32_t *rows;
+    uint32_t *moved;
+    const uint8_t *codes;
+    const uint8_t *goes_right;
+} row_list;
+
+/* These two write rows from i on to both sides, which saves branches, and return how many of them
+ * belong on the right. */
+
+ALWAYS_INLINE size_t place_row(row_list list, size_t i, size_t n_right) {
+    uint32_t row = list.rows[i];
+    list.rows[i - n_right] = list.moved[n_right] = row;
+    return list.goes_right[list.codes[row]];
+}
+
+ALWAYS_INLINE size_t place_four_rows(row_list list, size_t i, size_t n_right) {
+#ifdef __AVX2__
+    /* For each set of lanes, as bits, the order that brings them to the front. */
+    static const int32_t orders[16][4] = {
+        {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
+        {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+    size_t right = 0;
+    for (size_t j = 4; j-- > 0;)
+        right = 2 * right + list.goes_right[list.codes[list.rows[i + j]]];
+    __m128 four = _mm_loadu_ps((const float *)(list.rows + i));
+    _mm_storeu_ps((float *)(list.rows + i - n_right),
+                  _mm_permutevar_ps(four, _mm_loadu_si128((const void *)orders[right ^ 15])));
+    _mm_storeu_ps((float *)(list.moved + n_right),
+                  _mm_permutevar_ps(four, _mm_loadu_si128((const void *)orders[right])));
+    return (size_t)__builtin_popcountl(right);
+#else
+    size_t count = 0;
+    for (size_t j = 0; j < 4; j++)
+        count += place_row(list, i + j, n_right + count);
+    return count;
+#endif
+}
+
+static size_t split_rows(uint32_t *rows, size_t count, const uint8_t *codes,
+                         const uint8_t *goes_right, uint32_t *scratch) {
+    const row_list list = {rows, scratch, codes, goes_right};
+    bool is_sparse = count > PREFETCH_ROWS && rows[count - 1] - rows[0] > FAR_APART * count;
+    size_t i = 0, n_right = 0;
+    for (; is_sparse && i + PREFETCH_ROWS + 4 <= count; i += 4) {
+        for (size_t j = 0; j < 4; j++)
+            __builtin_prefetch(codes + rows[i + PREFETCH_ROWS + j]);
+        n_right += place_four_rows(list, i, n_right);
+    }
+#pragma GCC unroll 2
+    for (; i + 4 <= count; i += 4)
+        n_right += place_four_rows(list, i, n_right);
+    for (; i < count; i++)
+        n_right += place_row(list, i, n_right);
+    memcpy(rows + count - n_right, scratch, n_right * sizeof *scratch);
+    return count - n_right;
+}
+
 static void move_rows(uint8_t *leaves, const uint8_t *codes, size_t count, uint8_t from, uint8_t to,
                       uint8_t first, uint8_t last) {
     uint8_t span = (uint8_t)(last - first), change = (uint8_t)(from ^ to);
@@ -154,6 +216,7 @@ const gbm_row_routines ISA_NAME(gbm_rows) = {
     .absolute_sum = absolute_sum,
     .round_derivatives = round_derivatives,
     .sample = sample,
+    .split_rows = split_rows,
     .move_rows = move_rows,
     .update_scores = update_scores,
 };

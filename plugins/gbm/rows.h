@@ -46,6 +46,10 @@ typedef struct gbm_row_routines {
                               size_t end, const gbm_derivatives *derivatives);
     /* As tree_divide_rows. */
     void (*sample)(uint32_t *drawn, uint32_t *others, size_t n_drawn, size_t n_rows, uint64_t seed);
+    /* Brings the rows whose codes go left to the front of a rising list, keeping each side's order,
+     * and counts them. `goes_right` is 0 or 1 for each code, and `scratch` as long as the list. */
+    size_t (*split_rows)(uint32_t *rows, size_t count, const uint8_t *codes,
+                         const uint8_t *goes_right, uint32_t *scratch);
     /* Moves the rows of leaf `from` whose bin is from `first` to `last` into leaf `to`. */
     void (*move_rows)(uint8_t *leaves, const uint8_t *codes, size_t count, uint8_t from, uint8_t to,
                       uint8_t first, uint8_t last);

@@ -2,6 +2,29 @@
 
 #include "common/vector.h"
 
+#include <endian.h>
+
+enum {
+    /* The bins of so many features fit a first-level cache of 32 KB, or nearly. A wider group takes
+     * two passes over a block of rows, whose codes the second finds in the next level. */
+    CACHED_FEATURES = 16,
+    BLOCK_ROWS = 2048,
+    CACHED_PREFETCH_ROWS = 8
+};
+
+/* Loads are what limits these loops, so four bins or codes are read at once. */
+ALWAYS_INLINE void add_to_bins(const uint16_t *bins, size_t count, bin_stats of_row,
+                               bin_stats *restrict stats) {
+#pragma GCC unroll 3
+    for (size_t k = 0; k < count; k += 4) {
+        uint64_t four;
+        memcpy(&four, bins + k, sizeof four);
+#pragma GCC unroll 4
+        for (size_t j = 0; j < 4; j++)
+            stats[four >> 16 * j & UINT16_MAX] += of_row;
+    }
+}
+
 static void add_sparse_rows(const gbm_feature_group *group, const uint32_t *rows, size_t n_rows,
                             const bin_stats *row_stats, bin_stats *restrict stats) {
     const uint32_t *starts = group->starts;
@@ -12,9 +35,7 @@ static void add_sparse_rows(const gbm_feature_group *group, const uint32_t *rows
         const uint16_t *end = row_bins + (size_t)starts[row + 1] * GBM_CHUNK;
         for (const uint16_t *at = row_bins + (size_t)starts[row] * GBM_CHUNK; at < end;
              at += GBM_CHUNK)
-#pragma GCC unroll 8
-            for (size_t k = 0; k < GBM_CHUNK; k++)
-                stats[at[k]] += of_row;
+            add_to_bins(at, GBM_CHUNK, of_row, stats);
     }
 }
 
@@ -25,27 +46,45 @@ ALWAYS_INLINE void add_dense_rows(const gbm_feature_group *group, const uint32_t
     const uint16_t *row_bins = group->row_bins;
     for (size_t i = 0; i < n_rows; i++) {
         __builtin_prefetch(row_bins + rows[i + GBM_PREFETCH_ROWS] * width);
-        const uint16_t *at = row_bins + rows[i] * width;
+        add_to_bins(row_bins + rows[i] * width, width, row_stats[rows[i]], stats);
+    }
+}
+
+/* Adds `count` features from `first`, and prefetches the row that lies `lead` further on. */
+ALWAYS_INLINE void add_codes(const gbm_feature_group *group, const uint32_t *rows, size_t n_rows,
+                             const bin_stats *row_stats, bin_stats *restrict stats, size_t width,
+                             size_t first, size_t count, size_t lead) {
+    const uint8_t *row_codes = group->row_codes + first;
+    size_t stride = gbm_code_stride(width);
+    stats += GBM_DUMMY_BINS + first * GBM_FEATURE_SPACING;
+    for (size_t i = 0; i < n_rows; i++) {
+        __builtin_prefetch(row_codes + rows[i + lead] * stride);
+        __builtin_prefetch(row_stats + rows[i + lead]);
+        const uint8_t *codes = row_codes + rows[i] * stride;
         bin_stats of_row = row_stats[rows[i]];
-#pragma GCC unroll 12
-        for (size_t k = 0; k < width; k++)
-            stats[at[k]] += of_row;
+#pragma GCC unroll 4
+        for (size_t k = 0; k < count; k += 4) {
+            uint32_t four;
+            memcpy(&four, codes + k, sizeof four);
+            four = le32toh(four);
+#pragma GCC unroll 4
+            for (size_t j = 0; j < 4; j++)
+                (stats + (k + j) * GBM_FEATURE_SPACING)[four >> 8 * j & UINT8_MAX] += of_row;
+        }
     }
 }
 
 ALWAYS_INLINE void add_coded_rows(const gbm_feature_group *group, const uint32_t *rows,
                                   size_t n_rows, const bin_stats *row_stats,
                                   bin_stats *restrict stats, size_t width) {
-    const uint8_t *row_codes = group->row_codes;
-    size_t stride = gbm_code_stride(width);
-    for (size_t i = 0; i < n_rows; i++) {
-        __builtin_prefetch(row_codes + rows[i + GBM_PREFETCH_ROWS] * stride);
-        __builtin_prefetch(row_stats + rows[i + GBM_PREFETCH_ROWS]);
-        const uint8_t *codes = row_codes + rows[i] * stride;
-        bin_stats of_row = row_stats[rows[i]];
-#pragma GCC unroll 32
-        for (size_t k = 0; k < width; k++)
-            (stats + GBM_DUMMY_BINS + k * GBM_FEATURE_SPACING)[codes[k]] += of_row;
+    size_t n_early = width > CACHED_FEATURES ? round_up(width / 2, 4) : width;
+    for (size_t first = 0; first < n_rows; first += BLOCK_ROWS) {
+        size_t count = smaller(BLOCK_ROWS, n_rows - first);
+        add_codes(group, rows + first, count, row_stats, stats, width, 0, n_early,
+                  GBM_PREFETCH_ROWS);
+        if (n_early < width)
+            add_codes(group, rows + first, count, row_stats, stats, width, n_early, width - n_early,
+                      CACHED_PREFETCH_ROWS);
     }
 }
 

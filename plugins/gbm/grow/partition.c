@@ -3,9 +3,6 @@
 #include "gbm/grow/histogram.h"
 
 enum {
-    /* Rows that lie this far apart on average are each a cache miss, so they are prefetched. */
-    FAR_APART = 12,
-    PREFETCH_ROWS = 128,
     SUMMED_ROWS = 1 << 15 /* whose derivatives stay in the cache while all leaves read them */
 };
 
@@ -45,33 +42,6 @@ void gbm_partition_start(const gbm_partition *partition, const gbm_sample *sampl
         memset(partition->row_leaves + first, 0, gbm_shard_start(partition, shard + 1) - first);
 }
 
-/* Writes row i to both sides, which saves a branch, and returns 1 if it belongs on the right. */
-ALWAYS_INLINE size_t place_row(uint32_t *rows, size_t i, uint32_t *moved, size_t n_right,
-                               const uint8_t *goes_right, const uint8_t *codes) {
-    uint32_t row = rows[i];
-    rows[i - n_right] = moved[n_right] = row;
-    return goes_right[codes[row]];
-}
-
-/* Brings the rows that go left to the front, keeping the order, and counts them. */
-static size_t split_span(gbm_span span, const gbm_row_split *split, uint32_t *moved) {
-    const uint8_t *codes = split->codes;
-    size_t n_right = 0, n_prefetched = span.count;
-    if (span.count > PREFETCH_ROWS &&
-        span.rows[span.count - 1] - span.rows[0] > FAR_APART * span.count)
-        n_prefetched = PREFETCH_ROWS;
-    size_t i = 0;
-    for (; n_prefetched < span.count; i++) {
-        __builtin_prefetch(codes + span.rows[n_prefetched++]);
-        n_right += place_row(span.rows, i, moved, n_right, split->goes_right, codes);
-    }
-#pragma GCC unroll 4
-    for (; i < span.count; i++)
-        n_right += place_row(span.rows, i, moved, n_right, split->goes_right, codes);
-    memcpy(span.rows + span.count - n_right, moved, n_right * sizeof *moved);
-    return span.count - n_right;
-}
-
 /* One sweep for each run of bins that go right. */
 static void sweep_shard(const gbm_partition *partition, const gbm_row_split *split, size_t shard) {
     size_t first = gbm_shard_start(partition, shard),
@@ -95,7 +65,8 @@ void gbm_partition_split(const gbm_partition *partition, const gbm_row_split *sp
         sweep_shard(partition, split, shard);
     for (size_t i = shard; i < n_spans; i += partition->n_shards) {
         uint32_t *moved = partition->scratch + (left[i].rows - partition->rows);
-        size_t n_left = split_span(left[i], split, moved);
+        size_t n_left = partition->row_loops->split_rows(left[i].rows, left[i].count, split->codes,
+                                                         split->goes_right, moved);
         right[i] = (gbm_span){left[i].rows + n_left, left[i].count - n_left};
         left[i].count = n_left;
     }
