@@ -9,7 +9,8 @@
 #define REPORT_SECONDS 0.05
 #define LEADER_SEARCH_SHARE 0.05 /* of the time, at most, goes to replacing leaders that failed */
 #define LONG_SECONDS 60.0
-#define SECONDS_BEFORE_WARNING 3.0     /* of fitting, by when the pace shows */
+#define SECONDS_BEFORE_WARNING 2.5     /* of fitting, by when the pace shows */
+#define SECONDS_SEEMING_LONG 0.5       /* for the other cells of a fit that has just ended */
 #define SECONDS_AFTER_FIRST_SCORE 0.25 /* for the other splits of a quick first fit */
 
 gt_progress gt_progress_start(const gt_options *options) {
@@ -99,6 +100,10 @@ static void warn_if_long(gt_progress *progress) {
     double n_waves = (double)progress->n_batch_fits / (double)progress->n_slots;
     double least = progress->n_run ? 0 : elapsed * (n_waves - 1);
     if (fmax(left, least) < LONG_SECONDS)
+        progress->long_since = 0;
+    else if (progress->long_since == 0)
+        progress->long_since = now;
+    if (progress->long_since == 0 || now < progress->long_since + SECONDS_SEEMING_LONG)
         return;
     progress->has_warned = true;
     g_autofree char *duration = describe_duration(fmax(left, least));

@@ -23,6 +23,7 @@ typedef struct gt_progress {
     double fits_started;  /* 0 before the first batch */
     size_t n_batch_fits;
     size_t n_slots;
+    double long_since; /* when the search began to seem long; 0 while it does not */
     bool has_warned;
 
     double last_report;
