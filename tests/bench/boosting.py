@@ -3,7 +3,7 @@
 
 Each starts from the same array, bins it once, and grows trees best leaf first on all the cores.
 A fit has 200 trees. A search scores 10, 20, ... 100 trees at two rates on held-out rows, with one
-fit for each rate and no final fit. It needs the Python package, and prints the times that
+fit for each rate; gbm then fits its winner again, where the peers could keep theirs. It needs the Python package, and prints the times that
 docs/benchmarks.md shows.
 """
 

@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
-MODELS = ["gbm", "glm", "knn", "ksvm", "lightgbm", "linear", "ranger", "rpart", "svm", "xgboost"]
+MODELS = ["gbm", "glm", "knn", "ksvm", "lightgbm", "linear", "mlp", "ranger", "rpart", "svm", "xgboost"]
 GRID = {"minsplit": [2 ** (k + 1) for k in range(9)], "minbucket": [2**k for k in range(9)]}
 
 
