@@ -71,7 +71,6 @@ typedef struct split_cache {
     double *class_weights;       /* of the latest fit, by class block */
     const gridtune_folds *folds; /* during a fit that calibrates */
     atomic_size_t next_subproblem;
-    size_t n_fits;        /* so far, the rungs below them included */
     bool same_precision;  /* as the fit before, whose residuals are then of use */
     bool reuse_unbounded; /* solutions that never reached a bound hold for this fit too */
 } split_cache;

@@ -134,6 +134,9 @@ static void calibrate(const split_cache *split, size_t number, thread_workspace 
     problem->calibration.sigmoid = platt_fit(workspace->points, count);
 }
 
+/* This is no part of the split's memo, which may be dropped while that of `predict` is kept. */
+static atomic_size_t n_solutions;
+
 static void solve_afresh(const split_cache *split, subproblem *problem, solver *dual) {
     set_up_problem(split, problem, dual);
     if (split->latest.warm) {
@@ -144,7 +147,7 @@ static void solve_afresh(const split_cache *split, subproblem *problem, solver *
         solver_run(dual);
     }
     store_solution(dual, problem);
-    problem->decision.serial = split->n_fits;
+    problem->decision.serial = ++n_solutions;
 }
 
 void subproblem_solve(const split_cache *split, size_t number, thread_workspace *workspace) {

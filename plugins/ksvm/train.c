@@ -63,7 +63,6 @@ static void solve_on_thread(void *data, size_t item, size_t lane) {
 
 static bool solve_subproblems(gridtune_call *call, split_cache *split) {
     split->next_subproblem = 0;
-    split->n_fits++;
     if (split->n_workspaces == 1) {
         split->workspaces->dual.cache.call = call;
         solve_on_thread(split, 0, 0);
