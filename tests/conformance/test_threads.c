@@ -29,3 +29,24 @@ TEST_EACH(threads_change_no_prediction, G_N_ELEMENTS(fits)) {
     assert_contains(predictions[0], "\nb\n");
     ck_assert_str_eq(predictions[0], predictions[1]);
 }
+
+/* glm cuts its passes over this many rows into parts. The logarithm of the response is linear. */
+TEST(threads_that_share_the_rows_of_a_glm_find_the_exact_fit) {
+    output_of("awk 'BEGIN { srand(1); for (j = 0; j < 50; j++) printf \"x%%d,\", j; print \"y\"; "
+              "for (i = 0; i < 10003; i++) { for (j = 0; j < 50; j++) "
+              "printf \"%%d,\", x[j] = int(10 * rand()); print 2 ^ (x[0] + 9 - x[49]) } }' "
+              "> table.csv && head -n 21 table.csv > new.csv");
+    const char *predictions[2];
+    for (int workers = 1; workers <= 2; workers++) {
+        output_of("gridtune fit glm table.csv 'y ~ .' --task regression family=poisson --workers "
+                  "%d --save %d.gtm",
+                  workers, workers);
+        predictions[workers - 1] = output_of("gridtune predict %d.gtm new.csv", workers);
+    }
+    ck_assert_str_eq(predictions[0], predictions[1]);
+    g_auto(GStrv) lines = g_strsplit(predictions[0], "\n", -1);
+    g_auto(GStrv) wanted = g_strsplit(output_of("cut -d, -f51 new.csv"), "\n", -1);
+    for (int row = 1; row <= 20; row++)
+        ck_assert_double_eq_tol(
+            g_ascii_strtod(lines[row], NULL) / g_ascii_strtod(wanted[row], NULL), 1, 1e-6);
+}

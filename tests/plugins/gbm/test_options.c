@@ -1,6 +1,7 @@
 /* What gbm adds to R's method of growing trees. expected.py wrote expected.csv. */
 #include "base/random.h"
 #include "plugins/common/trees.h"
+#include "support/command.h"
 
 #include <math.h>
 
@@ -147,6 +148,22 @@ TEST_EACH(a_tall_table_gives_the_same_bits_on_any_number_of_threads, 3) {
         fit_and_predict("gbm", "waves.csv", format("%s --workers 3", arguments), "few.csv", _i < 2);
     for (int row = 0; row < 200; row++)
         ck_assert_str_eq(one[row], many[row]);
+}
+
+/* Its histograms take two passes. Three columns give eight leaves, which one tree fits exactly. */
+TEST(a_tall_table_of_many_columns_is_split_on_the_first_and_the_last) {
+    output_of("awk 'BEGIN { srand(1); printf \"y\"; for (j = 0; j < 18; j++) printf \",x%%d\", j; "
+              "for (i = 0; i < 66003; i++) { row = \"\"; "
+              "for (j = 0; j < 18; j++) row = row \",\" (x[j] = int(10 * rand())); "
+              "printf \"\\n%%d%%s\", (x[0] > 4) + 2 * (x[12] > 6) + 4 * (x[17] > 2), row } }' "
+              "> tall.csv && head -n 101 tall.csv > few.csv");
+    char **lines = fit_and_predict("gbm", "tall.csv",
+                                   "'y ~ .' --task regression " EXACT
+                                   "n.trees=1 shrinkage=1 interaction.depth=7",
+                                   "few.csv", false);
+    char **wanted = split_text(read_file("few.csv"), "\n") + 1;
+    for (int row = 0; row < 100; row++)
+        ck_assert_double_eq_tol(field_of(lines[row], 0), field_of(wanted[row], 0), 1e-5);
 }
 
 /* Rows out of the bag are swept below 64 splits, and listed from there. These trees never get that

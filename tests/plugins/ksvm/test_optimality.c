@@ -81,12 +81,16 @@ static problem draw_problem(int number) {
     bool unscaled = !sparse && one_in(&random, 4);
     /* The first few have more free variables than a working set has slots. */
     bool crowded = number < 10 && kernel_measure_of(kind) == KERNEL_SQUARED_DISTANCE;
+    /* In the next few, most rows have no near neighbour but their copies. */
+    bool narrow = number >= 10 && number < 40 && kernel_measure_of(kind) == KERNEL_SQUARED_DISTANCE;
     problem made = {
         .layout = {.n_columns = sparse || crowded ? 60 : 1 + gt_random_below(&random, 9),
                    .n_classes = crowded ? (size_t)number / 5 * 2 : n_classes[number % 4],
                    .response_spread = 1},
         .rows.n_rows = crowded ? 1500 + 700 * (size_t)(kind == KERNEL_LAPLACE)
                                : 2 + gt_random_below(&random, 200)};
+    made.layout.n_columns += narrow ? 8 : 0;
+    made.rows.n_rows += narrow ? 250 : 0;
     double scale = unscaled ? 30 : 1;
     bool far = unscaled && kernel_measure_of(kind) == KERNEL_SQUARED_DISTANCE;
     double filled = sparse ? between(&random, 0.03, 0.2) : 1;
@@ -96,7 +100,7 @@ static problem draw_problem(int number) {
     for (size_t c = 0; c < G_N_ELEMENTS(made.class_weights); c++)
         made.class_weights[c] = number % 3 ? 1 : between(&random, 0.3, 3);
     double width = (double)made.layout.n_columns * filled * scale * scale;
-    double gamma = (crowded ? 1 : exp2(between(&random, -5, 1))) / width;
+    double gamma = (crowded ? 1 : narrow ? 40 : exp2(between(&random, -5, 1))) / width;
     made.values[SVM_KERNEL] = (gridtune_value){kind, "some"};
     /* A whole power puts the cost on a ladder. */
     double power = between(&random, crowded ? 3 : -5, 15);
