@@ -11,12 +11,12 @@
 
 /* Of the memory that grows with the network: its checkpoints, optimiser and tiles. */
 static double network_bytes(const mlp_settings *settings, double n_weights, double n_inputs) {
-    double n_copies = 5;
+    double n_parts = settings->n_networks > 1 ? 1 : MLP_MAX_PARTS, n_copies = 4 + n_parts;
     for (size_t epoch = 1; epoch <= settings->n_epochs; epoch = mlp_next_checkpoint(epoch))
         n_copies++;
     double n_units = 3 * n_inputs + 2 * (double)((settings->n_hidden_layers + 1) * settings->width);
     return (double)settings->n_networks * sizeof(float) *
-           (n_copies * n_weights + MLP_TILE * n_units);
+           (n_copies * n_weights + n_parts * MLP_TILE * n_units);
 }
 
 static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {

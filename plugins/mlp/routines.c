@@ -166,6 +166,13 @@ static void loss_gradients(const float *outputs, const float *y, const float *we
     }
 }
 
+static void collect(float *sums, float *part, size_t count) {
+    for (size_t at = 0; at < count; at += LANES) {
+        vec_store(sums + at, vec_load(sums + at) + vec_load(part + at));
+        vec_store(part + at, vec_of(0));
+    }
+}
+
 /* The two tiny terms keep the moments of an unused weight from becoming subnormal. The second is
  * also the square of Adam's epsilon. */
 static void update(const mlp_optimiser *given, mlp_step step, size_t first, size_t end) {
@@ -196,5 +203,6 @@ const mlp_routines ISA_NAME(mlp_routines) = {
     .activate_in_training = activate_in_training,
     .scale = scale,
     .loss_gradients = loss_gradients,
+    .collect = collect,
     .update = update,
 };

@@ -73,6 +73,8 @@ typedef struct mlp_routines {
      * squared error, and otherwise the cross-entropy of the softmax. */
     void (*loss_gradients)(const float *outputs, const float *y, const float *weights,
                            size_t n_outputs, size_t n_rows, float *gradients);
+    /* Adds `part` to `sums`, and leaves it at 0. The count is a multiple of MLP_PAD. */
+    void (*collect)(float *sums, float *part, size_t count);
     /* One step of AdamW, from `first` to before `end`, which are multiples of MLP_PAD. It leaves
      * the gradients at 0. */
     void (*update)(const mlp_optimiser *optimiser, mlp_step step, size_t first, size_t end);

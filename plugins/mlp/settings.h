@@ -8,6 +8,7 @@
 
 enum {
     MLP_MAX_LAYERS = 8, /* hidden ones */
+    MLP_MAX_PARTS = 4,  /* of a batch, which threads share */
     MLP_MAX_EMBEDDING = 4
 };
 

@@ -15,6 +15,17 @@
 /* The embeddings' learning rate, as a multiple of the layers'. */
 #define EMBEDDING_RATE 2
 
+/* A part of a batch has at least this many rows, and this many rows times weights in layers. */
+#define PART_ROWS ((size_t)2 * MLP_TILE)
+#define PART_WORK ((size_t)1 << 20)
+
+/* What a thread needs to find the gradients of one part of a batch. */
+typedef struct batch_part {
+    _Alignas(64) mlp_pass pass;
+    gt_random random;
+    float *gradients; /* the first part's are the optimiser's */
+} batch_part;
+
 /* The state of one network. */
 typedef struct trainer {
     mlp_optimiser optimiser;
@@ -24,11 +35,13 @@ typedef struct trainer {
     size_t n_train;
     size_t n_held_out;
     double held_out_loss; /* a weighted sum, at the last checkpoint */
-    mlp_pass pass;
+    batch_part parts[MLP_MAX_PARTS];
     double *prediction;
 } trainer;
 
 typedef struct training {
+    gridtune_call *call;
+    size_t n_parts;
     const mlp_settings *settings;
     const gridtune_rows *rows;
     mlp_model *model;
@@ -86,22 +99,49 @@ static void take_step(const training *run, trainer *network) {
     }
 }
 
+/* A lone network has the cores to itself, so it cuts a large batch into parts for them. The parts
+ * do not depend on the cores, and neither does the order of their sum. */
+static size_t count_parts(const mlp_settings *settings, const mlp_shape *shape) {
+    size_t work = settings->batch_size * (shape->n_weights - shape->embeddings.n_weights);
+    size_t most = smaller(settings->batch_size / PART_ROWS, work / PART_WORK);
+    return settings->n_networks > 1 ? 1 : smaller(larger(most, 1), MLP_MAX_PARTS);
+}
+
+typedef struct batch {
+    const training *run;
+    trainer *network;
+    size_t first, end;
+} batch;
+
 /* A short last batch counts for its rows alone. */
+static void add_part_gradients(void *data, size_t item, size_t lane) {
+    (void)lane;
+    const batch *rows = data;
+    const training *run = rows->run;
+    trainer *network = rows->network;
+    batch_part *part = &network->parts[item];
+    float share = 1 / (float)smaller(run->settings->batch_size, network->n_train);
+    for (size_t at = rows->first + item * MLP_TILE; at < rows->end; at += run->n_parts * MLP_TILE) {
+        load_tile(run, network->rows + at, rows->end - at, share, &part->pass);
+        mlp_add_gradients(&run->model->shape, network->optimiser.weights, run->settings->dropout,
+                          &part->random, &part->pass, part->gradients);
+    }
+}
+
+/* With several parts there is one network, so this is on the call's own thread. */
 static void train_epoch(void *data, size_t item, size_t lane) {
     (void)lane;
     const training *run = data;
     trainer *network = &run->trainers[item];
     size_t batch_size = run->settings->batch_size;
-    float share = 1 / (float)smaller(batch_size, network->n_train);
     gt_random_shuffle(&network->random, network->rows, network->n_train, network->n_train);
     for (size_t first = 0; first < network->n_train; first += batch_size) {
-        size_t end = smaller(first + batch_size, network->n_train);
-        for (size_t at = first; at < end; at += MLP_TILE) {
-            load_tile(run, network->rows + at, end - at, share, &network->pass);
-            mlp_add_gradients(&run->model->shape, network->optimiser.weights,
-                              run->settings->dropout, &network->random, &network->pass,
-                              network->optimiser.gradients);
-        }
+        batch rows = {run, network, first, smaller(first + batch_size, network->n_train)};
+        work_for(run->call, run->call->lanes, run->n_parts, add_part_gradients, &rows);
+        for (size_t i = 1; i < run->n_parts; i++)
+            ISA_SELECT(mlp_routines)
+                ->collect(network->optimiser.gradients, network->parts[i].gradients,
+                          run->model->shape.n_weights);
         take_step(run, network);
     }
 }
@@ -119,15 +159,16 @@ static void write_checkpoint(void *data, size_t item, size_t lane) {
     const training *run = data;
     const mlp_shape *shape = &run->model->shape;
     trainer *network = &run->trainers[item];
+    mlp_pass *pass = &network->parts[0].pass;
     float *weights = run->checkpoint + item * shape->n_weights;
     memcpy(weights, network->optimiser.averages, shape->n_weights * sizeof *weights);
     mlp_curves_from_increments(&shape->embeddings, weights);
     network->held_out_loss = 0;
     for (size_t first = 0; first < network->n_held_out; first += MLP_TILE) {
         const uint32_t *rows = network->rows + network->n_train + first;
-        load_tile(run, rows, network->n_held_out - first, 1, &network->pass);
-        const float *outputs = mlp_forward(shape, weights, &network->pass);
-        for (size_t i = 0; i < network->pass.n_rows; i++) {
+        load_tile(run, rows, network->n_held_out - first, 1, pass);
+        const float *outputs = mlp_forward(shape, weights, pass);
+        for (size_t i = 0; i < pass->n_rows; i++) {
             mlp_prediction_of(run->model, outputs, i, network->prediction);
             double loss = row_loss(run->model, network->prediction, run->rows->y[rows[i]]);
             network->held_out_loss += run->row_weights[rows[i]] * loss;
@@ -168,7 +209,13 @@ static bool start_network(gridtune_call *call, const training *run, const gridtu
     optimiser->averages = arena_allocate(&arena, shape->n_weights, sizeof(float));
     network->rows = arena_allocate(&arena, run->rows->n_rows, sizeof *network->rows);
     network->prediction = arena_allocate(&arena, call->layout->n_classes, sizeof(double));
-    mlp_pass_allocate(&arena, shape, true, &network->pass);
+    for (size_t i = 0; i < run->n_parts; i++) {
+        batch_part *part = &network->parts[i];
+        mlp_pass_allocate(&arena, shape, true, &part->pass);
+        part->random.state = gt_random_derive(gt_random_derive(call->seed, item), i);
+        part->gradients =
+            i == 0 ? optimiser->gradients : arena_allocate(&arena, shape->n_weights, sizeof(float));
+    }
     if (arena.failed)
         return false;
     network->random.state = gt_random_derive(call->seed, item);
@@ -251,7 +298,11 @@ static bool follow_guide(gridtune_call *call, training *run, const mlp_model *gu
 
 bool mlp_train(gridtune_call *call, const gridtune_rows *rows, const mlp_settings *settings,
                mlp_stopping stopping, mlp_model *model) {
-    training run = {.settings = settings, .rows = rows, .model = model};
+    training run = {.call = call,
+                    .n_parts = count_parts(settings, &model->shape),
+                    .settings = settings,
+                    .rows = rows,
+                    .model = model};
     if (!prepare_rows(call, &run))
         return false;
     if (!start_networks(call, &run, stopping.folds))

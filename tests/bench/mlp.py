@@ -3,7 +3,7 @@
 
 All have two hidden layers of ReLU units and the same rows, batch size, epochs and learning rate, in
 single precision, with no dropout or early stopping. The peers get standardised rows and their
-better number of threads; mlp scales the rows within its time, and one network uses one thread. It
+better number of threads; mlp scales the rows within its time, and may use all cores. It
 needs the Python package, and prints the table of docs/benchmarks.md.
 """
 

@@ -112,6 +112,17 @@ TEST(one_fit_serves_every_number_of_epochs_with_the_same_bits) {
     }
 }
 
+TEST(a_batch_that_threads_share_gives_the_same_bits_and_still_learns) {
+    write_rows("u,v,y", 700, "u, v, u * v");
+    const char *values = "networks=1 width=96 batch.size=256 epochs=60 early.stopping=0";
+    const char *table = "u,v\n0.5,0.5\n-0.5,0.8\n";
+    const double *alone = predictions(format("%s --workers 1", values), table, "");
+    const double *shared = predictions(format("%s --workers 2", values), table, "");
+    ck_assert_mem_eq(alone, shared, 2 * sizeof *alone);
+    ck_assert_double_eq_tol(shared[0], 0.25, 0.05);
+    ck_assert_double_eq_tol(shared[1], -0.4, 0.05);
+}
+
 TEST(a_row_gets_the_same_bits_in_any_batch) {
     output_of("gridtune fit mlp " HEART " epochs=5 --save m.gtm");
     const char *predict = "gridtune predict m.gtm new.csv --probabilities | tail -n 1";
