@@ -15,6 +15,7 @@
 /* The embeddings' learning rate, as a multiple of the layers'. */
 #define EMBEDDING_RATE 2
 
+#define BLOCK_ROWS 512 /* that a thread encodes at a time */
 /* A part of a batch has at least this many rows, and this many rows times weights in layers. */
 #define PART_ROWS ((size_t)2 * MLP_TILE)
 #define PART_WORK ((size_t)1 << 20)
@@ -66,6 +67,8 @@ static void load_tile(const training *run, const uint32_t *rows, size_t n_rows, 
     pass->n_rows = smaller(n_rows, MLP_TILE);
     for (size_t i = 0; i < pass->n_rows; i++) {
         pass->rows[i] = run->entries + rows[i] * run->model->encoding.n_columns;
+        for (size_t j = 0; j < run->model->encoding.n_columns; j += 64 / sizeof(mlp_entry))
+            __builtin_prefetch(pass->rows[i] + j);
         pass->y[i] = run->y[rows[i]];
         pass->row_weights[i] = run->row_weights[rows[i]] * share;
     }
@@ -225,6 +228,15 @@ static bool start_network(gridtune_call *call, const training *run, const gridtu
     return true;
 }
 
+static void encode_block(void *data, size_t item, size_t lane) {
+    (void)lane;
+    const training *run = data;
+    const mlp_encoding *encoding = &run->model->encoding;
+    size_t first = item * BLOCK_ROWS, start = first * encoding->n_columns;
+    mlp_encode(encoding, run->rows->x + start, smaller(run->rows->n_rows - first, BLOCK_ROWS),
+               run->entries + start);
+}
+
 static bool prepare_rows(gridtune_call *call, training *run) {
     const gridtune_rows *rows = run->rows;
     const mlp_model *model = run->model;
@@ -235,7 +247,7 @@ static bool prepare_rows(gridtune_call *call, training *run) {
     run->row_weights = arena_allocate(&arena, rows->n_rows, sizeof *run->row_weights);
     if (arena.failed)
         return false;
-    mlp_encode(&model->encoding, rows->x, rows->n_rows, run->entries);
+    work_for(call, call->lanes, (rows->n_rows + BLOCK_ROWS - 1) / BLOCK_ROWS, encode_block, run);
     double mean_weight = 0;
     for (size_t i = 0; i < rows->n_rows; i++)
         mean_weight += row_weight(rows, i) / (double)rows->n_rows;
