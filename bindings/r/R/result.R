@@ -101,6 +101,8 @@ print.gridtune_result <- function(x, ...) {
   }
   se <- (details$ensemble %||% details$best)$se
   cat(sprintf("  %s %.5g (se %.3g)\n", x$metric, x$error, se %||% NA))
+  cat(sprintf("  %s %.5g on the test rows\n", x$metric, details[["test"]][["score"]]))
+  cat(sprintf("  %s %.5g by guessing (the baseline)\n", x$metric, details[["baseline"]]))
   invisible(x)
 }
 

@@ -6,8 +6,8 @@
 \alias{toBibtex.gridtune_result}
 \title{Methods for a Search's Result}
 \description{
-  \code{print} shows the winner or the ensemble's members, and
-  \code{summary} the whole report. \code{plot} draws each
+  \code{print} shows the winner or the ensemble's members, with the score, any test score and the
+  baseline, and \code{summary} the whole report. \code{plot} draws each
   candidate's score against each parameter that varied, with a line through the best scores.
   If several models have too many for a page, it draws the scores by model.
   \code{predict} uses the final model. \code{toBibtex} gives what to cite for gridtune and for the

@@ -76,6 +76,11 @@ test_that("options and messages are in R's spelling", {
 test_that("a result prints, plots and cites", {
   res <- tune(class ~ ., heart, heart_grid, seed = 1)
   expect_output(print(res), "svm, cost = 0.01, kernel = linear\n  error 0.15926")
+  # 120 of the 270 rows are of the rarer class.
+  expect_output(print(res), "\\)\n  error 0.44444 by guessing")
+  tested <- tune(class ~ ., heart[1:200, ], list(cost = 1:2), test = heart[201:270, ])
+  wrong <- mean(predict(tested, heart[201:270, ]) != heart$class[201:270])
+  expect_output(print(tested), sprintf("error %.5g on the test rows", wrong))
   expect_output(print(summary(res)), "Baseline +error 0.44444")
   expect_output(print(summary(res$model)), "Support vectors: 169 of 270")
   expect_output(print(res$model), "svm classification: class ~ ., on 270 rows")
