@@ -8,6 +8,7 @@
 #define SKEWED 1.0
 
 enum {
+    MIN_DRAWN_ROWS = 20, /* with fewer, a sample may not fill two leaves */
     FEW_LEVELS = 10,
     MANY_LEVELS = 30,
     MAX_PAIR_COLUMNS = 45,
@@ -74,17 +75,31 @@ static double rounds_for(const gridtune_problem *problem, starting_point point) 
     return ceil(product / (point.haste * usual_shrinkage(problem)));
 }
 
+typedef struct loss_values {
+    char text[96];
+} loss_values;
+
 /* The loss that a regression's metric calls for, or else the one that its response does. */
-static const char *loss_for(const gridtune_problem *problem, starting_point point) {
-    static const char *const losses[][2] = {{"mae", "distribution=laplace"},
-                                            {"poisson_deviance", "distribution=poisson"},
-                                            {"gamma_deviance", "distribution=gamma"},
-                                            {"tweedie_deviance", "distribution=tweedie"}};
-    for (size_t i = 0; i < sizeof losses / sizeof *losses; i++)
-        if (strncmp(problem->metric, losses[i][0], strlen(losses[i][0])) == 0)
-            return losses[i][1];
+static loss_values loss_for(const gridtune_problem *problem, starting_point point) {
+    /* The rest of the metric's name, such as a quantile, completes the values. */
+    static const char *const losses[][2] = {
+        {"mae", "distribution=laplace"},
+        {"pinball:", "distribution=quantile quantile="},
+        {"huber:", "distribution=huber huber.delta="},
+        {"poisson_deviance", "distribution=poisson"},
+        {"gamma_deviance", "distribution=gamma"},
+        {"tweedie_deviance:1.", "distribution=tweedie tweedie.power=1."}};
     bool is_amount = problem->response_low >= 0 && problem->response_skewness > SKEWED;
-    return point.is_log && is_amount ? "distribution=tweedie tweedie.power=1.3" : "";
+    loss_values loss = {""};
+    if (point.is_log && is_amount)
+        loss = (loss_values){"distribution=tweedie tweedie.power=1.3"};
+    for (size_t i = 0; i < sizeof losses / sizeof *losses; i++) {
+        size_t length = strlen(losses[i][0]);
+        bool takes_rest = strchr(losses[i][0], ':');
+        if (strncmp(problem->metric, losses[i][0], length + !takes_rest) == 0)
+            snprintf(loss.text, sizeof loss.text, "%s%s", losses[i][1], problem->metric + length);
+    }
+    return loss;
 }
 
 /* The model, and the table as it gets it. */
@@ -113,17 +128,20 @@ static void suggest_point(gridtune_problem *problem, const pipeline *chain, star
     double n_rows = (double)problem->n_rows;
     double min_rows = fmin(point.min_rows * fmax(pow(n_rows / 5000, 0.35), 1), ceil(n_rows / 30));
     gridtune_suggestion suggestion = suggestion_for(chain, splits, point);
-    problem->suggest(
-        problem, &suggestion,
-        "n.trees=%.0f shrinkage=%g interaction.depth=%.0f n.minobsinnode=%.0f "
-        "bag.fraction=%g column.fraction=%.2g random.thresholds=%s second.order=true "
-        "l2.penalty=1 level.smoothing=20 %s %s",
-        rounds_for(problem, point), point.haste * usual_shrinkage(problem), splits, min_rows,
-        point.bag_fraction, column_share(&chain->shape, point.column_fraction),
-        point.random_thresholds ? "true" : "false", loss_for(problem, point), chain->step_values);
+    problem->suggest(problem, &suggestion,
+                     "n.trees=%.0f shrinkage=%g interaction.depth=%.0f n.minobsinnode=%.0f "
+                     "bag.fraction=%g column.fraction=%.2g random.thresholds=%s second.order=true "
+                     "l2.penalty=1 level.smoothing=20 %s %s",
+                     rounds_for(problem, point), point.haste * usual_shrinkage(problem), splits,
+                     min_rows, point.bag_fraction,
+                     column_share(&chain->shape, point.column_fraction),
+                     point.random_thresholds ? "true" : "false", loss_for(problem, point).text,
+                     chain->step_values);
 }
 
 static void suggest_space(gridtune_problem *problem, const pipeline *chain, bool is_log) {
+    if (problem->n_rows < MIN_DRAWN_ROWS)
+        return;
     starting_point typical = {.promise = 0.7,
                               .haste = 1,
                               .length = 1.5,
@@ -141,7 +159,7 @@ static void suggest_space(gridtune_problem *problem, const pipeline *chain, bool
         rounds_for(problem, typical), usual_shrinkage(problem), 4 * splits,
         fmin(fmax((double)problem->n_rows / 20, 2), 60),
         fmin(column_share(&chain->shape, 0.15), 0.5), column_share(&chain->shape, 1),
-        loss_for(problem, typical), chain->step_values);
+        loss_for(problem, typical).text, chain->step_values);
 }
 
 /* The more levels, the less a tree can learn of a factor by itself. */
@@ -169,7 +187,7 @@ void gbm_suggest(gridtune_problem *problem) {
     for (size_t i = 0; i < sizeof points / sizeof *points; i++)
         suggest_point(problem, &plain, points[i]);
     suggest_space(problem, &plain, false);
-    if (strcmp(loss_for(problem, points[0]), loss_for(problem, points[1])) != 0)
+    if (strcmp(loss_for(problem, points[0]).text, loss_for(problem, points[1]).text) != 0)
         suggest_space(problem, &plain, true);
     suggest_encoded(problem);
 }

@@ -49,11 +49,26 @@ static void suggest_selection(gridtune_problem *problem) {
                      1 / problem->weight_unit, 8 / problem->weight_unit);
 }
 
+/* Where columns move together, their small differences may be what matters, and a distance sees
+ * those only once each component has been scaled. */
+static void suggest_whitening(gridtune_problem *problem) {
+    double n_components = fmin((double)problem->n_columns, 20);
+    double cost = 1 / problem->weight_unit;
+    gridtune_suggestion path = {
+        .model = "pca+ksvm", .promise = 0.3, .seconds = 3 * seconds_a_fit(problem)};
+    problem->suggest(problem, &path, "components=%.0f gamma=%.2g cost=%g,%g,%g %s", n_components,
+                     0.4 / n_components, cost, 5 * cost, 25 * cost,
+                     problem->n_classes ? "" : "epsilon=0.05");
+}
+
 void ksvm_suggest(gridtune_problem *problem) {
     suggest_for(problem, (gridtune_suggestion){.promise = 0.5});
     if (problem->n_predictors >= 50)
         suggest_selection(problem);
     if (problem->is_sparse || problem->n_factors >= problem->n_predictors)
         return;
+    if (problem->n_factors == 0 && problem->n_columns >= 6 && problem->n_columns <= 200 &&
+        problem->n_rows >= 100)
+        suggest_whitening(problem);
     suggest_for(problem, (gridtune_suggestion){.model = "normalize+ksvm", .promise = 0.35});
 }

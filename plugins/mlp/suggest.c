@@ -3,6 +3,7 @@
 #include "mlp/settings.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #define MAX_RATE 0.012
 
@@ -10,9 +11,9 @@ typedef struct starting_point {
     double promise;
     double width, layers, bins;
     double dropout;
-    double decay;  /* as a multiple of the usual one for the rows */
-    double length; /* the epochs, likewise */
-    bool after_pca;
+    double decay;        /* as a multiple of the usual one for the rows */
+    double length;       /* the epochs, likewise */
+    double n_components; /* of pca before it; 0 for none */
 } starting_point;
 
 static double clamped(double value, double least, double most) {
@@ -39,7 +40,8 @@ static double n_networks_for(const gridtune_problem *problem) {
 
 static double seconds_an_epoch(const gridtune_problem *problem, starting_point point) {
     double n_factors = (double)problem->n_factors;
-    double n_numbers = point.after_pca ? 10 : (double)problem->n_predictors - n_factors;
+    double n_numbers =
+        point.n_components > 0 ? point.n_components : (double)problem->n_predictors - n_factors;
     double n_curves = point.bins > 0 ? (double)mlp_automatic_embedding(problem->n_predictors) : 1;
     double n_inputs = n_curves * n_numbers + MLP_MAX_EMBEDDING * n_factors;
     double n_in_layers = point.width * (n_inputs + (point.layers - 1) * point.width +
@@ -54,7 +56,7 @@ static double seconds_an_epoch(const gridtune_problem *problem, starting_point p
 
 static gridtune_suggestion suggestion_for(const gridtune_problem *problem, starting_point point,
                                           double n_epochs) {
-    return (gridtune_suggestion){.model = point.after_pca ? "pca+mlp" : NULL,
+    return (gridtune_suggestion){.model = point.n_components > 0 ? "pca+mlp" : NULL,
                                  .promise = point.promise,
                                  .seconds = n_epochs * seconds_an_epoch(problem, point),
                                  .rounds = "epochs",
@@ -67,12 +69,14 @@ static gridtune_suggestion suggestion_for(const gridtune_problem *problem, start
 static void suggest_point(gridtune_problem *problem, starting_point point) {
     double n_epochs = ceil(point.length * usual_epochs(problem));
     gridtune_suggestion suggestion = suggestion_for(problem, point, n_epochs);
+    char step[32] = "";
+    if (point.n_components > 0)
+        snprintf(step, sizeof step, "components=%.0f", point.n_components);
     problem->suggest(problem, &suggestion,
                      "epochs=%.0f learning.rate=0.005 early.stopping=0 networks=%.0f width=%.0f "
                      "layers=%.0f bins=%.0f dropout=%g weight.decay=%.2g %s",
                      n_epochs, n_networks_for(problem), point.width, point.layers, point.bins,
-                     point.dropout, point.decay * usual_decay(problem),
-                     point.after_pca ? "components=10" : "");
+                     point.dropout, point.decay * usual_decay(problem), step);
 }
 
 static void suggest_space(gridtune_problem *problem, double width) {
@@ -102,14 +106,18 @@ void mlp_suggest(gridtune_problem *problem) {
         clamped(round(sqrt((double)problem->n_rows) / 4), 4, problem->n_classes ? 16 : 48);
     double dropout = is_large && problem->n_classes == 0 ? 0 : 0.1;
     const starting_point points[] = {
-        {0.8, width, 2, bins, dropout, 1, 1, false},
-        {0.7, width, 2, 0, is_large ? dropout : 0.2, 2, 1.5, false},
-        {0.7, width, 3, 48, 0.1, 0.3, 1, false},
-        {0.5, 2 * width, 2, is_large ? bins : 0, 0.15, 1, 1, false},
-        {0.3, 64, 2, 0, 0, 0.3, 2, true},
+        {0.8, width, 2, bins, dropout, 1, 1, 0},
+        {0.7, width, 2, 0, is_large ? dropout : 0.2, 2, 1.5, 0},
+        {0.7, width, 3, 48, 0.1, 0.3, 1, 0},
+        {0.5, 2 * width, 2, is_large ? bins : 0, 0.15, 1, 1, 0},
     };
     for (size_t i = 0; i < sizeof points / sizeof *points; i++)
-        if (!points[i].after_pca || has_many_numbers(problem))
-            suggest_point(problem, points[i]);
+        suggest_point(problem, points[i]);
+    if (has_many_numbers(problem))
+        suggest_point(problem, (starting_point){0.3, 64, 2, 0, 0, 0.3, 2, 10});
+    else if (problem->n_factors == 0 && problem->n_columns >= 6 && problem->n_columns <= 40 &&
+             problem->n_rows >= 100)
+        suggest_point(problem,
+                      (starting_point){0.4, width, 2, 0, 0.2, 2, 0.7, (double)problem->n_columns});
     suggest_space(problem, width);
 }

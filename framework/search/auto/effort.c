@@ -61,7 +61,7 @@ gt_split_settings gt_auto_splits(const gt_portfolio *portfolio, const gt_options
     double n_fits = gt_auto_work(portfolio, options) / typical_seconds(portfolio);
     double n_rows = (double)portfolio->n_rows;
     /* The more rows, the less a second split adds to the first. */
-    if (n_rows >= 2500 && n_fits < 25 * sqrt(n_rows / 2500)) {
+    if (n_rows >= 2500 && n_fits < 35 * pow(n_rows / 2500, 0.75)) {
         double share = gt_round_digits(HELD_OUT_ROWS / n_rows, 1);
         settings.holdout = CLAMP(share, MIN_HOLDOUT, MAX_HOLDOUT);
         return settings;

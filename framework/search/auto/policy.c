@@ -29,7 +29,8 @@
 #define SECONDS_A_PREPARED_BYTE 6e-10
 #define TIME_MARGIN 1.1
 #define PROMOTED_WEIGHT 0.15
-#define LOCAL_DRAWS 0.75 /* the share that start from a good candidate */
+#define LOCAL_DRAWS 0.75  /* the share that start from a good candidate */
+#define NEED_EXPONENT 0.2 /* more rows bear more rounds */
 #define MAX_DRAW_FACTOR 8.0
 
 enum {
@@ -534,12 +535,11 @@ static void promote(gt_policy *self) {
 }
 
 void gt_policy_begin_rung(gt_policy *self, gt_rung rung, double refit_ratio) {
-    /* More rows bear more rounds. */
-    double growth =
-        self->rung.n_rows ? pow((double)rung.n_rows / (double)self->rung.n_rows, 0.4) : 1;
+    size_t n_before = self->rung.n_rows ? self->rung.n_rows : self->portfolio->n_rows;
+    double growth = pow((double)rung.n_rows / (double)n_before, NEED_EXPONENT);
     for (size_t i = 0; i < self->learners->len; i++) {
         learner_state *state = learner_at(self, i);
-        state->need *= state->is_known ? growth : 1;
+        state->need *= growth;
         state->spent = state->surcharge = state->longest_pass = 0;
         state->n_misses = 0;
     }

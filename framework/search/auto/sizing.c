@@ -45,8 +45,8 @@ gt_plan_fit gt_size_plan(gt_auto_plan *plan, gt_sizing sizing, double seconds) {
     double affordable = (seconds - sizing.overhead) / (gt_auto_plan_seconds(plan) * sizing.pace);
     double need = sizing.need * plan->length;
     double best_product = declared.rounds * declared.rate * need;
-    double easy_rate =
-        limit_rate(proposal, declared.rate * fmax(sqrt(need / GT_USUAL_NEED), LEAST_RATE));
+    double stretch = fmin(need / GT_USUAL_NEED, proposal->max_rate / declared.rate);
+    double easy_rate = limit_rate(proposal, declared.rate * fmax(sqrt(stretch), LEAST_RATE));
     double margin = sizing.is_guess && proposal->rate != GT_NONE ? EXPLORING_ROUNDS : AMPLE_ROUNDS;
     double wanted = proposal->rounds == GT_NONE ? 1 : margin * best_product / easy_rate;
     double copies = floor(gt_round_digits(fmax(affordable, 0) / wanted, 2));

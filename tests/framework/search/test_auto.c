@@ -52,6 +52,12 @@ TEST(it_keeps_the_metric_splits_and_weights_that_are_given) {
     ck_assert_double_eq_tol(number_at(result, "ensemble.score"), 0.14, 0.05);
 }
 
+TEST(a_quantile_is_fitted_by_its_own_loss) {
+    json_t *result = cli_json("search auto %s --metric pinball:0.9 --cv 2", large_data(100, "y"));
+    ck_assert_str_eq(text_at(result, "best.params.distribution"), "quantile");
+    ck_assert_double_eq(number_at(result, "best.params.quantile"), 0.9);
+}
+
 static const char *const refusals[][2] = {
     {"search auto,gbm", "stands alone"},
     {"search pca+auto", "stands alone"},
