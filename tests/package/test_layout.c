@@ -67,9 +67,10 @@ TEST(the_command_line_is_a_client_of_the_public_header_alone) {
 /* "command", "linear" and some steps' names are ordinary words too, and LIBSVM in capitals or alone
  * is a format of data. */
 TEST(the_framework_names_no_model) {
-    outcome found = shell(IN_FRAMEWORK "grep -rnwE \"$(ls ../plugins | grep -vxE "
-                                       "'balance|command|common|linear|normalize|select|.*\\..*' | "
-                                       "paste -sd '|')|liblinear|linear\\.h\" .");
+    outcome found =
+        shell(IN_FRAMEWORK "grep -rnwE \"$(ls ../plugins | grep -vxE "
+                           "'balance|command|common|encode|linear|normalize|select|.*\\..*' | "
+                           "paste -sd '|')|liblinear|linear\\.h\" .");
     ck_assert_msg(found.status == 1, "%.1500s%s", found.out, found.err);
 }
 

@@ -203,10 +203,10 @@ static double fair_pass(const gt_policy *self, const gt_proposal *proposal, doub
 /* ---- Plans ---- */
 
 static bool size_plan(const gt_policy *self, gt_auto_plan *plan, double seconds) {
-    gt_plan_fit fit = gt_size_plan(plan, sizing_of(self, plan->proposal), seconds);
+    gt_size_verdict verdict = gt_size_plan(plan, sizing_of(self, plan->proposal), seconds);
     double least_pass = WORTHWHILE_PASS * state_of(self, plan->proposal)->longest_pass;
-    return fit == GT_PLAN_SOUND ||
-           (fit == GT_PLAN_HURRIED && gt_policy_pass_seconds(self, plan) >= least_pass);
+    return verdict == GT_PLAN_SOUND ||
+           (verdict == GT_PLAN_HURRIED && gt_policy_pass_seconds(self, plan) >= least_pass);
 }
 
 static bool size_fairly(const gt_policy *self, gt_auto_plan *plan, gt_work_left left) {

@@ -38,7 +38,7 @@ static double limit_rate(const gt_proposal *proposal, double rate) {
 
 /* A table that bears many rounds has little noise, and so gains little from small steps. Half of
  * any change in the need therefore goes to the rate. */
-gt_plan_fit gt_size_plan(gt_auto_plan *plan, gt_sizing sizing, double seconds) {
+gt_size_verdict gt_size_plan(gt_auto_plan *plan, gt_sizing sizing, double seconds) {
     const gt_proposal *proposal = plan->proposal;
     gt_auto_plan declared = gt_proposal_plan(proposal);
     plan->rounds = plan->copies = 1;

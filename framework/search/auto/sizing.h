@@ -15,14 +15,14 @@ typedef struct gt_sizing {
 /* A suggestion has twice the rounds that are likely to be best. */
 #define GT_USUAL_NEED 0.5
 
-typedef enum gt_plan_fit {
+typedef enum gt_size_verdict {
     GT_PLAN_TOO_SLOW,
     GT_PLAN_HURRIED, /* it has a far higher rate, or fewer rounds, than it should */
     GT_PLAN_SOUND
-} gt_plan_fit;
+} gt_size_verdict;
 
 /* Makes a pass take at most `seconds`. */
-gt_plan_fit gt_size_plan(gt_auto_plan *plan, gt_sizing sizing, double seconds);
+gt_size_verdict gt_size_plan(gt_auto_plan *plan, gt_sizing sizing, double seconds);
 
 /* The least that is still a model, however long it takes. */
 gt_auto_plan gt_smallest_plan(const gt_proposal *proposal);
