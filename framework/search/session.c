@@ -333,7 +333,8 @@ static bool set_up_predicting(gt_session *session, const gt_job *job, bool singl
     gt_result *result = session->result;
     if (!build_frame(session, job, error))
         return false;
-    if (!divide_rows(session, single, error))
+    /* Another candidate of a run is fitted on the rows that its winner was. */
+    if (!divide_rows(session, single && !job->origin, error))
         return false;
     if (!gt_choose_metrics(result, options, error))
         return false;
