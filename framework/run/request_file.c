@@ -134,11 +134,25 @@ static bool has_callers_model(const gt_result *result) {
     return false;
 }
 
+/* A file of costs may be gone, or be another, by the time that the run is taken up again. */
+static void write_out_costs(json_t *options, const gt_design *design) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    size_t n = design->n_classes;
+    for (size_t i = 0; i < n * n; i++) {
+        if (i > 0)
+            g_string_append_c(text, i % n ? ',' : ';');
+        g_string_append(text, gt_number_format(design->costs[i]).text);
+    }
+    json_object_set_new(options, "costs", gt_json_text(text->str));
+}
+
 json_t *gt_job_to_json(const gt_job *job, const gt_result *result) {
     const gt_options *options = job->options;
     json_t *json = json_pack("{s:i, s:o, s:o, s:o}", "format", GT_REQUEST_FORMAT, "models",
                              gt_json_text(job->models), "formula", gt_json_text(job->formula),
                              "options", options_to_json(options));
+    if (options->costs && !strchr(options->costs, '='))
+        write_out_costs(json_object_get(json, "options"), result->frame->design);
     g_autoptr(gt_grid) none = gt_grid_new();
     gt_json_set_grid(json, result->is_auto ? none : gt_request_grid(result->request));
     set_input(json, "data", job->data, NULL, options->out);

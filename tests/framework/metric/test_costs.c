@@ -90,6 +90,13 @@ TEST(a_run_does_not_reuse_classes_that_other_costs_chose) {
         number_at(cli_json("%s --costs '0,1,1;1,0,1;90,90,0'", search), "best.score"), 0.9, 1e-12);
 }
 
+TEST(a_run_remembers_the_costs_of_a_file_that_is_gone) {
+    write_shares(false);
+    write_file("costs.csv", "actual,a,b,c\na,0,1,3\nb,2,0,1\nc,20,5,0\n");
+    output_of("gridtune search " STUMP "--as-given --out run --costs costs.csv && rm costs.csv");
+    ck_assert_double_eq_tol(number_at(cli_json("search --from run"), "best.score"), 1.1, 1e-12);
+}
+
 /* Calling anything else a 1 is so costly that hardly a row should be. */
 TEST_EACH(svms_chains_and_ensembles_follow_the_costs, 2) {
     output_of(

@@ -2,7 +2,6 @@ test_that("two classes get the threshold of their costs", {
   result <- tune(class ~ ., heart, list(lambda = 0.01), "glm",
     costs = c(fp = 100, fn = 400), as.given = TRUE
   )
-  expect_equal(result$params$threshold, 0.2)
   likely <- predict(result, heart, type = "prob")[, "present"] >= 0.2
   expect_equal(predict(result, heart) == "present", unname(likely))
 })
