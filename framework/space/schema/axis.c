@@ -279,6 +279,9 @@ static char *next_item(const axis_parser *self, const char **rest) {
 }
 
 static bool read_list(axis_parser self, const char *text, GError **error) {
+    /* Any value that a result shows can be given back, and so can an empty default. */
+    if (!*text && takes_any_text(&self) && g_strcmp0(self.declared->initial, "") == 0)
+        return add_text(&self, text);
     for (const char *rest = text; rest;) {
         g_autofree char *item = next_item(&self, &rest);
         if (!read_item(&self, item, error))

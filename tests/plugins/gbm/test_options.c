@@ -60,6 +60,13 @@ TEST_EACH(predictions_never_go_against_a_constraint, G_N_ELEMENTS(monotone_cases
     ck_assert_double_gt(field_of(lines[399], field), field_of(lines[350], field) + 0.3);
 }
 
+TEST(the_empty_constraint_that_a_result_shows_can_be_given_back) {
+    char **plain = fit_and_predict("gbm", TABLE, "'number ~ a + b'", TABLE, false);
+    char **empty = fit_and_predict("gbm", TABLE, "'number ~ a + b' monotone=", TABLE, false);
+    for (size_t row = 0; row < 120; row++)
+        ck_assert_str_eq(empty[row], plain[row]);
+}
+
 static const char *const bad_constraints[][2] = {
     {"monotone=age:+", "no predictor \"age\""},
     {"monotone=x", "has no direction"},
