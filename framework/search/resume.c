@@ -318,7 +318,7 @@ bool gt_resume(gt_session *session, const gt_origin *origin, GError **error) {
 void gt_resume_report_damage(gt_session *session) {
     if (session->journal && gt_journal_was_damaged(session->journal))
         gt_warn(&session->result->notes, "damaged_journal",
-                "The journal in %s was damaged, so the cells that could not be trusted were fitted "
+                "The journal in %s was damaged, so the fits that could not be trusted were made "
                 "again; check the disk.",
                 session->options->out ? session->options->out : session->options->from);
 }

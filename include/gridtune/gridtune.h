@@ -424,7 +424,7 @@ const double *gridtune_model_importance(const gridtune_model *model);
 gridtune_status gridtune_describe(const char *model, const gridtune_options *options,
                                   gridtune_record **record, gridtune_error **error);
 
-/* Columns are matched by name. Heeds the options "probabilities", "threshold" and "interval". */
+/* Columns are matched by name. Reads the options "probabilities", "threshold" and "interval". */
 gridtune_status gridtune_predict(const gridtune_model *model, const gridtune_data *data,
                                  const gridtune_options *options, gridtune_prediction **prediction,
                                  gridtune_error **error);
@@ -450,7 +450,7 @@ gridtune_status gridtune_predict_row(const gridtune_model *model, size_t n_varia
 /* ---- Explanations ---- */
 
 /* Gives each row a Shapley value for each predictor. With the row's base they add up to its total.
- * Heeds the options "top", "class", "link" and "seed". */
+ * Reads the options "top", "class", "link" and "seed". */
 gridtune_status gridtune_explain(const gridtune_model *model, const gridtune_data *data,
                                  const gridtune_options *options,
                                  gridtune_explanation **explanation, gridtune_error **error);
@@ -472,7 +472,7 @@ void gridtune_explanation_free(gridtune_explanation *explanation);
 
 /* What drives a model on these rows: each predictor's permutation importance, and the partial
  * dependence on the leading ones. The record, which the caller frees, has all that "explain
- * --effects --json" has. Heeds "metric", "repeats", "top", "seed" and "time-budget". */
+ * --effects --json" has. Reads "metric", "repeats", "top", "seed" and "time-budget". */
 gridtune_status gridtune_effects(const gridtune_model *model, const gridtune_data *data,
                                  const gridtune_options *options, gridtune_record **record,
                                  gridtune_error **error);
@@ -511,7 +511,7 @@ gridtune_status gridtune_write_html(const gridtune_result *result, gridtune_html
 gridtune_status gridtune_write_model(const gridtune_model *model, gridtune_write_fn write,
                                      void *user, gridtune_error **error);
 
-/* Metrics and confusion matrix on labelled data. Heeds "metric", "costs" and "threshold". */
+/* Metrics and confusion matrix on labelled data. Reads "metric", "costs" and "threshold". */
 gridtune_status gridtune_write_score(const gridtune_model *model, const gridtune_data *data,
                                      const gridtune_options *options, gridtune_write_fn write,
                                      void *user, gridtune_error **error);
@@ -521,13 +521,13 @@ gridtune_status gridtune_write_effects(const gridtune_model *model, const gridtu
                                        const gridtune_options *options, gridtune_write_fn write,
                                        void *user, gridtune_error **error);
 
-/* CSV with a row for each row of the file at `path`, which is read in bounded memory. Heeds
+/* CSV with a row for each row of the file at `path`, which is read in bounded memory. Reads
  * "probabilities", "threshold", "interval", "keep" and the options for reading. */
 gridtune_status gridtune_write_predictions(const gridtune_model *model, const char *path,
                                            const gridtune_options *options, gridtune_write_fn write,
                                            void *user, gridtune_error **error);
 
-/* The same with the answers of gridtune_explain, whose options it also heeds. A warning with the
+/* The same with the answers of gridtune_explain, whose options it also reads. A warning with the
  * code "total" says what the totals of the CSV are. */
 gridtune_status gridtune_write_explanations(const gridtune_model *model, const char *path,
                                             const gridtune_options *options,
@@ -548,7 +548,7 @@ gridtune_status gridtune_write_grid(const char *model, const char *values,
 gridtune_status gridtune_write_models(const char *model, const gridtune_options *options,
                                       gridtune_write_fn write, void *user, gridtune_error **error);
 
-/* What to cite for gridtune and for `models` ("svm,gbm"; may be NULL). Heeds "bibtex". */
+/* What to cite for gridtune and for `models` ("svm,gbm"; may be NULL). Reads "bibtex". */
 gridtune_status gridtune_write_citations(const char *models, const gridtune_options *options,
                                          gridtune_write_fn write, void *user,
                                          gridtune_error **error);
