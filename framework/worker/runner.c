@@ -76,7 +76,8 @@ static void send_cell(gt_runner *runner, const prediction *last, unsigned output
     gt_cell_reply cell = {
         .predictions = last->predictions, .converged = last->converged, .seconds = seconds};
     g_autofree double *copy = NULL;
-    if (gt_host_chooses_classes(runner->frame->design, threshold)) {
+    /* There is no frame behind a plugin's own scores, or behind a model that was opened. */
+    if (runner->frame && gt_host_chooses_classes(runner->frame->design, threshold)) {
         g_autoptr(GError) failure = NULL;
         cell.predictions = gt_predictions_duplicate(last->predictions, &failure);
         copy = cell.predictions.numbers;
