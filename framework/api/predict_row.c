@@ -53,9 +53,9 @@ static bool predict_row(const gt_model *model, size_t n_variables, const double 
         return false;
     if (value)
         *value = gt_design_original_scale(design, predicted.numbers[0]);
-    if (probabilities)
-        memcpy(probabilities, gt_predictions_parts(predicted).probabilities,
-               design->n_classes * sizeof *probabilities);
+    const double *of_classes = gt_predictions_parts(predicted).probabilities;
+    if (probabilities && of_classes)
+        memcpy(probabilities, of_classes, design->n_classes * sizeof *probabilities);
     g_free(predicted.numbers);
     return true;
 }

@@ -36,9 +36,9 @@ void gt_blend_add(double *sums, gt_predictions member, gt_subset rows, double we
     gridtune_output parts = gt_predictions_parts(member);
     if (member.n_classes == 0)
         add_numbers(sums, parts.values, 1, rows, weight);
-    else if (parts.probabilities)
+    else if (member.outputs & GT_OUTPUT_PROBABILITIES)
         add_numbers(sums, parts.probabilities, member.n_classes, rows, weight);
-    else if (parts.margins)
+    else if (member.outputs & GT_OUTPUT_MARGINS)
         add_margins(sums, parts.margins, rows, weight);
     else
         for (size_t i = 0; i < rows.n_rows; i++)
@@ -56,10 +56,12 @@ static void temper(double *row, size_t n_classes, double power) {
 }
 
 void gt_blend_finish(gt_predictions blend, double temperature) {
+    if (blend.n_classes == 0 || !(blend.outputs & GT_OUTPUT_PROBABILITIES))
+        return;
     gridtune_output parts = gt_predictions_parts(blend);
-    for (size_t i = 0; blend.n_classes && i < blend.n_rows; i++) {
+    for (size_t i = 0; i < blend.n_rows; i++) {
         double *row = parts.probabilities + i * blend.n_classes;
-        if (parts.margins)
+        if (blend.outputs & GT_OUTPUT_MARGINS)
             parts.margins[i] = row[1];
         if (temperature != 1)
             temper(row, blend.n_classes, 1 / temperature);

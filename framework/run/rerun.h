@@ -17,13 +17,13 @@ typedef struct gt_rerun {
     bool files_are_same; /* as the run's, byte for byte */
 } gt_rerun;
 
-/* Fills in `job`, which then borrows from `rerun`. Without the option "from" it changes nothing. */
-bool gt_rerun_complete(gt_rerun *rerun, gt_job *job, bool is_search, GError **error);
+/* Fills in `job`, which then borrows from `self`. Without the option "from" it changes nothing. */
+bool gt_rerun_complete(gt_rerun *self, gt_job *job, bool is_search, GError **error);
 
 /* Reads a table with these options and, under "from", with those of that run too. */
 gt_table *gt_rerun_read(const char *path, const gt_options *options, GError **error);
 
-void gt_rerun_clear(gt_rerun *rerun);
+void gt_rerun_clear(gt_rerun *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_rerun, gt_rerun_clear)
 
 #endif

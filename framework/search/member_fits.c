@@ -147,6 +147,9 @@ static gt_model *join_models(member_fits *self, gt_ensemble *ensemble, gt_design
         gt_notes_merge(&model->notes, &fit->model->notes);
         if (m == 0)
             gt_notes_merge(&model->notes, &fit->learner->notes);
+    }
+    for (size_t m = 0; m < blend->n_members; m++) {
+        gt_refit *fit = fit_of(self, blend->members[m].trial);
         gt_model_add_member(model, g_steal_pointer(&fit->model), blend->members[m].weight);
     }
     return gt_model_complete_ensemble(model, error) ? g_steal_pointer(&model) : NULL;

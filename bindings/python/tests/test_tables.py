@@ -218,7 +218,7 @@ def test_other_kinds_of_number_keep_their_gaps(column):
         ({"a": 1, "b": 2}, "b", "column of values"),
         (pd.DataFrame([[1, 2, 3]], columns=["a", "a", "b"]), "b", 'already has a column "a"'),
         (pd.DataFrame({"a": [1, 2], "b": [3, 4]}), pd.Series([3, 4], name="b"), "drop it from X"),
-        (None, "a", "table"),
+        (None, "a", "needs data"),
     ],
 )
 def test_bad_tables_are_refused(x, y, message):

@@ -158,7 +158,7 @@ static gt_importance *measure_importance(gt_effects *self, const gt_effects_sour
     if (!importances)
         return NULL;
     /* Repeats that were asked for add to the work, and take no rows away. */
-    size_t n_repeats = count_repeats(source, work / *count, metric != NULL);
+    size_t n_repeats = count_repeats(source, work / MAX(*count, 1), metric != NULL);
     g_autoptr(gt_row_sample) sample =
         gt_row_sample_new(source, rows_for(work, *count * n_repeats, MAX_IMPORTANCE_ROWS), true,
                           metric ? metric->outputs : probabilities_of(source->model), error);

@@ -112,10 +112,14 @@ gt_row_sample *gt_row_sample_new(const gt_effects_source *source, size_t n_rows,
     return predict_sample(source, take_rows(source, n_rows, by_class, error), outputs, error);
 }
 
+static bool has_probabilities(gt_predictions predictions) {
+    return predictions.outputs & GT_OUTPUT_PROBABILITIES;
+}
+
 /* Rows that are predicted alike get keys that are near. */
 static double prediction_key(gt_predictions predictions, size_t row) {
     gridtune_output parts = gt_predictions_parts(predictions);
-    if (!parts.probabilities)
+    if (!has_probabilities(predictions))
         return parts.values[row];
     size_t label = (size_t)parts.values[row];
     return 2 * (double)label + parts.probabilities[row * predictions.n_classes + label];
@@ -229,13 +233,15 @@ static double total_weight(const gt_frame *frame) {
     return total;
 }
 
-static double row_change(const gt_design *design, gridtune_output before, gridtune_output after,
+static double row_change(const gt_design *design, gt_predictions original, gt_predictions changed,
                          size_t row) {
+    gridtune_output before = gt_predictions_parts(original);
+    gridtune_output after = gt_predictions_parts(changed);
     size_t n_classes = design->n_classes;
     if (n_classes == 0)
         return fabs(gt_design_original_scale(design, after.values[row]) -
                     gt_design_original_scale(design, before.values[row]));
-    if (!before.probabilities)
+    if (!has_probabilities(original) || !has_probabilities(changed))
         return after.values[row] != before.values[row];
     double distance = 0;
     for (size_t k = row * n_classes; k < (row + 1) * n_classes; k++)
@@ -245,12 +251,11 @@ static double row_change(const gt_design *design, gridtune_output before, gridtu
 
 double gt_row_sample_change(const gt_row_sample *sample, gt_predictions changed) {
     const gt_frame *frame = sample->frame;
-    gridtune_output before = gt_predictions_parts(sample->predictions);
-    gridtune_output after = gt_predictions_parts(changed);
     double total = total_weight(frame);
     double mean = 0;
     for (size_t i = 0; i < frame->n_rows; i++)
-        mean += weight_of(frame, i) / total * row_change(frame->design, before, after, i);
+        mean += weight_of(frame, i) / total *
+                row_change(frame->design, sample->predictions, changed, i);
     return mean;
 }
 
@@ -264,9 +269,9 @@ void gt_row_sample_means(const gt_row_sample *sample, gt_predictions predictions
         double share = weight_of(frame, i) / total;
         if (n_classes == 0)
             means[0] += share * gt_design_original_scale(frame->design, parts.values[i]);
-        else if (!parts.probabilities)
+        else if (!has_probabilities(predictions))
             means[(size_t)parts.values[i]] += share;
-        for (size_t k = 0; parts.probabilities && k < n_classes; k++)
+        for (size_t k = 0; has_probabilities(predictions) && k < n_classes; k++)
             means[k] += share * parts.probabilities[i * n_classes + k];
     }
 }

@@ -111,7 +111,7 @@ static void copy_row(gridtune_output to, size_t to_row, gridtune_output from, si
     to.values[to_row] = from.values[from_row];
     if (to.margins)
         to.margins[to_row] = from.margins[from_row];
-    for (size_t k = 0; k < n_classes; k++)
+    for (size_t k = 0; to.probabilities && from.probabilities && k < n_classes; k++)
         to.probabilities[to_row * n_classes + k] = from.probabilities[from_row * n_classes + k];
 }
 

@@ -11,14 +11,14 @@ typedef struct gt_dispatcher gt_dispatcher;
 gt_dispatcher *gt_dispatcher_new(gt_worker_pool *pool, const GPtrArray *attempts);
 
 /* Gives work to the slots that have none. `*has_room` says that another attempt could start now. */
-bool gt_dispatcher_feed(gt_dispatcher *dispatcher, bool *has_room, GError **error);
+bool gt_dispatcher_feed(gt_dispatcher *self, bool *has_room, GError **error);
 
 /* Waits a moment for a reply, and passes it to its attempt. */
-bool gt_dispatcher_wait(gt_dispatcher *dispatcher, GError **error);
+bool gt_dispatcher_wait(gt_dispatcher *self, GError **error);
 
 /* Cuts the attempt, unless it has ended. Call it before an attempt is freed. */
-void gt_dispatcher_withdraw(gt_dispatcher *dispatcher, gt_attempt *attempt);
+void gt_dispatcher_withdraw(gt_dispatcher *self, gt_attempt *attempt);
 
-void gt_dispatcher_free(gt_dispatcher *dispatcher);
+void gt_dispatcher_free(gt_dispatcher *self);
 
 #endif

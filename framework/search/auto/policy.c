@@ -410,7 +410,7 @@ static void learn_pace(const gt_policy *self, learner_state *state, const gt_att
 /* The rounds times rate that would have been best. If the last round was, it is a guess. */
 static double best_product(const gt_attempt *attempt) {
     const gt_auto_plan *plan = &attempt->plan;
-    if (plan->proposal->rounds == GT_NONE)
+    if (plan->proposal->rounds == GT_NONE || !attempt->best)
         return 1;
     double rounds = attempt->best->values[plan->proposal->rounds].number;
     return rounds * plan->rate * (rounds < plan->rounds ? 1 : attempt->is_short ? 2 : 1.1);

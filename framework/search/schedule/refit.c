@@ -218,6 +218,8 @@ static bool feed_slot(refit_batch *self, size_t slot, GError **error) {
 static void handle_event(refit_batch *self, gt_progress *progress, gt_pool_event *event) {
     slot_fit *place = &self->slots[event->slot];
     gt_refit *fit = place->fit;
+    if (!fit)
+        return;
     GError *failure = NULL;
     if (take_event(self->pool, fit, event, &failure) && !fit->predictions.numbers)
         return;

@@ -169,14 +169,14 @@ static void start_root(gbm_grower *grower) {
     gbm_find_splits(grower, root, NULL);
 }
 
-static gbm_leaf *best_leaf(const gbm_grower *grower) {
+static size_t best_leaf(const gbm_grower *grower) {
     size_t best = 0;
     double highest = grower->gains[0];
     for (size_t i = 1; i < grower->n_leaves; i++) {
         best = grower->gains[i] > highest ? i : best;
         highest = grower->gains[i] > highest ? grower->gains[i] : highest;
     }
-    return highest > 0 ? &grower->leaves[best] : NULL;
+    return highest > 0 ? best : grower->n_leaves;
 }
 
 /* Threads share the leaves and not the rows, so that the order of adding is fixed. */
@@ -208,9 +208,12 @@ void gbm_grow(gbm_grower *grower, const float *fitted, size_t label, float *scor
     grower->scores = scores;
     set_derivatives(grower);
     start_root(grower);
-    for (gbm_leaf *best;
-         grower->n_leaves <= context->settings.max_splits && (best = best_leaf(grower));)
-        gbm_split_leaf(grower, best);
+    while (grower->n_leaves <= context->settings.max_splits) {
+        size_t best = best_leaf(grower);
+        if (best == grower->n_leaves)
+            break;
+        gbm_split_leaf(grower, &grower->leaves[best]);
+    }
     gbm_for_each_shard(grower, context->response.n_rows, set_share_of_steps);
     for (size_t i = 0; i < grower->n_leaves; i++)
         tree_set_leaf(grower->builder, grower->leaves[i].node,

@@ -44,12 +44,13 @@ store glm-encoded-three glm 'thal ~ .' lambda=0.01 --max-levels 1
 store rpart-encoded-numbers rpart 'oldpeak ~ .' minsplit=4 --max-levels 2
 
 store_ensemble() {
-    name=$1 formula=$2 metric=$3 seed=$4 output=${5-}
+    name=$1 formula=$2 metric=$3 seed=$4
+    shift 4
     "$gridtune" search glm,knn,pca+rpart "$rows" "$formula" lambda=0.03,0.3 k=3,9 minsplit=4 \
         components=2 --as-given --ensemble --metric "$metric" --seed "$seed" \
         --save "$name.gtm" --json |
         grep -q '"used": *true'
-    "$gridtune" predict "$name.gtm" "$rows" $output >"$name.csv"
+    "$gridtune" predict "$name.gtm" "$rows" "$@" >"$name.csv"
 }
 store_ensemble glm-ensemble-three 'thal ~ .' cross_entropy 1 --probabilities
 store_ensemble glm-ensemble-numbers 'log(age) ~ .' rmse 3

@@ -68,7 +68,7 @@ static double loss_of(network *net, float *gradients) {
     for (size_t i = 0; i < N_ROWS; i++) {
         double y = net->pass.y[i], total = 0;
         for (size_t k = 0; k < n_outputs; k++)
-            total += exp(outputs[k * MLP_TILE + i]);
+            total += exp((double)outputs[k * MLP_TILE + i]);
         loss += net->pass.row_weights[i] * (n_outputs == 1
                                                 ? pow(outputs[i] - y, 2) / 2
                                                 : log(total) - outputs[(size_t)y * MLP_TILE + i]);
@@ -162,7 +162,7 @@ TEST(dropout_drops_its_share_and_scales_up_the_rest) {
         ->activate_in_training(MLP_RELU, (mlp_dropout){.rate = 0.25F, .seed = 5}, tile,
                                new_floats(count), n_units, MLP_TILE);
     for (size_t i = 0; i < count; i++) {
-        ck_assert(tile[i] == 0 || fabs(tile[i] - 4) < 1e-6);
+        ck_assert(tile[i] == 0 || fabsf(tile[i] - 4) < 1e-6);
         n_dropped += tile[i] == 0;
     }
     ck_assert_double_eq_tol(n_dropped, 1600, 120);

@@ -12,7 +12,10 @@ mixed$y <- exp(mixed$flag + (mixed$kind %in% "b") + pmax(mixed$x, 0, na.rm = TRU
 mixed$label <- factor(mixed$y > 3, c(TRUE, FALSE), c("high", "low"), ordered = TRUE)
 
 fit_trees <- function(formula, data = mixed) {
-  tune(formula, data, list(n.trees = 20), "gbm", cv = 2, as.given = TRUE)$model
+  search <- suppressWarnings(suppressMessages(
+    gridtune::param.search(formula, data, list(n.trees = 20), "gbm", cv = 2, as.given = TRUE)
+  ))
+  search$model
 }
 
 takes_short_cut <- function(model, row) {
