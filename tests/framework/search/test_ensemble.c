@@ -109,6 +109,20 @@ TEST(a_temperature_sharpens_probabilities_that_are_too_mild) {
     ck_assert(!is_used(result));
 }
 
+static const char *two_lone_classes(size_t row) {
+    return row < 2 ? format("lone%zu", row) : nine_in_ten(row);
+}
+
+/* A tree of one leaf predicts the classes' shares, which are right as they are. */
+TEST(a_class_that_a_split_lacks_does_not_soften_the_probabilities) {
+    json_t *result =
+        cli_json("search rpart %s cp=1 --as-given --ensemble --metric cross_entropy --save m.gtm",
+                 write_rows(100, two_lone_classes));
+    ck_assert_double_eq(number_at(result, "ensemble.temperature"), 1);
+    ck_assert_double_eq_tol(
+        last_number(shell("gridtune predict m.gtm rows.csv --probabilities").out), 0.89, 1e-9);
+}
+
 /* ---- The score ---- */
 
 static const char *group_number(size_t row) {
