@@ -85,7 +85,9 @@ static void stand_in_for_model(cli_call *call) {
 
 static int check_count(const cli_call *call) {
     const cli_command *command = call->command;
-    if (call->operands->len < command->min_operands && !earlier_run(call))
+    /* A grid file stands for the values, which are all that some models need. */
+    bool has_grid = call->operands->len > 0 && g_hash_table_contains(call->given, "grid");
+    if (call->operands->len < command->min_operands && !earlier_run(call) && !has_grid)
         return cli_refuse("too few arguments; write: gridtune %s %s", command->name,
                           command->operands);
     if (call->operands->len > command->max_operands)

@@ -4,6 +4,7 @@
 #include "data/table/table_internal.h"
 #include "report/document/json_csv.h"
 #include "run/run.h"
+#include "search/digest.h"
 #include "space/grid/open_values.h"
 
 /* ---- The grid ---- */
@@ -158,7 +159,8 @@ json_t *gt_job_to_json(const gt_job *job, const gt_result *result) {
     set_input(json, "data", job->data, NULL, options->out);
     set_input(json, "validation", options->validation_data, options->validation, options->out);
     set_input(json, "test", options->test_data, options->test, options->out);
-    json_object_set_new(json, "digest", gt_json_text(result->digest));
+    g_autofree char *digest = gt_request_digest(result, options);
+    json_object_set_new(json, "digest", gt_json_text(digest));
     json_object_set_new(json, "weights_digest", gt_json_text(result->weights_digest));
     json_object_set_new(json, "from_caller",
                         json_pack("{s:b, s:b, s:b}", "model", has_callers_model(result), "splits",

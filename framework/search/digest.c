@@ -18,9 +18,8 @@ static void digest_subset(GChecksum *sum, gt_subset subset) {
 }
 
 /* The frame's rows up to the last that is searched: those of a test file follow them. */
-static size_t n_searched(const gt_session *session) {
-    return session->options->test_fraction > 0 ? session->result->frame->n_rows
-                                               : session->result->n_rows;
+static size_t n_searched(const gt_result *result, const gt_options *options) {
+    return options->test_fraction > 0 ? result->frame->n_rows : result->n_rows;
 }
 
 /* A level that the design lacks counts only if it is in a searched row. */
@@ -35,7 +34,7 @@ static size_t count_searched_levels(const gt_frame *frame, size_t index, size_t 
 
 static void digest_frame(GChecksum *sum, const gt_session *session, bool with_test_levels) {
     const gt_frame *frame = session->result->frame;
-    size_t n_rows = n_searched(session);
+    size_t n_rows = n_searched(session->result, session->options);
     digest_count(sum, frame->design->n_variables);
     digest_array(sum, frame->y, n_rows, sizeof *frame->y);
     if (frame->offsets)
@@ -63,7 +62,8 @@ static void digest_data_as_format_1(GChecksum *sum, const gt_session *session) {
 }
 
 static void digest_weights(GChecksum *sum, const gt_session *session) {
-    digest_array(sum, session->result->frame->weights, n_searched(session), sizeof(double));
+    digest_array(sum, session->result->frame->weights,
+                 n_searched(session->result, session->options), sizeof(double));
 }
 
 /* The way of splitting, which is a fact of its own, gives the training rows from these. */
@@ -86,4 +86,16 @@ char *gt_digest_of(const gt_session *session, gt_digested what) {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
     digests[what](sum, session);
     return g_strconcat("#", g_checksum_get_string(sum), NULL);
+}
+
+char *gt_request_digest(const gt_result *result, const gt_options *options) {
+    const gt_frame *frame = result->frame;
+    if (!result->digest || !(frame->groups || frame->folds || frame->times))
+        return g_strdup(result->digest);
+    size_t n_rows = n_searched(result, options);
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
+    digest_array(sum, frame->groups, n_rows, sizeof *frame->groups);
+    digest_array(sum, frame->folds, n_rows, sizeof *frame->folds);
+    digest_array(sum, frame->times, n_rows, sizeof *frame->times);
+    return g_strconcat(result->digest, "#", g_checksum_get_string(sum), NULL);
 }

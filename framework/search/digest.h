@@ -15,4 +15,8 @@ typedef enum gt_digested {
 /* "#" and a SHA-1 digest, for the caller to free. */
 char *gt_digest_of(const gt_session *session, gt_digested what);
 
+/* The result's digest, and after it one of any groups, folds and times, since those decide which
+ * rows a fit holds out or never sees. NULL if the result has none. The caller frees it. */
+char *gt_request_digest(const gt_result *result, const gt_options *options);
+
 #endif

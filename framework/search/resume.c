@@ -244,7 +244,8 @@ bool gt_check_origin(const gt_session *session, const gt_origin *origin, gt_note
     if (!origin->checks_data || !result->frame)
         return true;
     take_digest(session);
-    bool differs = origin->digest ? !g_str_equal(origin->digest, result->digest) ||
+    g_autofree char *digest = gt_request_digest(result, session->options);
+    bool differs = origin->digest ? !g_str_equal(origin->digest, digest) ||
                                         g_strcmp0(origin->weights_digest, result->weights_digest)
                                   : differs_from_journal(session, origin->home);
     if (!differs)

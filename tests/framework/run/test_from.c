@@ -147,6 +147,18 @@ TEST(changed_data_are_used_only_if_they_are_named) {
     assert_contains(named.err, "The data have changed since the search in run");
 }
 
+static const char *const splitting_columns[] = {"group", "fold", "time"};
+
+TEST_EACH(a_change_in_a_column_that_splits_the_rows_is_noticed, G_N_ELEMENTS(splitting_columns)) {
+    OUTPUT(
+        "(echo x,u,y; seq 40 | awk '{print $1 \",\" int(($1 - 1) / 5) \",\" 2.5 * $1}') > d.csv && "
+        "gridtune search lm d.csv 'y ~ x' --%s-column u --out run && sed -i 's/$/\\r/' d.csv && "
+        "gridtune fit --from run && sed -i 's/^2,0,/2,7,/' d.csv",
+        splitting_columns[_i]);
+    assert_refused("gridtune fit --from run", "d.csv has changed since the search in run");
+    assert_contains(shell("gridtune fit --from run d.csv").err, "The data have changed");
+}
+
 static const char *const failures[] = {"k=-1", "--metric nonsense", "--cv 4",
                                        "faulty --as-given fault=fail",
                                        "faulty --as-given fault=fail --cv 4 --force"};
@@ -170,9 +182,9 @@ TEST(a_search_that_did_not_finish_is_taken_up) {
 
 TEST(a_stored_program_is_never_started) {
     write_file("job.sh", "touch ran; echo $1\n");
-    write_file("grid.csv", "run\nsh job.sh {x}\n");
+    write_file("grid.csv", "run,x\nsh job.sh {x},1\n");
     OUTPUT("gridtune search command --run 'sh job.sh {x}' x=1,2 --out run && "
-           "gridtune search command x=1 --grid grid.csv --out rows && rm ran");
+           "gridtune search command --grid grid.csv --out rows && rm ran");
     OUTPUT("gridtune show run && gridtune compare run rows");
     assert_refused("gridtune search --from run x=3", "give it again as \"run\": sh job.sh {x}");
     assert_refused("gridtune search --from run command x=3", "never taken from a run's folder");
