@@ -23,7 +23,7 @@ static size_t count_unseen(const double *codes, size_t n_levels, gt_subset train
     return count;
 }
 
-static void warn(const gt_design *design, const size_t *counts, gt_notes *notes) {
+static void warn(const gt_design *design, const size_t *counts, bool in_time, gt_notes *notes) {
     g_auto(gt_listing) variables = {0};
     size_t total = 0;
     for (size_t v = 0; v < design->n_dense; v++) {
@@ -32,12 +32,15 @@ static void warn(const gt_design *design, const size_t *counts, gt_notes *notes)
             gt_listing_add(&variables, "%zu in %s", counts[v],
                            gt_expression_name(design->dense[v].expression));
     }
+    const char *advice = in_time ? "a split trains only on earlier rows, so leave out a predictor "
+                                   "whose levels keep being new, or make it a number"
+                                 : "merge rare levels if they matter";
     if (total > 0)
         gt_warn(notes, "unseen_level",
                 "%zu held-out value%s a level that the split's training rows lack, and so "
-                "count%s as none of the known ones: %s; merge rare levels if they matter",
+                "count%s as none of the known ones: %s; %s",
                 total, total == 1 ? " has" : "s have", total == 1 ? "s" : "",
-                gt_listing_finish(&variables));
+                gt_listing_finish(&variables), advice);
 }
 
 bool gt_warn_of_unseen_levels(const gt_frame *frame, const gt_splits *splits, gt_notes *notes,
@@ -64,6 +67,6 @@ bool gt_warn_of_unseen_levels(const gt_frame *frame, const gt_splits *splits, gt
                 counts[v] += count_unseen(gt_frame_values(frame, v), design->dense[v].levels.count,
                                           train, gt_splits_held_out(splits, split), seen);
     }
-    warn(design, counts, notes);
+    warn(design, counts, splits->in_time, notes);
     return true;
 }

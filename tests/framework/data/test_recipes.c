@@ -98,6 +98,16 @@ TEST(levels_that_a_split_lacks_are_counted) {
     assert_contains(notes_text(), "warning unseen_level: 3 held-out values");
 }
 
+TEST(levels_that_come_later_in_time_are_not_called_rare) {
+    const gt_frame *frame = frame_of("t,g,y\n1,a,0.5\n2,a,1\n3,a,2\n4,b,3\n5,b,4\n6,b,6\n",
+                                     (setup){.frame.time_column = TYPED("t")});
+    g_autoptr(gt_splits) splits =
+        gt_splits_new(frame, all_rows(frame), (gt_subset){0}, &(gt_split_settings){.holdout = 0.5},
+                      1, NULL, NULL);
+    ck_assert(gt_warn_of_unseen_levels(frame, splits, test_notes(), NULL));
+    assert_contains(notes_text(), "3 in g; a split trains only on earlier rows");
+}
+
 TEST(a_plugin_can_have_factors_as_codes) {
     setup how = {.flags = GRIDTUNE_FACTORS, .scale = true};
     const gt_frame *frame = frame_of("g,x,y\nb,1,p\n,2,q\na,3,p\n", how);
