@@ -138,6 +138,14 @@ static bool check_named_model(const gt_job *job, const char *wanted, GError **er
     return true;
 }
 
+/* Costs choose the classes unless another metric is named, and a fit does not take the run's. */
+static bool keep_role_of_costs(gt_rerun *self, const gt_options *given, GError **error) {
+    if (!self->options.costs || given->costs || given->metric || given->own_metrics ||
+        g_str_equal(gt_member_shown(self->run->result, "metric"), "cost"))
+        return true;
+    return gt_options_set(&self->options, "metric", "error", error);
+}
+
 static bool complete_fit(gt_rerun *self, gt_job *job, GError **error) {
     if (!gt_run_read_result(self->run, error))
         return false;
@@ -160,6 +168,8 @@ static bool complete_fit(gt_rerun *self, gt_job *job, GError **error) {
         frame->task = json_object_get(result, "classes") ? GT_CLASSIFICATION : GT_REGRESSION;
         frame->task_reason = gt_member_text(result, "task_reason");
     }
+    if (!keep_role_of_costs(self, job->options, error))
+        return false;
     self->grid = gt_candidate_grid(candidate, job, error);
     return self->grid != NULL;
 }

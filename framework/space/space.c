@@ -14,7 +14,7 @@ enum {
 
 /* ---- Reading ---- */
 
-static void mark_given(gt_space *space, size_t parameter) {
+void gt_space_mark_given(gt_space *space, size_t parameter) {
     size_t place = 0;
     while (place < space->named->len && gt_space_named(space, place) != parameter)
         place++;
@@ -47,7 +47,7 @@ static bool read_crossed(gt_space *space, const gt_model_request *model_request,
         const gt_assignment *assignment = &g_array_index(model_request->crossed, gt_assignment, i);
         if (assignment->item.widens)
             continue;
-        mark_given(space, assignment->parameter);
+        gt_space_mark_given(space, assignment->parameter);
         if (!gt_model_request_read(model_request, assignment, &space->context,
                                    &space->dimensions[assignment->parameter].axis, error))
             return false;
@@ -84,7 +84,7 @@ static bool read_rows(gt_space *space, const gt_model_request *model_request, GE
     for (size_t column = 0; column < space->n_columns; column++)
         for (size_t i = column; i < model_request->cells->len; i += space->n_columns)
             if (g_array_index(model_request->cells, gt_assignment, i).item.kind != GT_ITEM_NONE)
-                mark_given(space, g_array_index(model_request->columns, size_t, column));
+                gt_space_mark_given(space, g_array_index(model_request->columns, size_t, column));
     return true;
 }
 
@@ -142,7 +142,7 @@ static bool widen(gt_space *space, const gt_model_request *model_request, GError
         gt_axis *axis = &space->dimensions[assignment->parameter].axis;
         if (declared->type == GRIDTUNE_TEMPLATE || !gridtune_value_is_set(gt_axis_value(axis, 0)))
             gt_axis_clear(axis);
-        mark_given(space, assignment->parameter);
+        gt_space_mark_given(space, assignment->parameter);
         if (!gt_model_request_read(model_request, assignment, &space->context, axis, error))
             return false;
         gt_axis_merge(axis);

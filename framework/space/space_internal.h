@@ -14,6 +14,9 @@ static inline const gridtune_value *gt_space_values(const gt_space *space, size_
                    : &g_array_index(dimension->axis.values, gridtune_value, 0);
 }
 
+/* Sets `given` in its dimension, and lists it among the named ones unless it is there. */
+void gt_space_mark_given(gt_space *space, size_t parameter);
+
 /* Sets `used` in each dimension. */
 void gt_space_mark_used(gt_space *space);
 

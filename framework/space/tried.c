@@ -1,5 +1,6 @@
 /* A space that is not given beforehand, but follows the candidates that are tried. */
 #include "space/candidate.h"
+#include "space/space_internal.h"
 
 void gt_space_adopt_words(const gt_space *space, gridtune_value *values) {
     for (size_t j = 0; j < space->n_dimensions; j++) {
@@ -31,10 +32,8 @@ static void widen_dimension(gt_space *space, size_t parameter, gridtune_value va
     dimension->used = true;
     if (values->len == 2)
         g_array_append_val(space->searched, parameter);
-    if (dimension->given || compare_values(&value, &dimension->initial) == 0)
-        return;
-    dimension->given = true;
-    g_array_append_val(space->named, parameter);
+    if (compare_values(&value, &dimension->initial) != 0)
+        gt_space_mark_given(space, parameter);
 }
 
 static int compare_places(const void *a, const void *b) {

@@ -108,6 +108,24 @@ TEST_EACH(svms_chains_and_ensembles_follow_the_costs, 2) {
                      "0\n");
 }
 
+/* The commonest class is a. The cheapest is c, at 0.9 against 9.3 and 9.6. */
+TEST_EACH(a_fit_from_a_run_predicts_by_the_costs_only_if_the_run_did, 2) {
+    write_shares(false);
+    output_of("gridtune search " STUMP "--as-given --out run --costs '0,1,1;1,0,1;90,90,0' %s && "
+              "gridtune fit --from run --save m.gtm",
+              _i ? "--metric error" : "");
+    ck_assert_str_eq(first_prediction(), _i ? "a" : "c");
+}
+
+/* The budget is spent at once, so the quickest model wins alone. */
+TEST(auto_names_the_threshold_of_the_costs_once) {
+    write_shares(true);
+    const char *text =
+        shell("gridtune search auto shares.csv 'y ~ x' --costs fp=1,fn=3 --time-budget 1e-6").out;
+    assert_contains(text, "threshold=0.25");
+    ck_assert_ptr_null(strstr(text, "threshold=0.25 threshold"));
+}
+
 TEST(bad_costs_are_refused_with_the_cause) {
     static const char *const cases[][2] = {
         {"--metric cost", "the metric cost needs --costs"},
