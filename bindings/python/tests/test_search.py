@@ -263,7 +263,7 @@ def test_the_command_comes_with_the_package(run_script):
     assert gridtune.__version__ in output
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/tutorial.md"])
 def test_the_examples_in_the_docs_run(root, tmp_path, run_script, page):
     (tmp_path / "examples").symlink_to(root / "examples")
     (tmp_path / "heart.csv").symlink_to(root / "examples/data/heart.csv")
