@@ -11,21 +11,28 @@ enum {
     SEED = 1
 };
 
-/* The column `name` is written as value * factor + shift. */
-typedef struct change {
-    char name;
+/* A column is written as value * factor + shift. A factor of 0 leaves it alone. */
+typedef struct unit {
     double factor;
     double shift;
+} unit;
+
+typedef struct change {
+    unit y;
+    unit x;
+    unit w;
 } change;
 
 static const change unchanged = {0};
+/* Each column is made large, small and distant, and never in the way that another is. */
 static const change changes[] = {
-    {'y', 1e9, 0},  {'y', 1e-9, 0}, {'y', 1, 1e9}, {'x', 1e9, 0},
-    {'x', 1e-9, 0}, {'x', 1, 1e9},  {'w', 1e9, 0}, {'w', 1e-9, 0},
+    {.y = {1e9, 0}, .x = {1e-9, 0}},
+    {.y = {1e-9, 0}, .x = {1, 1e9}, .w = {1e9, 0}},
+    {.y = {1, 1e9}, .x = {1e9, 0}, .w = {1e-9, 0}},
 };
 
-static double in_units(change how, char name, double value) {
-    return name == how.name ? value * how.factor + how.shift : value;
+static double in_units(unit how, double value) {
+    return how.factor == 0 ? value : value * how.factor + how.shift;
 }
 
 /* The response is 2 x + z and some noise, or its sign. `c` is 0.3, rounded in two ways. */
@@ -37,9 +44,9 @@ static void write_table(guint32 seed, bool classes, change how) {
         double z = g_rand_double_range(random, -2, 2);
         double w = g_rand_double_range(random, 0.6, 1.5);
         double y = 2 * x + z + g_rand_double_range(random, -0.5, 0.5);
-        g_string_append_printf(text, "%.17g,%.17g,%s,%.17g,%.17g\n", in_units(how, 'x', x), z,
-                               i % 3 ? "0.3" : "0.30000000000000004", in_units(how, 'w', w),
-                               classes ? y > 0 : in_units(how, 'y', y));
+        g_string_append_printf(text, "%.17g,%.17g,%s,%.17g,%.17g\n", in_units(how.x, x), z,
+                               i % 3 ? "0.3" : "0.30000000000000004", in_units(how.w, w),
+                               classes ? y > 0 : in_units(how.y, y));
     }
     write_file("d.csv", text->str);
 }
@@ -79,13 +86,10 @@ TEST_EACH(a_default_search_finds_as_good_a_model_in_any_units, 2 * find_plugins(
     double usual = best_score(model, classes, weighted);
     ck_assert_msg(usual > 0.8, "%s scores only %g", model, usual);
     for (size_t k = 0; k < G_N_ELEMENTS(changes); k++) {
-        change how = changes[k];
-        if ((how.name == 'y' && classes) || (how.name == 'w' && !weighted))
-            continue;
-        write_table(SEED, classes, how);
+        write_table(SEED, classes, changes[k]);
         double score = best_score(model, classes, weighted);
-        ck_assert_msg(fabs(score - usual) < 0.02, "%s: %g with %c * %g + %g, and otherwise %g",
-                      model, score, how.name, how.factor, how.shift, usual);
+        ck_assert_msg(fabs(score - usual) < 0.02, "%s: %g with change %zu, and otherwise %g", model,
+                      score, k, usual);
     }
 }
 
@@ -95,7 +99,7 @@ TEST_EACH(a_sparse_column_may_be_far_from_zero, find_plugins()) {
         return;
     double scores[2];
     for (int shifted = 0; shifted < 2; shifted++) {
-        write_table(SEED, false, (change){'x', 1, shifted * 1e9});
+        write_table(SEED, false, (change){.x = {1, shifted * 1e9}});
         output_of("awk -F, 'NR > 1 { print $5, \"1:\" $1, \"2:\" $2 }' d.csv > d.svm");
         json_t *search = cli_json("search '%s' d.svm --cv 3 --no-refit --metric r2", model);
         scores[shifted] = number_at(search, "best.score");
@@ -143,11 +147,11 @@ static const char *default_grid_of(const char *model, const char *parameter, con
 
 /* The response's standard deviation is about 2.6, and the mean weight about 1.05. */
 TEST(default_grids_follow_the_data_and_given_values_do_not) {
-    write_table(SEED, false, (change){'y', 1e9, 0});
+    write_table(SEED, false, (change){.y = {1e9, 0}});
     ck_assert_str_eq(default_grid_of("glm", "lambda", ""), "100");
     ck_assert_str_eq(default_grid_of("glm", "lambda", "lambda=default alpha=0,1"), "100");
     ck_assert_str_eq(default_grid_of("glm", "lambda", "lambda=0.5,2"), "0.5");
-    write_table(SEED, false, (change){'w', 5000, 0});
+    write_table(SEED, false, (change){.w = {5000, 0}});
     ck_assert_str_eq(default_grid_of("ksvm", "cost", "--weight-column w"), "0.00025");
     ck_assert_str_eq(default_grid_of("ksvm", "cost", "--weight-column w cost=0.001,0.01"), "0.001");
 }
@@ -183,7 +187,7 @@ TEST_EACH(probabilities_do_not_depend_on_the_units_of_the_weights, 2) {
     const char *search = "search ksvm d.csv 'y ~ x + z' --weight-column w --metric cross_entropy";
     write_table(1, true, unchanged);
     double usual = number_at(cli_json("%s", search), "best.score");
-    write_table(1, true, (change){'w', _i ? 1e9 : 1e-9, 0});
+    write_table(1, true, (change){.w = {_i ? 1e9 : 1e-9, 0}});
     ck_assert_double_eq_tol(number_at(cli_json("%s", search), "best.score"), usual, 0.03);
 }
 

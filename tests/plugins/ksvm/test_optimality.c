@@ -7,7 +7,12 @@
 
 #include <math.h>
 
+/* The sanitizers are ten times as slow, and need fewer problems to reach all the code. */
+#ifdef __SANITIZE_ADDRESS__
+#define N_PROBLEMS 40
+#else
 #define N_PROBLEMS 120
+#endif
 #define TOLERANCE 1e-3
 
 /* A kernel held in floats may cost a few tolerances, as it does in LIBSVM. */
