@@ -139,6 +139,10 @@ static gt_model *join_models(member_fits *self, gt_ensemble *ensemble, gt_design
     model->threshold = gt_blend_threshold(blend);
     for (size_t m = 0; m < blend->n_members; m++) {
         gt_refit *fit = fit_of(self, blend->members[m].trial);
+        if (!fit->model) {
+            gt_fail_garbled(error);
+            return NULL;
+        }
         ensemble->cost.bytes += fit->model->payload_size;
         ensemble->cost.row_seconds += fit->seconds / (double)fit->held_out.n_rows;
         /* It is to be blended by what its weight was chosen for. */

@@ -44,7 +44,7 @@ static bool start(draft *self, gt_design *design, size_t n_rows, size_t n_entrie
         new_array(frame, design->n_dense, n_rows * sizeof(double), error);
     if (!frame->values)
         return false;
-    if (design->sparse_width == 0)
+    if (design->sparse_width == 0 && n_entries == 0)
         return true;
     size_t *starts = gt_frame_adopt(frame, g_new0(size_t, 2));
     starts[1] = n_entries;
