@@ -98,8 +98,10 @@ static void open_library(const namespace_library *library) {
     }
     *inner.out = *inner.err = null_stream;
     void *handle = open_any_file(library, space);
-    /* It points at the outer library's list, which setenv may free. */
-    *inner.environment = NULL;
+    /* It points at the outer library's list, which setenv may free. LLVM's OpenMP, which conda may
+     * install as libgomp, reads the list later, and cannot take NULL for an empty one. */
+    static char *no_variables[] = {NULL};
+    *inner.environment = no_variables;
     if (!handle)
         return;
     if (namespace_find(handle, library->symbols)) {
