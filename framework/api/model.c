@@ -7,7 +7,7 @@
 #include "options/cancel.h"
 #include "plugin/model_file.h"
 #include "report/records/summary.h"
-#include "search/destination.h"
+#include "search/job/destination.h"
 
 struct gridtune_prediction {
     gt_predictions predictions;

@@ -3,7 +3,7 @@
 #ifndef GT_REPORT_REPLACE_CHECK_H
 #define GT_REPORT_REPLACE_CHECK_H
 
-#include "search/result.h"
+#include "search/job/result.h"
 
 /* Whether `result` has a score for every candidate that has one in `earlier`, a result.json. If
  * the earlier scores are outdated, as many candidates of each model will do, since the default grid

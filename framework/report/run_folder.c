@@ -7,7 +7,7 @@
 #include "report/replace_check.h"
 #include "report/text/result.h"
 #include "run/request_file.h"
-#include "search/destination.h"
+#include "search/job/destination.h"
 
 #include <errno.h>
 #include <stdio.h>

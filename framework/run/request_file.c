@@ -4,7 +4,7 @@
 #include "data/table/table_internal.h"
 #include "report/document/json_csv.h"
 #include "run/run.h"
-#include "search/digest.h"
+#include "search/setup/digest.h"
 #include "space/grid/open_values.h"
 
 /* ---- The grid ---- */

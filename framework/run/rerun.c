@@ -7,6 +7,7 @@
 #include "run/stored_options.h"
 #include "run/stored_values.h"
 #include "search/auto/auto.h"
+#include "search/search.h"
 
 #include <string.h>
 

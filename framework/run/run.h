@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "data/table/notation.h"
 #include "data/table/table.h"
-#include "search/destination.h"
+#include "search/job/destination.h"
 
 #include <math.h>
 

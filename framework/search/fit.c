@@ -1,7 +1,8 @@
 /* The jobs with no search in them: a single fit, and describing a plugin. */
 #include "plugin/model_file.h"
-#include "search/destination.h"
-#include "search/resume.h"
+#include "search/job/destination.h"
+#include "search/search.h"
+#include "search/setup/resume.h"
 #include "space/grid/open_values.h"
 
 #include <errno.h>

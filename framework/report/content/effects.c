@@ -5,7 +5,7 @@
 #include "options/cancel.h"
 #include "report/content/trials.h"
 #include "search/schedule/remote_model.h"
-#include "search/tuning.h"
+#include "search/tuning/tuning.h"
 
 enum {
     TABLE_PREDICTIONS = 400000,

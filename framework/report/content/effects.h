@@ -4,7 +4,7 @@
 #define GT_REPORT_CONTENT_EFFECTS_H
 
 #include "analysis/effects/effects.h"
-#include "search/result.h"
+#include "search/job/result.h"
 
 /* Importance is the loss of score if the table has the response, and else the change in prediction.
  */

@@ -3,7 +3,7 @@
 #define GT_REPORT_CONTENT_LABELS_H
 
 #include "base/number.h"
-#include "search/result.h"
+#include "search/job/result.h"
 
 /* A score with the decimals that give `typical` about `digits` digits. NaN is "-". */
 gt_number_text gt_score_text(double score, double typical, int digits);

@@ -3,7 +3,7 @@
 #ifndef GT_REPORT_CONTENT_SCORE_SURFACE_H
 #define GT_REPORT_CONTENT_SCORE_SURFACE_H
 
-#include "search/result.h"
+#include "search/job/result.h"
 
 /* The values that one parameter took. Neighbouring values share a level if there are more values
  * than levels. */

@@ -2,7 +2,7 @@
 #ifndef GT_REPORT_CONTENT_TRIALS_H
 #define GT_REPORT_CONTENT_TRIALS_H
 
-#include "search/result.h"
+#include "search/job/result.h"
 
 static inline const char *gt_trial_model(const gt_trial *trial) {
     return trial->space->schema->table->name;

@@ -6,7 +6,7 @@
 #include "analysis/effects/effects.h"
 #include "metric/curves.h"
 #include "report/document/document.h"
-#include "search/result.h"
+#include "search/job/result.h"
 
 /* Bars for the importance of the leading predictors, and the partial dependence on each. */
 void gt_figure_effects(gt_document *document, const gt_effects *effects);

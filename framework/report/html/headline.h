@@ -4,7 +4,7 @@
 
 #include "metric/curves.h"
 #include "report/document/document.h"
-#include "search/result.h"
+#include "search/job/result.h"
 
 /* `joined` has the result's held-out predictions, and may be NULL. */
 void gt_html_headline(gt_document *document, const gt_result *result, const gt_joined *joined);

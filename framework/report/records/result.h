@@ -4,7 +4,7 @@
 #define GT_REPORT_RECORDS_RESULT_H
 
 #include "report/document/json_csv.h"
-#include "search/result.h"
+#include "search/job/result.h"
 
 void gt_report_result_json(gt_document *document, const gt_result *result);
 /* The same, of a result.json that has been read. */

@@ -3,7 +3,7 @@
 #define GT_REPORT_TEXT_CHART_H
 
 #include "report/document/document.h"
-#include "search/result.h"
+#include "search/job/result.h"
 
 /* A bar for each gt_important_column. In an HTML document the bars are SVG. */
 void gt_chart_importance(gt_document *document, const GArray *columns);

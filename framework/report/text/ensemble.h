@@ -3,7 +3,7 @@
 #define GT_REPORT_TEXT_ENSEMBLE_H
 
 #include "report/document/document.h"
-#include "search/result.h"
+#include "search/job/result.h"
 
 /* A search's members with their weights, scores and costs; nothing if a single winner was kept. */
 void gt_report_ensemble(gt_document *document, const gt_result *result);

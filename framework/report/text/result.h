@@ -4,7 +4,7 @@
 #define GT_REPORT_TEXT_RESULT_H
 
 #include "report/document/document.h"
-#include "search/result.h"
+#include "search/job/result.h"
 
 /* Writes every section. The warnings are left to the caller. */
 void gt_report_result(gt_document *document, const gt_result *result);
