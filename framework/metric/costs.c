@@ -67,11 +67,11 @@ static bool read_rows(matrix self, const char *text, GError **error) {
     size_t n = self.design->n_classes;
     g_auto(GStrv) rows = g_strsplit(text, ";", -1);
     for (size_t actual = 0; actual < n; actual++) {
-        g_auto(GStrv) cells = g_strsplit(rows[actual], ",", -1);
-        if (g_strv_length(rows) != n || g_strv_length(cells) != n)
+        g_auto(GStrv) fields = g_strsplit(rows[actual], ",", -1);
+        if (g_strv_length(rows) != n || g_strv_length(fields) != n)
             return BAD(error, "there are %zu classes, so give %zu rows of %zu costs", n, n, n);
         for (size_t predicted = 0; predicted < n; predicted++)
-            if (!set_cost(self, actual, predicted, cells[predicted], error))
+            if (!set_cost(self, actual, predicted, fields[predicted], error))
                 return false;
     }
     return true;
@@ -142,9 +142,9 @@ static bool read_file_rows(const gt_table *rows, void *user, GError **error) {
     g_autoptr(GString) actual = g_string_new(NULL);
     g_autoptr(GString) cost = g_string_new(NULL);
     for (size_t row = 0; row < gt_table_n_rows(rows); row++) {
-        gt_table_append_cell(rows, row, 0, g_string_truncate(actual, 0));
+        gt_table_append_field(rows, row, 0, g_string_truncate(actual, 0));
         for (size_t column = 1; column < gt_table_n_columns(rows); column++) {
-            gt_table_append_cell(rows, row, column, g_string_truncate(cost, 0));
+            gt_table_append_field(rows, row, column, g_string_truncate(cost, 0));
             if (*g_strstrip(cost->str) &&
                 !set_by_name(*(matrix *)user, g_strstrip(actual->str), gt_table_name(rows, column),
                              cost->str, error))

@@ -122,13 +122,13 @@ static char *key_of_row(const gt_table *table, const gt_notation *notation, size
                         size_t end) {
     GString *key = g_string_new(NULL);
     for (size_t column = MODEL_COLUMN; column < end; column++) {
-        g_autoptr(GString) cell = g_string_new(NULL);
-        gt_cell read = gt_table_cell(table, notation, row, column);
-        if (read.kind == GT_CELL_NUMBER)
-            g_string_append(cell, gt_number_format(read.number).text);
+        g_autoptr(GString) field = g_string_new(NULL);
+        gt_field read = gt_table_field(table, notation, row, column);
+        if (read.kind == GT_FIELD_NUMBER)
+            g_string_append(field, gt_number_format(read.number).text);
         else
-            gt_table_append_cell(table, row, column, cell);
-        append_to_key(key, cell->str);
+            gt_table_append_field(table, row, column, field);
+        append_to_key(key, field->str);
     }
     return g_string_free(key, FALSE);
 }
@@ -146,8 +146,8 @@ json_t *gt_ranking_from_table(const gt_table *table, const json_t *candidates) {
     for (size_t row = 0; row < gt_table_n_rows(table); row++) {
         g_autofree char *key = key_of_row(table, &notation, row, end);
         size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(places, key));
-        gt_cell rank = gt_table_cell(table, &notation, row, RANK_COLUMN);
-        if (place == 0 || rank.kind != GT_CELL_NUMBER || rank.number != (double)(row + 1))
+        gt_field rank = gt_table_field(table, &notation, row, RANK_COLUMN);
+        if (place == 0 || rank.kind != GT_FIELD_NUMBER || rank.number != (double)(row + 1))
             break;
         json_array_append_new(ranking, gt_json_count(place - 1));
     }

@@ -38,8 +38,8 @@ struct gt_stored_predictions {
 
 static double number_at(const gt_stored_predictions *self, const gt_table *table, size_t row,
                         size_t column) {
-    gt_cell cell = gt_table_cell(table, &self->notation, row, column);
-    return cell.kind == GT_CELL_NUMBER ? cell.number : (double)NAN;
+    gt_field field = gt_table_field(table, &self->notation, row, column);
+    return field.kind == GT_FIELD_NUMBER ? field.number : (double)NAN;
 }
 
 static GHashTable *number_classes(const json_t *classes) {

@@ -22,7 +22,7 @@ static json_t *value_to_json(gt_item item) {
 
 /* A whole real is told from an integer by its member's name, since JSON writes both alike. */
 static const char *const item_members[] = {
-    [GT_ITEM_SYNTAX] = "syntax", [GT_ITEM_CELL] = "cell",       [GT_ITEM_WORD] = "word",
+    [GT_ITEM_SYNTAX] = "syntax", [GT_ITEM_FIELD] = "cell",      [GT_ITEM_WORD] = "word",
     [GT_ITEM_REAL] = "real",     [GT_ITEM_INTEGER] = "integer", [GT_ITEM_BOOLEAN] = "boolean"};
 
 static json_t *entries_to_json(const GArray *entries, size_t first, size_t end) {
@@ -44,7 +44,7 @@ void gt_json_set_grid(json_t *request, const gt_grid *grid) {
     json_t *rows = json_array();
     for (size_t i = 0; i < grid->rows->len; i++) {
         gt_grid_row row = g_array_index(grid->rows, gt_grid_row, i);
-        json_array_append_new(rows, entries_to_json(grid->cells, row.first, row.end));
+        json_array_append_new(rows, entries_to_json(grid->fields, row.first, row.end));
     }
     json_object_set_new(request, "rows", rows);
     json_object_set_new(request, "rows_from", gt_json_text(grid->file));

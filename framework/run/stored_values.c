@@ -24,7 +24,7 @@ static bool add_stored_file(gt_grid *grid, const gt_run *run, GError **error) {
     g_autoptr(gt_table) file = gt_table_read(path, &(gt_read_settings){0}, error);
     if (!file || !gt_grid_add_table(grid, file, error))
         return false;
-    mark_stored(grid->cells);
+    mark_stored(grid->fields);
     return true;
 }
 

@@ -65,25 +65,25 @@ static bool read_rows(gt_space *space, const gt_model_request *model_request, GE
     if (model_request->columns->len == 0)
         return true;
     space->n_columns = model_request->columns->len;
-    space->n_rows = model_request->cells->len / space->n_columns;
-    space->rows = GT_NEW(gridtune_value, model_request->cells->len, error);
+    space->n_rows = model_request->fields->len / space->n_columns;
+    space->rows = GT_NEW(gridtune_value, model_request->fields->len, error);
     if (!space->rows)
         return false;
-    for (size_t i = 0; i < model_request->cells->len; i++) {
-        const gt_assignment *cell = &g_array_index(model_request->cells, gt_assignment, i);
-        gt_dimension *dimension = &space->dimensions[cell->parameter];
+    for (size_t i = 0; i < model_request->fields->len; i++) {
+        const gt_assignment *field = &g_array_index(model_request->fields, gt_assignment, i);
+        gt_dimension *dimension = &space->dimensions[field->parameter];
         g_auto(gt_axis) axis = {0};
-        if (cell->item.kind != GT_ITEM_NONE &&
-            !gt_model_request_read(model_request, cell, &space->context, &axis, error))
+        if (field->item.kind != GT_ITEM_NONE &&
+            !gt_model_request_read(model_request, field, &space->context, &axis, error))
             return false;
         space->rows[i] =
-            cell->item.kind != GT_ITEM_NONE ? gt_axis_value(&axis, 0) : dimension->initial;
+            field->item.kind != GT_ITEM_NONE ? gt_axis_value(&axis, 0) : dimension->initial;
         dimension->column = i % space->n_columns;
         append_value(&dimension->axis, space->rows[i]);
     }
     for (size_t column = 0; column < space->n_columns; column++)
-        for (size_t i = column; i < model_request->cells->len; i += space->n_columns)
-            if (g_array_index(model_request->cells, gt_assignment, i).item.kind != GT_ITEM_NONE)
+        for (size_t i = column; i < model_request->fields->len; i += space->n_columns)
+            if (g_array_index(model_request->fields, gt_assignment, i).item.kind != GT_ITEM_NONE)
                 gt_space_mark_given(space, g_array_index(model_request->columns, size_t, column));
     return true;
 }

@@ -68,9 +68,9 @@ static bool export_model(gridtune_call *call, const void *model) {
 }
 
 static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
-    double cells = (double)n_rows * (double)n_rows;
+    double n_pairs = (double)n_rows * (double)n_rows;
     double tables = 48 * (double)n_rows * (double)(call->layout->n_classes + 4);
-    return (gridtune_demand){.bytes = fmin(cells * sizeof(double), USEFUL_CACHE) + tables +
+    return (gridtune_demand){.bytes = fmin(n_pairs * sizeof(double), USEFUL_CACHE) + tables +
                                       16 * (double)n_entries,
                              .cost = svm_relative_time(call, n_rows)};
 }

@@ -68,8 +68,9 @@ static bool create_set(gridtune_call *call, size_t width, working_set *set) {
     return !arena.failed;
 }
 
-bool solver_create(gridtune_call *call, const kernel_cache_plan *plan, size_t width, solver *made) {
-    if (!kernel_cache_create(call, GRIDTUNE_SPLIT, plan, &made->cache))
+bool solver_create(gridtune_call *call, const kernel_cache_needs *needs, size_t width,
+                   solver *made) {
+    if (!kernel_cache_create(call, GRIDTUNE_SPLIT, needs, &made->cache))
         return false;
     scope_arena arena = {call, GRIDTUNE_SPLIT, false};
     made->rows = arena_allocate(&arena, width, sizeof *made->rows);

@@ -60,7 +60,8 @@ typedef struct solver {
 } solver;
 
 /* For problems up to `width`. It belongs to the split. */
-bool solver_create(gridtune_call *call, const kernel_cache_plan *plan, size_t width, solver *made);
+bool solver_create(gridtune_call *call, const kernel_cache_needs *needs, size_t width,
+                   solver *made);
 
 /* Solves from the values of `variables`, which must be feasible. It stops early if the cache has a
  * call and that is cancelled. */

@@ -37,23 +37,23 @@ static bool create_workspaces(gridtune_call *call, split_cache *split) {
     /* Threads that solve different pairs each have their own kernel cache. That pays only for a
      * fit that has no other candidates to share one with. */
     split->n_workspaces = larger(call->kept ? smaller(call->lanes, split->n_subproblems) : 1, 1);
-    kernel_cache_plan plan = {.source = &split->training,
-                              .n_panels = split->order.n_blocks,
-                              .memory = (size_t)(SVM_FIT_SHARE * (double)call->memory) /
-                                        split->n_workspaces,
-                              .many_kernels = !call->kept};
-    for (size_t r = 0; r < plan.n_panels; r++) {
-        plan.widest = larger(plan.widest, kernel_padded(class_block_size(&split->order, r)));
-        plan.total_width += kernel_padded(class_block_size(&split->order, r));
+    kernel_cache_needs needs = {.source = &split->training,
+                                .n_panels = split->order.n_blocks,
+                                .memory = (size_t)(SVM_FIT_SHARE * (double)call->memory) /
+                                          split->n_workspaces,
+                                .many_kernels = !call->kept};
+    for (size_t r = 0; r < needs.n_panels; r++) {
+        needs.widest = larger(needs.widest, kernel_padded(class_block_size(&split->order, r)));
+        needs.total_width += kernel_padded(class_block_size(&split->order, r));
     }
-    size_t width = smaller(2 * plan.widest, plan.total_width);
+    size_t width = smaller(2 * needs.widest, needs.total_width);
     split->workspaces =
         call->allocate(call, GRIDTUNE_SPLIT, split->n_workspaces, sizeof(thread_workspace));
     if (!split->workspaces)
         return false;
     for (size_t s = 0; s < split->n_workspaces; s++) {
         thread_workspace *workspace = &split->workspaces[s];
-        if (!solver_create(call, &plan, width, &workspace->dual))
+        if (!solver_create(call, &needs, width, &workspace->dual))
             return false;
         workspace->points = call->allocate(call, GRIDTUNE_SPLIT, width, sizeof *workspace->points);
         if (!workspace->points)

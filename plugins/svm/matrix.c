@@ -56,13 +56,13 @@ bool matrix_create(gridtune_call *call, const kernel_rows *training, const uint3
         rows[i] = (struct svm_node *)(shared + i % 2 * SECOND_ROW_OFFSET);
         made->norms[i] = kernel_squared_norm(kernel_row_at(training, order[i]));
     }
-    kernel_cache_plan plan = {.source = training,
-                              .n_panels = 1,
-                              .widest = made->panel.width,
-                              .total_width = made->panel.width,
-                              .memory = spare,
-                              .one_pass = call->kept || !kernel_measures_are_costly(training)};
-    if (!kernel_cache_create(call, GRIDTUNE_SPLIT, &plan, &made->dots))
+    kernel_cache_needs needs = {.source = training,
+                                .n_panels = 1,
+                                .widest = made->panel.width,
+                                .total_width = made->panel.width,
+                                .memory = spare,
+                                .one_pass = call->kept || !kernel_measures_are_costly(training)};
+    if (!kernel_cache_create(call, GRIDTUNE_SPLIT, &needs, &made->dots))
         return false;
     kernel_cache_use(&made->dots,
                      &(kernel_function){.kind = KERNEL_LINEAR, .precision = KERNEL_DOUBLE});

@@ -161,10 +161,10 @@ static bool export_model(gridtune_call *call, const void *model) {
 }
 
 static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_entries) {
-    double cells = (double)n_rows * (double)n_rows;
+    double n_pairs = (double)n_rows * (double)n_rows;
     double nodes = (double)(n_entries + n_rows) * sizeof(struct svm_node);
     double fixed = problem_must_precompute(n_rows) ? matrix_bytes(n_rows) : nodes;
-    return (gridtune_demand){.bytes = fixed + fmin(cells * sizeof(float), USEFUL_CACHE),
+    return (gridtune_demand){.bytes = fixed + fmin(n_pairs * sizeof(float), USEFUL_CACHE),
                              .cost = svm_relative_time(call, n_rows)};
 }
 

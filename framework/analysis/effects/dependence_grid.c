@@ -7,14 +7,14 @@
 
 #include <stdlib.h>
 
-typedef struct planner {
+typedef struct grid_builder {
     const gt_effects_source *source;
     size_t max_points;
     size_t max_levels;
     GArray *dependences;
     GArray *settings;
     gt_sort_item *items; /* room to sort the donors, or a text's words */
-} planner;
+} grid_builder;
 
 static void clear_point(void *data) {
     gt_dependence_point *point = data;
@@ -43,7 +43,7 @@ static char *plain_name(const char *variable, gt_dependence_kind kind) {
     return g_strndup(variable + strlen(wrapper), strlen(variable) - strlen(wrapper) - 1);
 }
 
-static void begin_dependence(planner *self, const char *variable, gt_dependence_kind kind,
+static void begin_dependence(grid_builder *self, const char *variable, gt_dependence_kind kind,
                              size_t n_left_out) {
     gt_dependence dependence = {.variable = plain_name(variable, kind),
                                 .kind = kind,
@@ -54,7 +54,8 @@ static void begin_dependence(planner *self, const char *variable, gt_dependence_
 }
 
 /* Adds to the last dependence, which takes the label. */
-static void add_point(planner *self, gt_dependence_point point, gt_inputs inputs, uint32_t donor) {
+static void add_point(grid_builder *self, gt_dependence_point point, gt_inputs inputs,
+                      uint32_t donor) {
     point.predictions = g_new0(double, MAX(self->source->frame->design->n_classes, 1));
     GArray *points =
         g_array_index(self->dependences, gt_dependence, self->dependences->len - 1).points;
@@ -63,13 +64,13 @@ static void add_point(planner *self, gt_dependence_point point, gt_inputs inputs
     g_array_append_val(self->settings, setting);
 }
 
-static double share_of(const planner *self, size_t count) {
+static double share_of(const grid_builder *self, size_t count) {
     return (double)count / (double)self->source->donors.n_rows;
 }
 
 /* Leaves in `items` each distinct value, in rising order, with a row that has it and its count.
  * A missing value is last. Levels that the model does not know are left out. */
-static size_t count_values(planner *self, const gt_variable_axis *axis) {
+static size_t count_values(grid_builder *self, const gt_variable_axis *axis) {
     gt_subset donors = self->source->donors;
     gt_sort_item *items = self->items;
     size_t n_known = 0;
@@ -130,7 +131,7 @@ static size_t keep_commonest(gt_sort_item *items, size_t count, size_t max_point
     return n_kept;
 }
 
-static void plan_values(planner *self, gt_inputs inputs, const gt_variable_axis *axis) {
+static void list_values(grid_builder *self, gt_inputs inputs, const gt_variable_axis *axis) {
     gt_sort_item *items = self->items;
     size_t count = count_values(self, axis);
     gt_sort_item missing = {0};
@@ -163,7 +164,7 @@ static gt_inputs one_input(gt_inputs inputs, size_t place) {
 }
 
 /* A point for each of the commonest words among `inputs`. An item's key is its place there. */
-static void plan_words(planner *self, gt_inputs inputs, const char *name) {
+static void list_words(grid_builder *self, gt_inputs inputs, const char *name) {
     const gt_frame *frame = self->source->frame;
     gt_subset donors = self->source->donors;
     size_t count = 0;
@@ -197,7 +198,7 @@ static void plan_words(planner *self, gt_inputs inputs, const char *name) {
 
 /* The parts of a date are moved one at a time, apart from its trend. Moved together, the weekday of
  * each chosen date would hide the trend. */
-static void plan_dense(planner *self, gt_inputs inputs, const char *name) {
+static void list_dense(grid_builder *self, gt_inputs inputs, const char *name) {
     const gt_design *design = self->source->frame->design;
     gt_inputs whole = inputs;
     while (whole.end > whole.first &&
@@ -205,18 +206,18 @@ static void plan_dense(planner *self, gt_inputs inputs, const char *name) {
         whole.end--;
     if (whole.end > whole.first) {
         gt_variable_axis axis = gt_dense_axis(design, whole);
-        plan_values(self, whole, &axis);
+        list_values(self, whole, &axis);
     }
     for (size_t place = whole.end; place < inputs.end; place++) {
         if (gt_expression_is_word(design->dense[inputs.variables[place]].expression))
             continue;
         gt_variable_axis axis = gt_dense_axis(design, one_input(inputs, place));
-        plan_values(self, one_input(inputs, place), &axis);
+        list_values(self, one_input(inputs, place), &axis);
     }
-    plan_words(self, inputs, name);
+    list_words(self, inputs, name);
 }
 
-bool gt_plan_dependences(const gt_effects_source *source, size_t predictor,
+bool gt_list_dependences(const gt_effects_source *source, size_t predictor,
                          const gt_effects_settings *limits, GArray *dependences, GArray *settings,
                          GError **error) {
     gt_inputs inputs = gt_predictors_inputs(source->predictors, predictor, predictor + 1);
@@ -224,18 +225,18 @@ bool gt_plan_dependences(const gt_effects_source *source, size_t predictor,
         GT_NEW(gt_sort_item, MAX(2 * source->donors.n_rows, inputs.end - inputs.first), error);
     if (!items)
         return false;
-    planner self = {.source = source,
-                    .max_points = limits->max_points,
-                    .max_levels = limits->max_levels,
-                    .dependences = dependences,
-                    .settings = settings,
-                    .items = items};
+    grid_builder self = {.source = source,
+                         .max_points = limits->max_points,
+                         .max_levels = limits->max_levels,
+                         .dependences = dependences,
+                         .settings = settings,
+                         .items = items};
     g_autofree char *name = gt_predictor_name(source->predictors, predictor);
     if (inputs.variables) {
-        plan_dense(&self, inputs, name);
+        list_dense(&self, inputs, name);
         return true;
     }
     gt_variable_axis axis = gt_sparse_axis(source->predictors, predictor, name);
-    plan_values(&self, inputs, &axis);
+    list_values(&self, inputs, &axis);
     return true;
 }

@@ -15,7 +15,7 @@ typedef struct gt_setting {
 
 /* Appends a predictor's gt_dependence to `dependences`, or one for each part of a date, with
  * predictions yet to be filled in. Appends a gt_setting to `settings` for each point. */
-bool gt_plan_dependences(const gt_effects_source *source, size_t predictor,
+bool gt_list_dependences(const gt_effects_source *source, size_t predictor,
                          const gt_effects_settings *limits, GArray *dependences, GArray *settings,
                          GError **error);
 

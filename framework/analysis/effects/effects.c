@@ -211,7 +211,7 @@ static bool measure_dependence(gt_effects *self, const gt_effects_source *source
     for (size_t i = 0; i < MIN(self->items->len, settings->max_dependences); i++) {
         if (self->was_hurried && i >= MIN_DEPENDENCES && points->len >= work / MIN_ROWS)
             break;
-        if (!gt_plan_dependences(source, importances[i].predictor, settings,
+        if (!gt_list_dependences(source, importances[i].predictor, settings,
                                  gt_effect_at(self, i)->dependences, points, error))
             return false;
     }

@@ -14,7 +14,7 @@
 enum {
     /* A run of a stream ends with the batch that reaches either of these. */
     RUN_ROWS = 1 << 15,
-    RUN_CELLS = 1 << 20
+    RUN_FIELDS = 1 << 20
 };
 
 /* The format's mark, and then the first byte of a page's header or of the file's footer. A table
@@ -203,7 +203,7 @@ bool gt_parquet_stream(const char *path,
     g_auto(parquet_reader) reader = {.descriptor = -1};
     if (!open_reader(&reader, path, error))
         return false;
-    size_t run_rows = MIN(RUN_ROWS, RUN_CELLS / ((size_t)reader.schema.n_children + 1) + 1);
+    size_t run_rows = MIN(RUN_ROWS, RUN_FIELDS / ((size_t)reader.schema.n_children + 1) + 1);
     g_auto(gt_stream_counts) counts = {0};
     size_t n_rows_before = 0;
     do {

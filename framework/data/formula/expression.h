@@ -1,5 +1,5 @@
 /* Parses one variable of a formula: a column, or a function of arithmetic on columns, such as
- * `log(a + 1)`. data/cells/expression_eval.c computes its values. */
+ * `log(a + 1)`. data/fields/expression_eval.c computes its values. */
 #ifndef GT_DATA_FORMULA_EXPRESSION_H
 #define GT_DATA_FORMULA_EXPRESSION_H
 
@@ -17,7 +17,7 @@ typedef enum gt_operation {
     GT_PUSH_NUMBER,
     GT_PUSH_MATCH, /* 1 where the column holds `word`, else 0 */
     GT_PUSH_TIME_PART,
-    GT_PUSH_HAS_WORD, /* 1 where `word` is among the cell's words or items; never in arithmetic */
+    GT_PUSH_HAS_WORD, /* 1 where `word` is among the field's words or items; never in arithmetic */
     GT_NEGATE,        /* from here on they take one value */
     GT_LOG,
     GT_LOG1P,

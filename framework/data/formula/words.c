@@ -6,24 +6,24 @@ enum {
     MAX_WORD_BYTES = 200,
     SAMPLED_ROWS = 2000,
     /* By default there are as many words as keep their columns within about 160 MB. */
-    DEFAULT_CELLS = 20000000,
+    DEFAULT_FIELDS = 20000000,
     MIN_DEFAULT_WORDS = 100,
     MAX_DEFAULT_WORDS = 500,
     RIGHT_SINGLE_QUOTE = 0x2019
 };
 
-/* A list has its separator in at least this share of the cells that are not empty. */
+/* A list has its separator in at least this share of the fields that are not empty. */
 #define MIN_SEPARATED_SHARE 0.05
 /* At least this share of a list's items recur in other rows. The clauses of prose seldom do. */
 #define MIN_RECURRING_SHARE 0.6
 
-/* Goes through the words or items of one cell after another. */
+/* Goes through the words or items of one field after another. */
 typedef struct tokenizer {
     const gt_table *table;
     size_t column;
     const gt_notation *notation;
     const char *separator; /* NULL for prose */
-    GString *cell;
+    GString *field;
     const char *next;
     GString *token; /* the latest item as it is written; not set for prose */
     GString *key;   /* the latest word or item, in a form that ignores case */
@@ -35,13 +35,13 @@ static tokenizer tokenizer_new(const gt_table *table, size_t column, const gt_no
                        .column = column,
                        .notation = notation,
                        .separator = separator,
-                       .cell = g_string_new(NULL),
+                       .field = g_string_new(NULL),
                        .token = g_string_new(NULL),
                        .key = g_string_new(NULL)};
 }
 
 static void tokenizer_clear(tokenizer *self) {
-    g_string_free(self->cell, TRUE);
+    g_string_free(self->field, TRUE);
     g_string_free(self->token, TRUE);
     g_string_free(self->key, TRUE);
 }
@@ -61,16 +61,16 @@ static bool is_missing(const tokenizer *self, size_t row) {
         return false;
     if (gt_table_is_quoted(self->table, row, self->column))
         return false;
-    return gt_table_cell(self->table, self->notation, row, self->column).kind == GT_CELL_MISSING;
+    return gt_table_field(self->table, self->notation, row, self->column).kind == GT_FIELD_MISSING;
 }
 
-static void start_cell(tokenizer *self, size_t row) {
-    g_string_truncate(self->cell, 0);
+static void start_field(tokenizer *self, size_t row) {
+    g_string_truncate(self->field, 0);
     if (!is_missing(self, row))
-        gt_table_append_cell(self->table, row, self->column, self->cell);
+        gt_table_append_field(self->table, row, self->column, self->field);
     if (!self->separator)
-        fold_case(self->cell);
-    self->next = self->cell->str;
+        fold_case(self->field);
+    self->next = self->field->str;
 }
 
 static bool is_word_letter(const char *at) {
@@ -140,7 +140,7 @@ static void read_item(tokenizer *self) {
     fold_case(g_string_assign(self->key, self->token->str));
 }
 
-/* False at the end of the cell. */
+/* False at the end of the field. */
 static bool next_token(tokenizer *self) {
     while (*self->next) {
         if (self->separator)
@@ -166,7 +166,7 @@ static GHashTable *word_counts_new(void) {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
-/* Counts the words of the cell that was started. */
+/* Counts the words of the field that was started. */
 static void count_words(tokenizer *self, size_t row, GHashTable *counts) {
     while (next_token(self)) {
         if (self->key->len > MAX_WORD_BYTES)
@@ -210,16 +210,16 @@ static bool holds_lists(const gt_table *table, size_t column, const char *separa
     size_t n_filled = 0;
     size_t n_separated = 0;
     for (size_t row = 0; row < table->n_rows; row += table->n_rows / SAMPLED_ROWS + 1) {
-        start_cell(&items, row);
-        n_filled += items.cell->len > 0;
-        if (!strstr(items.cell->str, separator))
+        start_field(&items, row);
+        n_filled += items.field->len > 0;
+        if (!strstr(items.field->str, separator))
             continue;
         n_separated++;
         count_words(&items, row, counts);
     }
     if ((double)n_separated < MIN_SEPARATED_SHARE * (double)n_filled)
         return false;
-    /* Prose has commas, and now and then a semicolon, but not in most of its cells. */
+    /* Prose has commas, and now and then a semicolon, but not in most of its fields. */
     bool is_unlike_prose = *separator != ',' && 2 * n_separated > n_filled;
     return recurring_share(counts) >= MIN_RECURRING_SHARE / (is_unlike_prose ? 2 : 1);
 }
@@ -247,7 +247,7 @@ GStrv gt_commonest_words(const gt_table *table, size_t column, const char *separ
     g_auto(tokenizer) words = tokenizer_new(table, column, &notation, separator);
     g_autoptr(GHashTable) counts = word_counts_new();
     for (size_t row = 0; row < table->n_rows; row++) {
-        start_cell(&words, row);
+        start_field(&words, row);
         count_words(&words, row, counts);
     }
     g_autoptr(GPtrArray) ranked = g_ptr_array_new();
@@ -261,7 +261,7 @@ GStrv gt_commonest_words(const gt_table *table, size_t column, const char *separ
     g_ptr_array_sort(ranked, compare_counts);
     if (max_words == 0)
         max_words =
-            CLAMP(DEFAULT_CELLS / (table->n_rows + 1), MIN_DEFAULT_WORDS, MAX_DEFAULT_WORDS);
+            CLAMP(DEFAULT_FIELDS / (table->n_rows + 1), MIN_DEFAULT_WORDS, MAX_DEFAULT_WORDS);
     size_t n_words = MIN(ranked->len, max_words);
     GStrv vocabulary = g_new0(char *, n_words + 1);
     for (size_t i = 0; i < n_words; i++) {
@@ -308,7 +308,7 @@ bool gt_find_words(const gt_table *table, const gt_notation *notation, gt_subset
     g_autoptr(GHashTable) index = index_variables(variables, count);
     memset(values, 0, count * rows.n_rows * sizeof *values);
     for (size_t i = 0; i < rows.n_rows; i++) {
-        start_cell(&words, gt_subset_row(rows, i));
+        start_field(&words, gt_subset_row(rows, i));
         while (next_token(&words))
             for (GSList *found = g_hash_table_lookup(index, words.key->str); found;
                  found = found->next)

@@ -1,4 +1,4 @@
-/* Splits the cells of a text column into words, or into the items of a list such as "C;R;Python".
+/* Splits the fields of a text column into words, or into the items of a list such as "C;R;Python".
  * It chooses the vocabulary that `words(x)` stands for, and finds which rows have which words. */
 #ifndef GT_DATA_FORMULA_WORDS_H
 #define GT_DATA_FORMULA_WORDS_H
@@ -15,7 +15,8 @@ const char *gt_guess_list_separator(const gt_table *table, size_t column);
 GStrv gt_commonest_words(const gt_table *table, size_t column, const char *separator,
                          size_t max_words);
 
-/* Whether both are has_word() or has_item() variables that split the same cells in the same way. */
+/* Whether both are has_word() or has_item() variables that split the same fields in the same way.
+ */
 bool gt_look_for_words_alike(const gt_expression *first, const gt_expression *second);
 
 /* Computes `count` such variables in one pass over `rows`. Writes 0 or 1 for each row, one variable

@@ -74,7 +74,7 @@ gt_match gt_levels_find(const gt_levels *levels, const char *text, double number
     g_autofree char *clean = gt_text_clean(text);
     if (look_up(levels->by_name, clean, code))
         return GT_MATCH_SAME;
-    /* A factor's own cells do not decide the decimal mark, so either may be in them. */
+    /* A factor's own fields do not decide the decimal mark, so either may be in them. */
     if (!isfinite(number) && gt_is_number(clean, false) != gt_is_number(clean, true))
         number =
             gt_notation_read(

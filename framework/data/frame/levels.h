@@ -16,7 +16,7 @@ typedef struct gt_levels {
     bool spelling_matters;   /* two levels are the same number, as 1.1 and 1.10 are */
 } gt_levels;
 
-/* The level that a cell of a file names. `number` is what it reads as, or NaN. */
+/* The level that a field of a file names. `number` is what it reads as, or NaN. */
 char *gt_level_name(const char *text, double number);
 
 /* Takes `names`, which ends with NULL. False if a name is there twice. */

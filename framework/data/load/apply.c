@@ -105,7 +105,7 @@ static bool check_numbers(const gt_loader *loader, gt_values *values) {
     if (gt_values_first_text(values) == values->n_rows)
         return true;
     return gt_values_check_numbers(
-        values, gt_loader_cells(loader),
+        values, gt_loader_fields(loader),
         gt_spelled("the training data had numbers here, so correct it or name it in --na"),
         loader->error);
 }
@@ -167,7 +167,7 @@ static bool read_response(gt_loader *loader) {
     size_t column = values->column;
     if (response->levels.count == 0)
         return check_numbers(loader, values);
-    if (!gt_values_encode(values, gt_loader_cells(loader), loader->error))
+    if (!gt_values_encode(values, gt_loader_fields(loader), loader->error))
         return false;
     matching result = match_levels(loader, response, values);
     if (result.n_unseen == 0)
@@ -272,7 +272,7 @@ static bool read_predictors(gt_loader *loader) {
         if (!is_factor[v] && !check_numbers(loader, &values[v]))
             return false;
     }
-    if (!gt_values_list_encode(&loader->predictors, gt_loader_cells(loader), is_factor,
+    if (!gt_values_list_encode(&loader->predictors, gt_loader_fields(loader), is_factor,
                                loader->error))
         return false;
     for (size_t v = 0; v < design->n_dense; v++) {

@@ -1,5 +1,5 @@
 /* Converts a table's columns of amounts, dates and times, and tells the user. */
-#include "data/cells/conversion.h"
+#include "data/fields/conversion.h"
 #include "data/load/loader.h"
 
 static bool find_column(const gt_loader *loader, const gt_column_format *format, size_t *column) {
@@ -20,7 +20,7 @@ static bool shows_quantities(const gt_column_format *format) {
 bool gt_load_is_factor_of_quantities(const gt_loader *loader, size_t column) {
     if (!is_large_factor(gt_table_column(loader->table, column)))
         return false;
-    gt_column_format format = gt_infer_format(gt_loader_cells(loader), column);
+    gt_column_format format = gt_infer_format(gt_loader_fields(loader), column);
     bool has_quantities = shows_quantities(&format);
     g_free(format.column);
     g_free(format.unit);
@@ -52,7 +52,7 @@ void gt_warn_of_null_words(const gt_loader *loader, size_t column, size_t count,
 static bool convert(gt_loader *loader, size_t column, gt_conversion *conversion) {
     g_free(loader->converted[column]);
     loader->converted[column] =
-        gt_convert_column(gt_loader_cells(loader), column, conversion, loader->error);
+        gt_convert_column(gt_loader_fields(loader), column, conversion, loader->error);
     if (!loader->converted[column])
         return false;
     gt_warn_of_null_words(loader, column, conversion->n_words, conversion->first_word);
@@ -63,7 +63,7 @@ static bool convert(gt_loader *loader, size_t column, gt_conversion *conversion)
 static gt_mark choose_mark(const gt_loader *loader, size_t column, gt_mark trained) {
     if (loader->table->mark)
         return loader->table->mark;
-    gt_mark shown = gt_infer_amount_mark(gt_loader_cells(loader), column);
+    gt_mark shown = gt_infer_amount_mark(gt_loader_fields(loader), column);
     if (shown || trained)
         return shown ? shown : trained;
     if (!loader->notation.certain)
@@ -80,7 +80,7 @@ static void settle_date_orders(const gt_loader *loader, gt_date_order given) {
         size_t column = 0;
         if (format->kind != GT_FORMAT_DATE || !find_column(loader, format, &column))
             continue;
-        format->order = given ? given : gt_infer_date_order(gt_loader_cells(loader), column);
+        format->order = given ? given : gt_infer_date_order(gt_loader_fields(loader), column);
         shown |= format->order ? 1U << format->order : 0;
     }
     for (guint i = 0; i < formats->len; i++) {
@@ -117,7 +117,7 @@ bool gt_load_new_formats(gt_loader *loader, const bool *candidates, size_t respo
     GArray *formats = loader->design->formats;
     for (size_t j = 0; j < loader->table->columns->len; j++) {
         gt_column_format format =
-            candidates[j] ? gt_infer_format(gt_loader_cells(loader), j) : (gt_column_format){0};
+            candidates[j] ? gt_infer_format(gt_loader_fields(loader), j) : (gt_column_format){0};
         if (format.kind == GT_FORMAT_PLAIN)
             continue;
         if (format.kind == GT_FORMAT_AMOUNT)
@@ -134,7 +134,7 @@ bool gt_load_new_formats(gt_loader *loader, const bool *candidates, size_t respo
             return false;
         if (format->kind == GT_FORMAT_DATE)
             format->first_year =
-                gt_infer_first_year(gt_loader_cells(loader), column, format->order);
+                gt_infer_first_year(gt_loader_fields(loader), column, format->order);
         if (!convert(loader, column, &(gt_conversion){.format = format}))
             return false;
     }
@@ -153,7 +153,7 @@ bool gt_load_known_formats(gt_loader *loader, const bool *used) {
             format.mark = choose_mark(loader, column, format.mark);
         format.order = table->date_order ? table->date_order : format.order;
         if (format.kind == GT_FORMAT_DATE && !format.order)
-            format.order = gt_infer_date_order(gt_loader_cells(loader), column);
+            format.order = gt_infer_date_order(gt_loader_fields(loader), column);
         gt_conversion conversion = {.format = &format};
         if (!convert(loader, column, &conversion))
             return false;

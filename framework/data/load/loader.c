@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-#include "data/cells/missing_words.h"
+#include "data/fields/missing_words.h"
 #include "data/formula/words.h"
 #include "data/table/decimal_mark.h"
 
@@ -131,16 +131,16 @@ static void resolve_missing(const gt_loader *loader, const gt_variable_spec *spe
     const gt_design *design = loader->design;
     const gt_levels *known = is_applied(design) ? &spec->levels : NULL;
     if (known && !design->verbatim) {
-        gt_missing_assume(gt_loader_cells(loader), known, values);
+        gt_missing_assume(gt_loader_fields(loader), known, values);
         return;
     }
     size_t row = 0;
     if (!values->as_written) {
         size_t count =
-            gt_missing_among_numbers(gt_loader_cells(loader), known ? spec : NULL, values, &row);
+            gt_missing_among_numbers(gt_loader_fields(loader), known ? spec : NULL, values, &row);
         gt_warn_of_null_words(loader, column, count, row);
     }
-    gt_doubt doubt = gt_missing_resolve(gt_loader_cells(loader), known, values);
+    gt_doubt doubt = gt_missing_resolve(gt_loader_fields(loader), known, values);
     bool loses_rows = spec == design->response_spec || design->missing == GT_MISSING_DROP;
     if (doubt.count == 0 || loader->table->stream || !(loses_rows || gt_doubt_is_like_code(doubt)))
         return;
@@ -158,14 +158,14 @@ static bool find_words(const gt_loader *loader, const gt_variable_spec *specs, s
     for (size_t v = 0; v < count && gt_look_for_words_alike(specs->expression, specs[v].expression);
          v++)
         g_ptr_array_add(alike, specs[v].expression);
-    return gt_find_words(loader->table, &loader->notation, gt_loader_cells(loader).rows,
+    return gt_find_words(loader->table, &loader->notation, gt_loader_fields(loader).rows,
                          (const gt_expression *const *)alike->pdata, alike->len, values,
                          loader->error);
 }
 
 static bool read_variables(const gt_loader *loader, const gt_variable_spec *specs, size_t count,
                            gt_values_list *list) {
-    gt_cells cells = gt_loader_cells(loader);
+    gt_fields fields = gt_loader_fields(loader);
     gt_values_list_clear(list);
     if (!gt_values_list_init(list, count, loader->n_rows, loader->error))
         return false;
@@ -187,11 +187,11 @@ static bool read_variables(const gt_loader *loader, const gt_variable_spec *spec
             continue;
         }
         bool found = name ? gt_table_find(loader->table, name, &values->column, loader->error)
-                          : gt_cells_compute(cells, expression, values->numbers, loader->error);
+                          : gt_fields_compute(fields, expression, values->numbers, loader->error);
         if (!found)
             return false;
     }
-    gt_values_list_read(list, cells);
+    gt_values_list_read(list, fields);
     for (size_t v = 0; v < count; v++)
         if (list->items[v].has_nan && list->items[v].column != GT_COMPUTED)
             resolve_missing(loader, &specs[v], &list->items[v]);
@@ -252,10 +252,10 @@ static bool keep_rows_with_response(gt_loader *loader) {
 }
 
 static bool keep_rows_with_weight(gt_loader *loader, size_t column) {
-    gt_cells cells = gt_loader_cells(loader);
-    if (!gt_values_list_read_column(&loader->weights, cells, column, loader->error))
+    gt_fields fields = gt_loader_fields(loader);
+    if (!gt_values_list_read_column(&loader->weights, fields, column, loader->error))
         return false;
-    if (!gt_values_check_numbers(loader->weights.items, cells, "a weight must be one",
+    if (!gt_values_check_numbers(loader->weights.items, fields, "a weight must be one",
                                  loader->error))
         return false;
     g_autofree bool *kept = GT_NEW(bool, loader->n_rows, loader->error);
@@ -276,7 +276,7 @@ static bool keep_rows_with_weight(gt_loader *loader, size_t column) {
 /* Names the classes that have no complete row. */
 static bool warn_of_lost_classes(gt_loader *loader, const bool *complete) {
     gt_values *response = loader->response.items;
-    if (!gt_values_encode(response, gt_loader_cells(loader), loader->error))
+    if (!gt_values_encode(response, gt_loader_fields(loader), loader->error))
         return false;
     g_auto(gt_levels) classes = {0};
     if (!gt_values_make_levels(response, loader->table, &classes, loader->error))
@@ -330,8 +330,8 @@ static double *compute_offsets(const gt_loader *loader) {
     g_autofree double *offsets = GT_NEW(double, loader->n_rows, loader->error);
     if (!offsets)
         return NULL;
-    if (!gt_cells_compute(gt_loader_cells(loader), loader->design->offset->expression, offsets,
-                          loader->error))
+    if (!gt_fields_compute(gt_loader_fields(loader), loader->design->offset->expression, offsets,
+                           loader->error))
         return NULL;
     return g_steal_pointer(&offsets);
 }

@@ -2,7 +2,7 @@
 #ifndef GT_DATA_LOAD_LOADER_H
 #define GT_DATA_LOAD_LOADER_H
 
-#include "data/cells/values.h"
+#include "data/fields/values.h"
 #include "data/frame/column_format.h"
 #include "data/load/load.h"
 
@@ -14,7 +14,7 @@ typedef struct gt_loader {
     gt_notes *notes;
     GError **error;
     gt_notation notation;
-    double **converted; /* as in gt_cells */
+    double **converted; /* as in gt_fields */
     bool *as_factor;    /* for each column: named by the option "factors" */
     size_t n_rows;      /* that are still in */
     uint32_t *rows;
@@ -33,12 +33,12 @@ gt_frame *gt_loader_finish(gt_loader *loader);
 void gt_loader_clear(gt_loader *loader);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_loader, gt_loader_clear)
 
-static inline gt_cells gt_loader_cells(const gt_loader *loader) {
-    return (gt_cells){loader->table,
-                      {loader->n_rows, loader->rows},
-                      &loader->notation,
-                      loader->converted,
-                      loader->design->formats};
+static inline gt_fields gt_loader_fields(const gt_loader *loader) {
+    return (gt_fields){loader->table,
+                       {loader->n_rows, loader->rows},
+                       &loader->notation,
+                       loader->converted,
+                       loader->design->formats};
 }
 
 /* Flags, for each of the table's columns, whether it is read and whether it is read as numbers. */
@@ -55,7 +55,7 @@ void gt_usage_clear(gt_usage *usage);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_usage, gt_usage_clear)
 
 /* Finds the notation from the used columns alone, and refuses one that breaks its declaration.
- * Call it before any cell is read. Sets `*mark` as gt_decimal_settle returns it. */
+ * Call it before any field is read. Sets `*mark` as gt_decimal_settle returns it. */
 bool gt_load_notation(gt_loader *loader, gt_usage usage, gt_mark *mark);
 
 /* After that, for a new design: finds and converts the amounts, dates and times among the flagged

@@ -1,7 +1,7 @@
 /* Gives each dense predictor its type and levels, and leaves out those that cannot predict. */
 #include "base/memory.h"
-#include "data/cells/numeric_codes.h"
-#include "data/cells/type_inference.h"
+#include "data/fields/numeric_codes.h"
+#include "data/fields/type_inference.h"
 #include "data/load/builder.h"
 
 enum {
@@ -38,7 +38,8 @@ static predictor_type first_guess(const gt_builder *builder, size_t variable) {
     if (values->has_text || gt_values_column(values, loader->table)->verbatim)
         return INFERRED_FACTOR;
     bool is_bare = strcmp(gt_expression_name(expression), gt_expression_column(expression)) == 0;
-    return is_bare && gt_are_padded_codes(values, gt_loader_cells(loader)) ? PADDED_CODES : NUMERIC;
+    return is_bare && gt_are_padded_codes(values, gt_loader_fields(loader)) ? PADDED_CODES
+                                                                            : NUMERIC;
 }
 
 /* With a row or so to each level there is nothing to encode, and a model would magnify the noise
@@ -61,7 +62,7 @@ static bool refine_type(const gt_builder *builder, size_t variable, predictor_ty
     bool from_dot = builder->design->dense[variable].expression->from_dot;
     if (*type == NUMERIC && from_dot && !loader->converted[values->column]) {
         bool is_id = false;
-        if (!gt_is_numeric_id(values, gt_loader_cells(loader), &is_id, loader->error))
+        if (!gt_is_numeric_id(values, gt_loader_fields(loader), &is_id, loader->error))
             return false;
         *type = is_id ? ROW_ID : NUMERIC;
     } else if (*type == DECLARED_FACTOR && from_dot && is_factor_of_ids(builder, variable)) {
@@ -96,7 +97,7 @@ static predictor_type *infer_types(const gt_builder *builder) {
         types[v] = first_guess(builder, v);
         encoded[v] = types[v] != NUMERIC;
     }
-    if (!gt_values_list_encode(&loader->predictors, gt_loader_cells(loader), encoded,
+    if (!gt_values_list_encode(&loader->predictors, gt_loader_fields(loader), encoded,
                                loader->error))
         return NULL;
     size_t n_kept = 0;
@@ -215,7 +216,7 @@ static void note_numbers(const gt_loader *loader, const predictor_type *types) {
             continue;
         if (gt_numbers_rise(values))
             gt_listing_add(&rising, "%s", loader->design->dense[v].expression->text);
-        gt_warn_of_sentinels(values, gt_loader_cells(loader), loader->notes);
+        gt_warn_of_sentinels(values, gt_loader_fields(loader), loader->notes);
     }
     if (rising.count > 0)
         gt_warn(loader->notes, "id_column",

@@ -1,8 +1,8 @@
 /* The task, the classes and the positive class. */
 #include "data/load/builder.h"
 
-#include "data/cells/numeric_codes.h"
-#include "data/cells/type_inference.h"
+#include "data/fields/numeric_codes.h"
+#include "data/fields/type_inference.h"
 
 enum {
     MAX_IMPLIED_CLASSES = 10
@@ -15,7 +15,7 @@ static bool choose(gt_builder *builder, gt_task task, const char *reason) {
 }
 
 static bool encode_response(const gt_loader *loader) {
-    return gt_values_encode(loader->response.items, gt_loader_cells(loader), loader->error);
+    return gt_values_encode(loader->response.items, gt_loader_fields(loader), loader->error);
 }
 
 /* What the formula or the option "factors" says of the response. */
@@ -61,9 +61,9 @@ static bool choose_from_values(gt_builder *builder) {
     const gt_column *column = gt_values_column(response, loader->table);
     if (column->factor)
         return choose(builder, GT_CLASSIFICATION, "the response is a factor");
-    if (gt_values_converted(response, gt_loader_cells(loader)))
+    if (gt_values_converted(response, gt_loader_fields(loader)))
         return choose(builder, GT_REGRESSION, "the response is an amount");
-    if (gt_are_padded_codes(response, gt_loader_cells(loader)) && !encode_response(loader))
+    if (gt_are_padded_codes(response, gt_loader_fields(loader)) && !encode_response(loader))
         return false;
     if (response->encoded && !gt_looks_like_amounts(response))
         return choose(builder, GT_CLASSIFICATION, "the response is codes padded with zeros");
@@ -189,10 +189,10 @@ bool gt_build_response(gt_builder *builder) {
     if (builder->design->task == GT_CLASSIFICATION)
         return find_classes(builder);
     g_autofree char *way_out = g_strdup_printf("a regression (%s) needs one", reason);
-    if (!gt_values_check_numbers(loader->response.items, gt_loader_cells(loader), way_out,
+    if (!gt_values_check_numbers(loader->response.items, gt_loader_fields(loader), way_out,
                                  loader->error))
         return false;
-    gt_warn_of_sentinels(loader->response.items, gt_loader_cells(loader), loader->notes);
+    gt_warn_of_sentinels(loader->response.items, gt_loader_fields(loader), loader->notes);
     if (builder->settings->positive)
         return GT_FAIL(loader->error, GRIDTUNE_BAD_INPUT,
                        "--positive names a class, but this is a regression (%s)", reason);

@@ -5,7 +5,7 @@
 
 /* ---- Choosing a sparse design ---- */
 
-/* For each of the table's columns, whether some cell that a row does have is missing. */
+/* For each of the table's columns, whether some field that a row does have is missing. */
 static bool *find_missing_values(const gt_loader *loader) {
     const gt_table *table = loader->table;
     bool *has_missing = GT_NEW(bool, table->columns->len, loader->error);
@@ -16,7 +16,7 @@ static bool *find_missing_values(const gt_loader *loader) {
     for (size_t row = 0; row < table->n_rows; row++)
         for (size_t k = starts[row]; k < starts[row + 1]; k++)
             has_missing[indices[k]] |=
-                gt_table_cell(table, &loader->notation, row, indices[k]).kind == GT_CELL_MISSING;
+                gt_table_field(table, &loader->notation, row, indices[k]).kind == GT_FIELD_MISSING;
     return has_missing;
 }
 
@@ -92,7 +92,7 @@ typedef struct sparse_filler {
     const gt_loader *loader;
     sparse_source *sources;
     /* For each of the table's columns, its variable plus 1, or 0. NULL unless a row's entries are
-     * all among the cells that it has, and in their order. */
+     * all among the fields that it has, and in their order. */
     size_t *variable_of;
     gt_writer columns;
     gt_writer entries;
@@ -107,7 +107,7 @@ static void sparse_filler_clear(sparse_filler *filler) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(sparse_filler, sparse_filler_clear)
 
-static bool omitted_cell_gives_no_entry(const gt_column *column, const gt_variable_spec *spec) {
+static bool omitted_field_gives_no_entry(const gt_column *column, const gt_variable_spec *spec) {
     if (column->type != GT_COLUMN_SPARSE_FIELDS || gt_strings_count(&column->strings) == 0)
         return false;
     return strcmp(gt_strings_at(&column->strings, 0),
@@ -120,7 +120,7 @@ static bool find_sources(sparse_filler *filler) {
     filler->sources = GT_NEW(sparse_source, design->n_sparse_variables, loader->error);
     if (!filler->sources)
         return false;
-    bool follows_cells = true;
+    bool follows_fields = true;
     uint32_t first_column = 0;
     for (size_t v = 0; v < design->n_sparse_variables; v++) {
         const gt_variable_spec *spec = &design->sparse_variables[v];
@@ -130,10 +130,11 @@ static bool find_sources(sparse_filler *filler) {
             return false;
         filler->sources[v] = (sparse_source){column, first_column};
         first_column += (uint32_t)gt_sparse_variable_width(spec);
-        follows_cells &= omitted_cell_gives_no_entry(gt_table_column(loader->table, column), spec);
-        follows_cells &= v == 0 || column > filler->sources[v - 1].table_column;
+        follows_fields &=
+            omitted_field_gives_no_entry(gt_table_column(loader->table, column), spec);
+        follows_fields &= v == 0 || column > filler->sources[v - 1].table_column;
     }
-    if (!follows_cells)
+    if (!follows_fields)
         return true;
     filler->variable_of = GT_NEW(size_t, loader->table->columns->len, loader->error);
     if (!filler->variable_of)
@@ -161,26 +162,26 @@ static void add_level(sparse_filler *filler, size_t row, size_t variable, double
         add_entry(filler, source.first_column + (uint32_t)code - 1, 1);
 }
 
-static bool add_cell(sparse_filler *filler, size_t row, size_t variable) {
+static bool add_field(sparse_filler *filler, size_t row, size_t variable) {
     const gt_loader *loader = filler->loader;
     sparse_source source = filler->sources[variable];
-    gt_cell cell = gt_cells_get(gt_loader_cells(loader), row, source.table_column);
-    if (cell.kind == GT_CELL_MISSING)
+    gt_field field = gt_fields_get(gt_loader_fields(loader), row, source.table_column);
+    if (field.kind == GT_FIELD_MISSING)
         return GT_FAIL_AT(
             loader->table, row, loader->error,
             "column %s has a missing value, which a model of sparse rows cannot take; fill it in",
             gt_quote(gt_table_name(loader->table, source.table_column)).text);
     if (loader->design->sparse_variables[variable].levels.count > 0) {
-        add_level(filler, row, variable, cell.number);
+        add_level(filler, row, variable, field.number);
         return true;
     }
-    if (cell.kind == GT_CELL_TEXT) {
+    if (field.kind == GT_FIELD_TEXT) {
         gt_refuse_text(loader->table, row, source.table_column,
                        "the training data had numbers here, so correct it", loader->error);
         return false;
     }
-    if (cell.number != 0)
-        add_entry(filler, source.first_column, cell.number);
+    if (field.number != 0)
+        add_entry(filler, source.first_column, field.number);
     return true;
 }
 
@@ -188,7 +189,7 @@ static bool add_row(sparse_filler *filler, size_t row) {
     const gt_table *table = filler->loader->table;
     if (!filler->variable_of) {
         for (size_t v = 0; v < filler->loader->design->n_sparse_variables; v++)
-            if (!add_cell(filler, row, v))
+            if (!add_field(filler, row, v))
                 return false;
         return true;
     }
@@ -196,7 +197,7 @@ static bool add_row(sparse_filler *filler, size_t row) {
     const uint32_t *indices = (const uint32_t *)table->indices.bytes;
     for (size_t k = starts[row]; k < starts[row + 1]; k++) {
         size_t variable = filler->variable_of[indices[k]];
-        if (variable > 0 && !add_cell(filler, row, variable - 1))
+        if (variable > 0 && !add_field(filler, row, variable - 1))
             return false;
     }
     return true;

@@ -1,19 +1,19 @@
 /* The columns that say how rows may be split: groups, folds and times. */
 #include "base/memory.h"
-#include "data/cells/conversion.h"
-#include "data/cells/missing_words.h"
+#include "data/fields/conversion.h"
+#include "data/fields/missing_words.h"
 #include "data/load/builder.h"
 
 /* `role` is "group", "fold" or "time". Every row must have one. */
 static bool read_column(const gt_loader *loader, const char *name, const char *role,
                         gt_values_list *list) {
-    gt_cells cells = gt_loader_cells(loader);
+    gt_fields fields = gt_loader_fields(loader);
     size_t column = 0;
     if (!gt_table_find(loader->table, name, &column, loader->error))
         return false;
-    if (!gt_values_list_read_column(list, cells, column, loader->error))
+    if (!gt_values_list_read_column(list, fields, column, loader->error))
         return false;
-    gt_missing_resolve(cells, NULL, list->items);
+    gt_missing_resolve(fields, NULL, list->items);
     for (size_t i = 0; i < loader->n_rows; i++)
         if (gt_values_is_missing(list->items, i))
             return GT_FAIL_AT(loader->table, loader->rows[i], loader->error,
@@ -30,7 +30,7 @@ static const uint32_t *read_labels(const gt_loader *loader, const char *name, co
     if (!read_column(loader, name, role, &list))
         return NULL;
     gt_values *values = list.items;
-    if (!gt_values_encode(values, gt_loader_cells(loader), loader->error))
+    if (!gt_values_encode(values, gt_loader_fields(loader), loader->error))
         return NULL;
     g_auto(gt_levels) levels = {0};
     if (!gt_values_make_levels(values, loader->table, &levels, loader->error))
@@ -46,7 +46,7 @@ static const uint32_t *read_labels(const gt_loader *loader, const char *name, co
 
 /* Dates with zones are put in order as instants, whatever their own clocks say. */
 static bool read_times(const gt_loader *loader, const char *name) {
-    gt_cells cells = gt_loader_cells(loader);
+    gt_fields fields = gt_loader_fields(loader);
     g_auto(gt_values_list) list = {0};
     if (!read_column(loader, name, "time", &list))
         return false;
@@ -65,7 +65,7 @@ static bool read_times(const gt_loader *loader, const char *name) {
     if (!format || format->kind != GT_FORMAT_DATE)
         return true;
     g_autofree double *instants = gt_convert_column(
-        cells, column, &(gt_conversion){.format = format, .in_utc = true}, loader->error);
+        fields, column, &(gt_conversion){.format = format, .in_utc = true}, loader->error);
     if (!instants)
         return false;
     for (size_t i = 0; i < loader->n_rows; i++)

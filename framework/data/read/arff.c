@@ -189,7 +189,7 @@ static bool refuse_row(const arff *file, gt_lines line, const char *problem, GEr
 }
 
 /* Adds the value at `*at` to the row, and moves past it. Only a bare "?" is missing. It is stored
- * as an empty cell, and any other value as a quoted one. */
+ * as an empty field, and any other value as a quoted one. */
 static bool take_value(arff *file, gt_lines line, uint32_t index, const char **at, const char *ends,
                        GError **error) {
     arff_value value = {.attribute = index, .offset = (uint32_t)file->text->len};
@@ -214,7 +214,7 @@ static const arff_value *value_at(const arff *file, size_t index) {
     return &g_array_index(file->values, arff_value, index);
 }
 
-/* The row that has been read, with `n_fields` cells that start at `file->offsets`. */
+/* The row that has been read, with `n_fields` fields that start at `file->offsets`. */
 static gt_record record_of(const arff *file, gt_lines line, size_t n_fields) {
     return (gt_record){.line = line.number,
                        .n_fields = n_fields,
@@ -291,7 +291,7 @@ static bool is_legal_number(const arff *file, const char *value) {
     if (gt_number_parse(value, &(double){0}) || strcmp(value, "NaN") == 0 ||
         strcmp(value, "nan") == 0)
         return true;
-    return *value && gt_notation_read(&file->notation, value).kind == GT_CELL_MISSING &&
+    return *value && gt_notation_read(&file->notation, value).kind == GT_FIELD_MISSING &&
            !gt_is_missing_by_default(&file->notation, value);
 }
 
@@ -317,7 +317,7 @@ static void check_declarations(const arff *file, gt_lines line) {
     }
 }
 
-/* Stores a cell for every attribute, those that the row left out too. */
+/* Stores a field for every attribute, those that the row left out too. */
 static bool store_dense_row(arff *file, gt_lines line, GError **error) {
     for (size_t j = 0, k = 0; j < file->attributes->len; j++) {
         if (k < file->values->len && value_at(file, k)->attribute == j) {

@@ -19,7 +19,7 @@ static const char *field_or_empty(const gt_record *record, size_t field) {
     return field < record->n_fields ? gt_record_field(record, field) : "";
 }
 
-static gt_cell read_field(const gt_record *record, size_t field) {
+static gt_field read_field(const gt_record *record, size_t field) {
     return gt_notation_read(&(gt_notation){0}, gt_record_field(record, field));
 }
 
@@ -104,7 +104,7 @@ static evidence weigh_top_row(const gt_csv_preview *preview, size_t top) {
     const gt_record *row = &preview->rows[top];
     for (size_t j = 0; j < row->extent; j++) {
         const char *text = gt_record_field(row, j);
-        if (read_field(row, j).kind == GT_CELL_MISSING)
+        if (read_field(row, j).kind == GT_FIELD_MISSING)
             continue;
         const char *below = top + 1 < preview->n_rows ? field_or_empty(row + 1, j) : "";
         if (gt_is_any_number(text) || (is_date_or_amount(text) && is_date_or_amount(below))) {
@@ -148,7 +148,7 @@ static bool is_full_header(const gt_csv_preview *preview, size_t index) {
     if (row->extent != gt_csv_extent_from(preview, index))
         return false;
     for (size_t j = 1; j < row->extent; j++)
-        if (read_field(row, j).kind == GT_CELL_MISSING)
+        if (read_field(row, j).kind == GT_FIELD_MISSING)
             return false;
     return gt_record_n_numbers(row) == 0;
 }
@@ -177,7 +177,7 @@ static size_t count_titles(const gt_csv_preview *preview) {
     return n_lone;
 }
 
-/* Whether the row has a cell of this name, which its column does not have again. */
+/* Whether the row has a field of this name, which its column does not have again. */
 static bool names_column(const gt_csv_preview *preview, size_t index, const char *name) {
     const gt_record *row = &preview->rows[index];
     for (size_t j = 0; name && j < row->extent; j++) {
@@ -201,7 +201,7 @@ static bool is_over_numbers(const gt_csv_preview *preview, size_t index, size_t 
     return n_numbers > 0 && n_words == 0;
 }
 
-static bool repeats_a_cell(const gt_record *row) {
+static bool repeats_a_field(const gt_record *row) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t j = 0; j < row->extent; j++)
         if (*gt_record_field(row, j) &&
@@ -234,7 +234,7 @@ static bool is_further_header(const gt_csv_preview *preview, size_t index) {
     }
     if (n_over_numbers > 0)
         return n_over_numbers > 1 || n_foreign + 1 == n_filled;
-    return n_foreign > 1 && repeats_a_cell(row);
+    return n_foreign > 1 && repeats_a_field(row);
 }
 
 /* As "V5" is. */
@@ -259,7 +259,7 @@ static bool has_header(const gt_csv_preview *preview, size_t top,
 }
 
 static bool has_distinct_names(const gt_record *row, size_t width) {
-    return gt_record_n_filled(row) >= width && !repeats_a_cell(row);
+    return gt_record_n_filled(row) >= width && !repeats_a_field(row);
 }
 
 /* The header that has the target; or else the first with a name for each column. */

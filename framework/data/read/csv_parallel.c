@@ -96,7 +96,7 @@ size_t gt_csv_parallel_add(gt_csv_parallel *bulk, gt_lines *lines) {
     gt_table *table = bulk->table;
     batch work = {.bulk = bulk};
     size_t n_lines = cut_pieces(&work, *lines);
-    /* Lines too short to be rows must not claim room for all their cells. */
+    /* Lines too short to be rows must not claim room for all their fields. */
     if (work.n_pieces < 2 || n_lines * table->columns->len > lines->size ||
         table->n_rows + n_lines > GT_MAX_ROWS)
         return 0;

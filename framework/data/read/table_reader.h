@@ -17,7 +17,7 @@ typedef struct gt_table_reader {
 /* Call before each row, or batch of rows. In a stream it may hand the rows so far on, and empty the
  * table. */
 bool gt_table_reader_begin_row(gt_table_reader *reading, GError **error);
-/* Adds a row that has the record's first fields as its cells. */
+/* Adds a row that holds the record's first fields. */
 bool gt_table_reader_end_row(gt_table_reader *reading, const gt_record *record, GError **error);
 bool gt_table_reader_refuse_width(const gt_table_reader *reading, const gt_record *record,
                                   GError **error);

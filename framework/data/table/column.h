@@ -31,8 +31,8 @@ typedef enum gt_column_type {
     /* A file's fields, which lie in the table's rows. They stay text, because only a formula or a
      * model says whether "01" is a number or a level. */
     GT_COLUMN_FIELDS,
-    /* Likewise, but a row may leave its cell out, which then holds the first of `strings`: "0", or
-     * the first of a factor's declared levels. With no `strings`, such a cell is missing. */
+    /* Likewise, but a row may leave its field out, which then holds the first of `strings`: "0", or
+     * the first of a factor's declared levels. With no `strings`, such a field is missing. */
     GT_COLUMN_SPARSE_FIELDS,
     GT_COLUMN_NUMBERS,
     GT_COLUMN_CODES,
@@ -69,7 +69,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_column, gt_column_clear)
 /* `zone` is a name such as "Europe/Paris", or an offset such as "+02:00". */
 bool gt_column_set_time_zone(gt_column *column, const char *zone, GError **error);
 
-/* Whether the column's cells have text of their own, beside any number that they stand for. */
+/* Whether the column's fields have text of their own, beside any number that they stand for. */
 static inline bool gt_column_has_text(const gt_column *column) {
     return !column->numbers || gt_strings_count(&column->strings) > 0;
 }

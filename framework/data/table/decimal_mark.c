@@ -1,8 +1,8 @@
 #include "data/table/decimal_mark.h"
 
 enum {
-    DECIDING_CELLS = 200000,
-    TYPING_ROWS = 100 /* filled cells that tell a column of text from one of numbers */
+    DECIDING_FIELDS = 200000,
+    TYPING_ROWS = 100 /* filled fields that tell a column of text from one of numbers */
 };
 
 /* Counts of columns. */
@@ -17,7 +17,7 @@ static bool is_mostly_numbers(const gt_table *table, const gt_notation *notation
     size_t n_filled = 0;
     for (size_t row = 0; row < table->n_rows && n_filled < TYPING_ROWS; row++) {
         const char *text = gt_table_text(table, row, column);
-        if (gt_notation_read(notation, text).kind == GT_CELL_MISSING)
+        if (gt_notation_read(notation, text).kind == GT_FIELD_MISSING)
             continue;
         n_filled++;
         n_numbers += gt_is_any_number(text);
@@ -31,7 +31,7 @@ static void add_vote(const gt_table *table, const gt_notation *notation, size_t 
     bool typed = false;
     for (size_t row = 0; row < n_rows; row++) {
         const char *text = gt_table_text(table, row, column);
-        if (!strpbrk(text, ".,") || gt_notation_read(notation, text).kind == GT_CELL_MISSING)
+        if (!strpbrk(text, ".,") || gt_notation_read(notation, text).kind == GT_FIELD_MISSING)
             continue;
         if (!typed && !is_mostly_numbers(table, notation, column))
             return;
@@ -54,7 +54,7 @@ static votes count_votes(const gt_table *table, const bool *numeric, const gt_no
         n_columns += !numeric || numeric[j];
     if (n_columns == 0 || table->n_rows == 0)
         return found;
-    size_t n_rows = MIN(table->n_rows, DECIDING_CELLS / n_columns + 2);
+    size_t n_rows = MIN(table->n_rows, DECIDING_FIELDS / n_columns + 2);
     size_t size = n_rows < table->n_rows ? gt_table_row(table, n_rows)->start : table->text.size;
     bool has_comma = memchr(table->text.bytes, ',', size);
     if (!has_comma && !memchr(table->text.bytes, '.', size))

@@ -129,17 +129,17 @@ bool gt_is_zero_word(const char *text) {
            !g_ascii_strcasecmp(text, "none") || !g_ascii_strcasecmp(text, "nil");
 }
 
-static const gt_cell missing_cell = {GT_CELL_MISSING, NAN};
-static const gt_cell text_cell = {GT_CELL_TEXT, NAN};
+static const gt_field missing_field = {GT_FIELD_MISSING, NAN};
+static const gt_field text_field = {GT_FIELD_TEXT, NAN};
 
-G_GNUC_NO_INLINE static gt_cell read_unusual(const gt_notation *notation, const char *text) {
+G_GNUC_NO_INLINE static gt_field read_unusual(const gt_notation *notation, const char *text) {
     g_autofree char *clean = g_str_is_ascii(text) ? NULL : gt_text_clean(text);
     if (clean)
         text = clean;
     if (is_missing_word(notation, text))
-        return missing_cell;
+        return missing_field;
     double number = read_typeset(text, notation->decimal_comma, notation->certain);
-    return isnan(number) ? text_cell : gt_cell_of_number(number);
+    return isnan(number) ? text_field : gt_field_of_number(number);
 }
 
 /* Most words can be told by their first letter. */
@@ -147,13 +147,13 @@ static bool is_plain_word(const gt_notation *notation, char first) {
     return g_ascii_isalpha(first) && first != 'N' && first != 'n' && !notation->missing_words;
 }
 
-gt_cell gt_notation_read(const gt_notation *notation, const char *text) {
+gt_field gt_notation_read(const gt_notation *notation, const char *text) {
     double number = read_plain(text, notation->decimal_comma);
-    gt_cell cell = isnan(number) ? read_unusual(notation, text) : gt_cell_of_number(number);
+    gt_field field = isnan(number) ? read_unusual(notation, text) : gt_field_of_number(number);
     for (size_t i = 0; notation->missing_words && notation->missing_words[i]; i++)
-        if (cell.number == notation->missing_numbers[i])
-            return missing_cell;
-    return notation->point_in_doubt && gt_has_doubtful_point(text) ? text_cell : cell;
+        if (field.number == notation->missing_numbers[i])
+            return missing_field;
+    return notation->point_in_doubt && gt_has_doubtful_point(text) ? text_field : field;
 }
 
 bool gt_notation_read_all(const gt_notation *notation, const char *const *texts, size_t count,
@@ -162,15 +162,15 @@ bool gt_notation_read_all(const gt_notation *notation, const char *const *texts,
     bool has_text = false;
     for (size_t i = 0; i < count; i++) {
         const char *text = texts[i];
-        gt_cell cell = text_cell;
+        gt_field field = text_field;
         if (!is_plain_word(notation, *text)) {
             const char *end = usual && limit ? gt_number_scan(text, limit, &numbers[i]) : NULL;
             if (end && !*end)
                 continue;
-            cell = gt_notation_read(notation, text);
+            field = gt_notation_read(notation, text);
         }
-        numbers[i] = cell.number;
-        if (cell.kind == GT_CELL_TEXT)
+        numbers[i] = field.number;
+        if (field.kind == GT_FIELD_TEXT)
             has_text = is_text[i] = true;
     }
     return has_text;

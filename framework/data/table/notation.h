@@ -7,22 +7,22 @@
 #include <stdbool.h>
 #include <string.h>
 
-typedef enum gt_cell_kind {
-    GT_CELL_NUMBER,
-    GT_CELL_MISSING,
-    GT_CELL_TEXT /* anything else, an infinity included */
-} gt_cell_kind;
+typedef enum gt_field_kind {
+    GT_FIELD_NUMBER,
+    GT_FIELD_MISSING,
+    GT_FIELD_TEXT /* anything else, an infinity included */
+} gt_field_kind;
 
-/* What one cell of a table reads as. */
-typedef struct gt_cell {
-    gt_cell_kind kind;
-    double number; /* finite, or NaN if the cell is not a number */
-} gt_cell;
+/* What one field of a table reads as. */
+typedef struct gt_field {
+    gt_field_kind kind;
+    double number; /* finite, or NaN if the field is not a number */
+} gt_field;
 
-static inline gt_cell gt_cell_of_number(double number) {
+static inline gt_field gt_field_of_number(double number) {
     if (isfinite(number))
-        return (gt_cell){GT_CELL_NUMBER, number};
-    return (gt_cell){isnan(number) ? GT_CELL_MISSING : GT_CELL_TEXT, NAN};
+        return (gt_field){GT_FIELD_NUMBER, number};
+    return (gt_field){isnan(number) ? GT_FIELD_MISSING : GT_FIELD_TEXT, NAN};
 }
 
 /* A decimal mark. */
@@ -58,10 +58,10 @@ bool gt_is_null_word(const char *text);
 bool gt_is_zero_word(const char *text);
 
 /* `text` has no plain spaces at its ends. */
-gt_cell gt_notation_read(const gt_notation *notation, const char *text);
+gt_field gt_notation_read(const gt_notation *notation, const char *text);
 
 /* The same for many texts. `limit` is the end of a block that holds them all, or NULL. `is_text`
- * starts as false, and is set where a cell is text. Returns whether any is. */
+ * starts as false, and is set where a field is text. Returns whether any is. */
 bool gt_notation_read_all(const gt_notation *notation, const char *const *texts, size_t count,
                           const char *limit, double *numbers, bool *is_text);
 

@@ -200,19 +200,19 @@ const char *gt_table_sparse_field(const gt_table *table, size_t row, size_t colu
            (offset & ~GT_QUOTED);
 }
 
-gt_cell gt_table_cell(const gt_table *table, const gt_notation *notation, size_t row,
-                      size_t column) {
-    const gt_column *cells = gt_table_column(table, column);
-    if (cells->numbers)
-        return gt_cell_of_number(cells->numbers[row]);
+gt_field gt_table_field(const gt_table *table, const gt_notation *notation, size_t row,
+                        size_t column) {
+    const gt_column *fields = gt_table_column(table, column);
+    if (fields->numbers)
+        return gt_field_of_number(fields->numbers[row]);
     const char *text = gt_table_text(table, row, column);
-    if (!cells->verbatim)
+    if (!fields->verbatim)
         return gt_notation_read(notation, text);
     if (!gt_table_is_quoted(table, row, column))
-        return gt_cell_of_number(NAN);
+        return gt_field_of_number(NAN);
     double number = 0;
-    return gt_number_parse(text, &number) ? gt_cell_of_number(number)
-                                          : (gt_cell){GT_CELL_TEXT, NAN};
+    return gt_number_parse(text, &number) ? gt_field_of_number(number)
+                                          : (gt_field){GT_FIELD_TEXT, NAN};
 }
 
 bool gt_table_row_is_empty(const gt_table *table, size_t row) {
@@ -224,7 +224,7 @@ bool gt_table_row_is_empty(const gt_table *table, size_t row) {
     return true;
 }
 
-void gt_table_append_cell(const gt_table *table, size_t row, size_t column, GString *text) {
+void gt_table_append_field(const gt_table *table, size_t row, size_t column, GString *text) {
     gt_column_type type = gt_table_column(table, column)->type;
     if (type == GT_COLUMN_FIELDS || type == GT_COLUMN_SPARSE_FIELDS)
         g_string_append(text, gt_table_text(table, row, column));
@@ -234,7 +234,7 @@ void gt_table_append_cell(const gt_table *table, size_t row, size_t column, GStr
 
 gt_quoted gt_table_quote(const gt_table *table, size_t row, size_t column) {
     g_autoptr(GString) text = g_string_new(NULL);
-    gt_table_append_cell(table, row, column, text);
+    gt_table_append_field(table, row, column, text);
     return gt_quote(text->str);
 }
 

@@ -33,8 +33,8 @@ size_t gt_table_n_columns(const gt_table *table);
 const char *gt_table_source(const gt_table *table); /* the file's name, for messages */
 const char *gt_table_name(const gt_table *table, size_t column);
 bool gt_table_find(const gt_table *table, const char *name, size_t *column, GError **error);
-/* Appends a cell as text, exactly as it was written if the table was streamed. */
-void gt_table_append_cell(const gt_table *table, size_t row, size_t column, GString *text);
+/* Appends a field as text, exactly as it was written if the table was streamed. */
+void gt_table_append_field(const gt_table *table, size_t row, size_t column, GString *text);
 
 void gt_table_free(gt_table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_table, gt_table_free)

@@ -41,8 +41,8 @@ struct gridtune_data {
     gt_notes notes;             /* from reading, for the frame to pass on */
 
     gt_writer rows;    /* of gt_stored_row */
-    gt_writer offsets; /* of uint32_t, row after row: where each cell starts in its row */
-    gt_writer text;    /* cells, with one or more zeros after each */
+    gt_writer offsets; /* of uint32_t, row after row: where each field starts in its row */
+    gt_writer text;    /* fields, with one or more zeros after each */
 
     bool sparse;
     bool has_index_zero;
@@ -50,7 +50,7 @@ struct gridtune_data {
     gt_writer starts;  /* of size_t */
     gt_writer indices; /* of uint32_t, as written */
     gt_writer entries; /* of double */
-    /* The file's columns are GT_COLUMN_SPARSE_FIELDS. `starts` and `indices` say which cells each
+    /* The file's columns are GT_COLUMN_SPARSE_FIELDS. `starts` and `indices` say which fields each
      * row has, and `offsets` has an item for each of those alone. */
     bool has_sparse_fields;
 
@@ -65,7 +65,7 @@ gt_table *gt_table_new(const char *source, size_t n_rows);
 bool gt_table_add_column(gt_table *table, gt_column column, GError **error);
 
 /* A file's rows are added in three steps: make room, fill it, and say how much is now in use.
- * Several threads can put rows at once. A row has the record's first fields as its cells. */
+ * Several threads can put rows at once. A row holds the record's first fields. */
 bool gt_table_reserve(gt_table *table, size_t n_rows, size_t text_size);
 void gt_table_put_row(gt_table *table, size_t row, size_t start, const gt_record *record);
 void gt_table_set_size(gt_table *table, size_t n_rows, size_t text_size);
@@ -85,10 +85,10 @@ static inline uint32_t gt_table_offset(const gt_table *table, size_t row, size_t
     return ((const uint32_t *)table->offsets.bytes)[row * table->columns->len + column];
 }
 
-/* A cell of GT_COLUMN_SPARSE_FIELDS; NULL if it is missing. */
+/* A field of GT_COLUMN_SPARSE_FIELDS; NULL if it is missing. */
 const char *gt_table_sparse_field(const gt_table *table, size_t row, size_t column);
 
-/* A cell of a column that has text and is not of FIELDS; NULL if it is missing. */
+/* A field of a column that has text and is not of FIELDS; NULL if it is missing. */
 static inline const char *gt_table_typed_text(const gt_table *table, size_t row, size_t column) {
     if (gt_table_column(table, column)->type == GT_COLUMN_SPARSE_FIELDS)
         return gt_table_sparse_field(table, row, column);
@@ -105,7 +105,7 @@ static inline const char *gt_table_text(const gt_table *table, size_t row, size_
            (gt_table_offset(table, row, column) & ~GT_QUOTED);
 }
 
-/* Whether the cell was in quotes. In a verbatim column, every cell that is not missing is. */
+/* Whether the field was in quotes. In a verbatim column, every field that is not missing is. */
 static inline bool gt_table_is_quoted(const gt_table *table, size_t row, size_t column) {
     if (gt_table_column(table, column)->type != GT_COLUMN_FIELDS)
         return gt_table_typed_text(table, row, column) != NULL;
@@ -116,8 +116,8 @@ static inline bool gt_table_is_quoted(const gt_table *table, size_t row, size_t 
 bool gt_table_row_is_empty(const gt_table *table, size_t row);
 
 /* A time is its number of seconds. `notation` applies to fields that are not verbatim. */
-gt_cell gt_table_cell(const gt_table *table, const gt_notation *notation, size_t row,
-                      size_t column);
+gt_field gt_table_field(const gt_table *table, const gt_notation *notation, size_t row,
+                        size_t column);
 
 gt_quoted gt_table_quote(const gt_table *table, size_t row, size_t column);
 

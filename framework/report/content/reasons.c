@@ -80,11 +80,11 @@ json_t *gt_explainer_to_json(const gt_explainer_facts *facts) {
 
 /* ---- Reasons ---- */
 
-static void round_long_number(GString *cell) {
-    const char *point = strchr(cell->str, '.');
+static void round_long_number(GString *field) {
+    const char *point = strchr(field->str, '.');
     double number = 0;
-    if (point && strlen(point + 1) > MAX_DECIMALS && gt_number_parse(cell->str, &number))
-        g_string_printf(cell, "%g", number);
+    if (point && strlen(point + 1) > MAX_DECIMALS && gt_number_parse(field->str, &number))
+        g_string_printf(field, "%g", number);
 }
 
 /* Writes the row's value of a predictor, as the table has it if it is one of its columns. Returns
@@ -104,7 +104,7 @@ static bool write_value(const gt_explained_row *explained, size_t predictor, con
         return false;
     size_t column = 0;
     if (!explained->table->sparse && gt_table_lookup(explained->table, name, &column)) {
-        gt_table_append_cell(explained->table, frame->source_rows[explained->row], column, text);
+        gt_table_append_field(explained->table, frame->source_rows[explained->row], column, text);
         round_long_number(text);
         return true;
     }
@@ -119,10 +119,10 @@ static bool write_value(const gt_explained_row *explained, size_t predictor, con
 
 static char *reason_for(const gt_explained_row *explained, size_t predictor) {
     g_autofree char *name = gt_predictor_name(explained->predictors, predictor);
-    g_autoptr(GString) cell = g_string_new(NULL);
+    g_autoptr(GString) field = g_string_new(NULL);
     GString *text = g_string_new(explained->table->sparse ? "column " : "");
-    if (write_value(explained, predictor, name, cell)) {
-        g_autofree char *value = g_strstrip(g_utf8_make_valid(cell->str, -1));
+    if (write_value(explained, predictor, name, field)) {
+        g_autofree char *value = g_strstrip(g_utf8_make_valid(field->str, -1));
         bool is_long = g_utf8_strlen(value, -1) > MAX_VALUE_LETTERS;
         if (is_long)
             *g_utf8_offset_to_pointer(value, MAX_VALUE_LETTERS) = '\0';

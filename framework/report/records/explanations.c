@@ -87,7 +87,7 @@ typedef struct row_output {
 
 static void write_csv_row(const explanation_writer *self, const row_output *row) {
     gt_document *document = self->document;
-    gt_csv_kept_cells(document, self->kept, row->explained.table, row->explained.row);
+    gt_csv_kept_fields(document, self->kept, row->explained.table, row->explained.row);
     if (names_classes(self))
         gt_csv_response(document, self->design, (double)row->label);
     gt_csv_number(document, row->base);

@@ -28,17 +28,17 @@ void gt_csv_kept_titles(gt_document *document, const GArray *kept, const gt_tabl
         gt_csv_text(document, gt_table_name(table, g_array_index(kept, size_t, i)));
 }
 
-static char *cell_text(const gt_table *table, size_t row, size_t column) {
-    GString *cell = g_string_new(NULL);
-    gt_table_append_cell(table, row, column, cell);
-    return g_string_free(cell, FALSE);
+static char *field_text(const gt_table *table, size_t row, size_t column) {
+    GString *field = g_string_new(NULL);
+    gt_table_append_field(table, row, column, field);
+    return g_string_free(field, FALSE);
 }
 
-void gt_csv_kept_cells(gt_document *document, const GArray *kept, const gt_table *table,
-                       size_t row) {
+void gt_csv_kept_fields(gt_document *document, const GArray *kept, const gt_table *table,
+                        size_t row) {
     for (size_t i = 0; i < kept->len; i++) {
-        g_autofree char *cell = cell_text(table, row, g_array_index(kept, size_t, i));
-        gt_csv_text(document, cell);
+        g_autofree char *field = field_text(table, row, g_array_index(kept, size_t, i));
+        gt_csv_text(document, field);
     }
 }
 
@@ -46,8 +46,8 @@ json_t *gt_kept_to_json(const GArray *kept, const gt_table *table, size_t row) {
     json_t *object = kept->len ? json_object() : NULL;
     for (size_t i = 0; i < kept->len; i++) {
         size_t column = g_array_index(kept, size_t, i);
-        g_autofree char *cell = cell_text(table, row, column);
-        json_object_set_new(object, gt_table_name(table, column), gt_json_text(cell));
+        g_autofree char *field = field_text(table, row, column);
+        json_object_set_new(object, gt_table_name(table, column), gt_json_text(field));
     }
     return object;
 }

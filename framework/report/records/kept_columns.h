@@ -12,10 +12,10 @@ GArray *gt_kept_columns_find(const gt_table *table, const char *list,
                              GError **error);
 
 void gt_csv_kept_titles(gt_document *document, const GArray *kept, const gt_table *table);
-void gt_csv_kept_cells(gt_document *document, const GArray *kept, const gt_table *table,
-                       size_t row);
+void gt_csv_kept_fields(gt_document *document, const GArray *kept, const gt_table *table,
+                        size_t row);
 
-/* An object from each name to its cell's text; NULL if no column is kept. */
+/* An object from each name to its field's text; NULL if no column is kept. */
 json_t *gt_kept_to_json(const GArray *kept, const gt_table *table, size_t row);
 
 #endif

@@ -65,7 +65,7 @@ static void write_header(const prediction_writer *self, const gt_table *rows) {
 static void write_csv_row(const prediction_writer *self, const gt_table *rows, size_t row,
                           const gridtune_output *output) {
     const gt_design *design = self->model->design;
-    gt_csv_kept_cells(self->document, self->kept, rows, row);
+    gt_csv_kept_fields(self->document, self->kept, rows, row);
     gt_csv_response(self->document, design, output->values[row]);
     if (self->options->interval > 0) {
         gt_csv_response(self->document, design, output->values[row] - self->margin);

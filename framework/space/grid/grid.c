@@ -11,7 +11,7 @@ gt_grid *gt_grid_new(void) {
     gt_grid *grid = g_new(gt_grid, 1);
     *grid = (gt_grid){.crossed = g_array_new(FALSE, FALSE, sizeof(gt_grid_entry)),
                       .rows = g_array_new(FALSE, FALSE, sizeof(gt_grid_row)),
-                      .cells = g_array_new(FALSE, FALSE, sizeof(gt_grid_entry)),
+                      .fields = g_array_new(FALSE, FALSE, sizeof(gt_grid_entry)),
                       .columns = g_ptr_array_new(),
                       .keys = g_ptr_array_new(),
                       .texts = g_string_chunk_new(256),
@@ -24,7 +24,7 @@ void gt_grid_free(gt_grid *grid) {
         return;
     g_array_unref(grid->crossed);
     g_array_unref(grid->rows);
-    g_array_unref(grid->cells);
+    g_array_unref(grid->fields);
     g_ptr_array_unref(grid->columns);
     g_ptr_array_unref(grid->keys);
     g_string_chunk_free(grid->texts);
@@ -55,12 +55,12 @@ void gt_grid_add(gt_grid *grid, const char *name, gt_item item) {
         return;
     }
     gt_grid_add_column(grid, name);
-    g_array_append_val(grid->cells, entry);
+    g_array_append_val(grid->fields, entry);
     g_array_index(grid->rows, gt_grid_row, grid->rows->len - 1).end++;
 }
 
 void gt_grid_add_row(gt_grid *grid, size_t line) {
-    gt_grid_row row = {.first = grid->cells->len, .end = grid->cells->len, .line = line};
+    gt_grid_row row = {.first = grid->fields->len, .end = grid->fields->len, .line = line};
     g_array_append_val(grid->rows, row);
 }
 
@@ -133,7 +133,7 @@ bool gt_grid_copy_rows(gt_grid *grid, const gt_grid *from, GError **error) {
     for (size_t i = 0; i < from->rows->len; i++) {
         gt_grid_row row = g_array_index(from->rows, gt_grid_row, i);
         gt_grid_add_row(grid, row.line);
-        if (!copy_entries(grid, from->cells, row.first, row.end, error))
+        if (!copy_entries(grid, from->fields, row.first, row.end, error))
             return false;
     }
     return true;

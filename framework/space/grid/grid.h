@@ -8,7 +8,7 @@
 typedef enum gt_item_kind {
     GT_ITEM_NONE,
     GT_ITEM_SYNTAX, /* `text` is in the value syntax, and may give many values */
-    GT_ITEM_CELL,   /* `text` is a file's cell: syntax, but one word where any text is allowed */
+    GT_ITEM_FIELD,  /* `text` is a file's field: syntax, but one word where any text is allowed */
     GT_ITEM_WORD,   /* `text` is one value */
     GT_ITEM_REAL,
     GT_ITEM_INTEGER,
@@ -23,7 +23,7 @@ typedef enum gt_item_source {
     GT_FROM_CANDIDATE /* stored too, and gives way to the caller's value */
 } gt_item_source;
 
-/* What one call, one cell or one NAME=VALUES gives a parameter. */
+/* What one call, one field or one NAME=VALUES gives a parameter. */
 typedef struct gt_item {
     gt_item_kind kind;
     double number;
@@ -39,7 +39,7 @@ typedef struct gt_grid_entry {
 
 /* One explicit candidate. */
 typedef struct gt_grid_row {
-    size_t first; /* its entries in `cells` */
+    size_t first; /* its entries in `fields` */
     size_t end;
     size_t line; /* in the file, or else the row's number; from 1 */
 } gt_grid_row;
@@ -49,7 +49,7 @@ typedef struct gt_grid_row {
 typedef struct gridtune_grid {
     GArray *crossed;    /* of gt_grid_entry, in the order given */
     GArray *rows;       /* of gt_grid_row */
-    GArray *cells;      /* of gt_grid_entry, row after row */
+    GArray *fields;     /* of gt_grid_entry, row after row */
     GPtrArray *columns; /* the names that the rows use, in order */
     GPtrArray *keys;    /* the names that were marked as sharing keys */
     const char *file;   /* that the rows came from; NULL if none */

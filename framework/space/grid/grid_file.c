@@ -6,15 +6,15 @@
 
 #include <math.h>
 
-static gt_item read_cell(const gt_table *file, const gt_notation *notation, size_t row,
-                         size_t column) {
-    gt_cell cell = gt_table_cell(file, notation, row, column);
-    double number = cell.number;
-    if (cell.kind == GT_CELL_MISSING)
+static gt_item read_field(const gt_table *file, const gt_notation *notation, size_t row,
+                          size_t column) {
+    gt_field field = gt_table_field(file, notation, row, column);
+    double number = field.number;
+    if (field.kind == GT_FIELD_MISSING)
         return (gt_item){.kind = GT_ITEM_NONE};
     const char *text = gt_table_text(file, row, column);
-    if (cell.kind == GT_CELL_TEXT || gt_is_digit_string(text))
-        return (gt_item){.kind = GT_ITEM_CELL, .text = text};
+    if (field.kind == GT_FIELD_TEXT || gt_is_digit_string(text))
+        return (gt_item){.kind = GT_ITEM_FIELD, .text = text};
     return (gt_item){.kind = gt_is_exact_integer(number) ? GT_ITEM_INTEGER : GT_ITEM_REAL,
                      .number = number};
 }
@@ -35,7 +35,7 @@ bool gt_grid_add_table(gt_grid *grid, const gt_table *file, GError **error) {
             continue;
         gt_grid_add_row(grid, gt_table_row(file, row)->line);
         for (size_t column = 0; column < n_columns; column++) {
-            gt_item item = read_cell(file, &notation, row, column);
+            gt_item item = read_field(file, &notation, row, column);
             if (item.kind != GT_ITEM_NONE && !gt_table_column(file, column)->row_names)
                 gt_grid_add(grid, gt_table_name(file, column), item);
         }

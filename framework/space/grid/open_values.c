@@ -99,7 +99,7 @@ static void add_entries(json_t *names, const GArray *entries) {
 
 char *gt_grid_open_parameters(const gt_grid *grid) {
     g_autoptr(json_t) names = json_object();
-    add_entries(names, grid->cells);
+    add_entries(names, grid->fields);
     add_entries(names, grid->crossed);
     for (size_t i = 0; i < grid->keys->len; i++)
         if (json_object_get(names, grid->keys->pdata[i]))

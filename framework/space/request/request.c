@@ -200,7 +200,7 @@ gt_request *gt_request_from_grid(gt_grid *grid, const gt_schema *const *schemas,
             .schema = schemas[i],
             .crossed = g_array_new(FALSE, FALSE, sizeof(gt_assignment)),
             .columns = g_array_new(FALSE, FALSE, sizeof(size_t)),
-            .cells = g_array_new(FALSE, FALSE, sizeof(gt_assignment)),
+            .fields = g_array_new(FALSE, FALSE, sizeof(gt_assignment)),
         };
         force_task(request, gt_schema_serves(schemas[i], GT_CLASSIFICATION),
                    gt_schema_serves(schemas[i], GT_REGRESSION), schemas[i]->table->name, NULL);
@@ -211,7 +211,7 @@ gt_request *gt_request_from_grid(gt_grid *grid, const gt_schema *const *schemas,
         const gt_model_request *model_request = &request->models[i];
         if (!check_assignments(request, model_request, model_request->crossed, error))
             return NULL;
-        if (!check_assignments(request, model_request, model_request->cells, error))
+        if (!check_assignments(request, model_request, model_request->fields, error))
             return NULL;
     }
     return g_steal_pointer(&request);
@@ -233,7 +233,7 @@ void gt_request_free(gt_request *request) {
     for (size_t i = 0; i < request->n_models; i++) {
         g_array_unref(request->models[i].crossed);
         g_array_unref(request->models[i].columns);
-        g_array_unref(request->models[i].cells);
+        g_array_unref(request->models[i].fields);
     }
     g_free(request->models);
     g_string_chunk_free(request->texts);

@@ -18,7 +18,7 @@ typedef struct gt_model_request {
     const gt_schema *schema;
     GArray *crossed;  /* of gt_assignment, in order */
     GArray *columns;  /* of size_t: the parameters that the rows give */
-    GArray *cells;    /* of gt_assignment, row after row; an empty one is GT_ITEM_NONE */
+    GArray *fields;   /* of gt_assignment, row after row; an empty one is GT_ITEM_NONE */
     const char *file; /* NULL without a grid file */
     bool lists_candidates;
 } gt_model_request;
@@ -39,7 +39,7 @@ const gt_model_request *gt_request_for_model(const gt_request *request, const gt
 bool gt_model_request_read(const gt_model_request *model_request, const gt_assignment *assignment,
                            const gt_axis_context *context, gt_axis *axis, GError **error);
 
-/* Fills each model's `columns` and `cells`. */
+/* Fills each model's `columns` and `fields`. */
 bool gt_request_take_rows(gt_request *request, GError **error);
 
 /* ---- Names ---- */

@@ -50,17 +50,17 @@ static bool take_columns(gt_request *request, size_t index, GPtrArray *names, GE
 }
 
 /* Sets `*item` to the row's value in that column, or to GT_ITEM_NONE. */
-static bool find_cell(const gt_grid *grid, gt_grid_row row, const char *column, gt_item *item,
-                      GError **error) {
+static bool find_field(const gt_grid *grid, gt_grid_row row, const char *column, gt_item *item,
+                       GError **error) {
     *item = (gt_item){.kind = GT_ITEM_NONE};
     for (size_t i = row.first; i < row.end; i++) {
-        const gt_grid_entry *cell = &g_array_index(grid->cells, gt_grid_entry, i);
-        if (cell->name != column)
+        const gt_grid_entry *field = &g_array_index(grid->fields, gt_grid_entry, i);
+        if (field->name != column)
             continue;
         if (item->kind != GT_ITEM_NONE)
             return BAD(error, "row %zu gives %s two values; give each its own row", row.line,
                        column);
-        *item = cell->item;
+        *item = field->item;
     }
     return true;
 }
@@ -68,12 +68,12 @@ static bool find_cell(const gt_grid *grid, gt_grid_row row, const char *column, 
 static bool take_row(gt_model_request *model, const gt_grid *grid, gt_grid_row row,
                      const GPtrArray *names, GError **error) {
     for (size_t i = 0; i < names->len; i++) {
-        gt_assignment cell = {.parameter = g_array_index(model->columns, size_t, i),
-                              .line = row.line};
-        cell.by_alias = gt_name_is_alias(model->schema, cell.parameter, names->pdata[i]);
-        if (!find_cell(grid, row, names->pdata[i], &cell.item, error))
+        gt_assignment field = {.parameter = g_array_index(model->columns, size_t, i),
+                               .line = row.line};
+        field.by_alias = gt_name_is_alias(model->schema, field.parameter, names->pdata[i]);
+        if (!find_field(grid, row, names->pdata[i], &field.item, error))
             return false;
-        g_array_append_val(model->cells, cell);
+        g_array_append_val(model->fields, field);
     }
     return true;
 }
@@ -87,7 +87,7 @@ static bool take_rows(gt_request *request, size_t index, const char *model_colum
     for (size_t i = 0; i < grid->rows->len; i++) {
         gt_grid_row row = g_array_index(grid->rows, gt_grid_row, i);
         gt_item owner;
-        if (!find_cell(grid, row, model_column, &owner, error))
+        if (!find_field(grid, row, model_column, &owner, error))
             return false;
         gt_number_text number = gt_number_format(owner.number);
         const char *name = owner.kind == GT_ITEM_NONE ? gt_request_model(request, index)
@@ -99,7 +99,7 @@ static bool take_rows(gt_request *request, size_t index, const char *model_colum
         if (is_own && !take_row(model, grid, row, names, error))
             return false;
     }
-    if (names->len > 0 && model->cells->len == 0)
+    if (names->len > 0 && model->fields->len == 0)
         return BAD(error, "no row is for %s; add one", gt_request_model(request, index));
     model->file = grid->file;
     model->lists_candidates = names->len > 0 || (!grid->file && grid->rows->len > 0);

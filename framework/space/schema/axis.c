@@ -315,7 +315,7 @@ static bool add_item(const axis_parser *self, gt_item item, GError **error) {
     switch (item.kind) {
     case GT_ITEM_SYNTAX:
         return read_list(*self, item.text, error);
-    case GT_ITEM_CELL:
+    case GT_ITEM_FIELD:
         return takes_any_text(self) ? add_text(self, item.text)
                                     : read_list(*self, item.text, error);
     case GT_ITEM_WORD:

@@ -57,20 +57,20 @@ static void *ring_add(kernel_ring *ring, size_t segment, size_t size) {
 
 /* ---- The cache ---- */
 
-bool kernel_cache_create(gridtune_call *call, gridtune_scope scope, const kernel_cache_plan *plan,
+bool kernel_cache_create(gridtune_call *call, gridtune_scope scope, const kernel_cache_needs *needs,
                          kernel_cache *cache) {
-    const kernel_rows *source = plan->source;
+    const kernel_rows *source = needs->source;
     size_t n_rows = source->rows.n_rows;
     *cache = (kernel_cache){.n_rows = n_rows};
 
     /* Sizes allow for doubles. Pages that floats never reach cost nothing. */
-    size_t n_segments = n_rows * plan->n_panels;
-    size_t batch_bytes = (smaller(n_rows, KERNEL_BATCH) + 1) * plan->widest * sizeof(double);
-    size_t whole = n_rows * plan->total_width * sizeof(double) + 2 * batch_bytes;
-    size_t wanted = plan->one_pass ? 2 * batch_bytes : whole;
+    size_t n_segments = n_rows * needs->n_panels;
+    size_t batch_bytes = (smaller(n_rows, KERNEL_BATCH) + 1) * needs->widest * sizeof(double);
+    size_t whole = n_rows * needs->total_width * sizeof(double) + 2 * batch_bytes;
+    size_t wanted = needs->one_pass ? 2 * batch_bytes : whole;
     size_t tables = (1 + KERNEL_N_PRECISIONS) * n_segments * sizeof(size_t);
-    size_t memory = plan->memory - smaller(plan->memory, tables);
-    if (plan->many_kernels && kernel_measures_are_costly(source) &&
+    size_t memory = needs->memory - smaller(needs->memory, tables);
+    if (needs->many_kernels && kernel_measures_are_costly(source) &&
         memory >= (wanted + whole) / 2) {
         /* A search may need the measures in both precisions, for every kernel in turn. */
         size_t both = whole + whole / 2;

@@ -31,7 +31,7 @@ typedef struct kernel_cache {
     gridtune_call *call;
 } kernel_cache;
 
-typedef struct kernel_cache_plan {
+typedef struct kernel_cache_needs {
     const kernel_rows *source; /* must outlast the cache */
     size_t n_panels;           /* their ids run from 0 */
     size_t widest;             /* the largest width of a panel */
@@ -39,14 +39,14 @@ typedef struct kernel_cache_plan {
     size_t memory;             /* exceeded only to hold two batches */
     bool many_kernels;         /* keeping the measures may pay */
     bool one_pass;             /* no segment is asked for twice under one kernel */
-} kernel_cache_plan;
+} kernel_cache_needs;
 
 /* Whether reading a measure from memory is quicker than measuring again. */
 static inline bool kernel_measures_are_costly(const kernel_rows *source) {
     return !source->dense || source->n_columns >= kernel_routines_for(KERNEL_FLOAT)->costly_columns;
 }
 
-bool kernel_cache_create(gridtune_call *call, gridtune_scope scope, const kernel_cache_plan *plan,
+bool kernel_cache_create(gridtune_call *call, gridtune_scope scope, const kernel_cache_needs *needs,
                          kernel_cache *cache);
 
 /* Chooses the kernel. Panels must have its precision. */

@@ -2,14 +2,14 @@
 
 #include <math.h>
 
-/* Dense vector code beats an index of the entries from about this share of filled cells. */
+/* Dense vector code beats an index of the entries from about this share of filled entries. */
 #define DENSE_SHARE (1.0 / 8)
 
 kernel_rows kernel_training_rows(const gridtune_call *call, const gridtune_rows *rows) {
     size_t n_columns = call->layout->n_columns;
-    double cells = (double)rows->n_rows * (double)n_columns;
+    double n_entries = (double)rows->n_rows * (double)n_columns;
     bool dense = !rows->starts ||
-                 (double)(rows->starts[rows->n_rows] - rows->starts[0]) >= DENSE_SHARE * cells;
+                 (double)(rows->starts[rows->n_rows] - rows->starts[0]) >= DENSE_SHARE * n_entries;
     return (kernel_rows){.rows = *rows, .n_columns = n_columns, .dense = dense};
 }
 

@@ -40,13 +40,13 @@ bool held_out_list(gridtune_call *call, const fitted_svm *model, const gridtune_
 
 static bool create_cache(gridtune_call *call, const fitted_svm *model, size_t width,
                          kernel_cache *cache) {
-    kernel_cache_plan plan = {.source = &model->basis,
-                              .n_panels = 1,
-                              .widest = width,
-                              .total_width = width,
-                              .memory = (size_t)(KERNEL_SHARE * (double)call->memory),
-                              .one_pass = model->n_classes <= 2};
-    if (!kernel_cache_create(call, GRIDTUNE_CALL, &plan, cache))
+    kernel_cache_needs needs = {.source = &model->basis,
+                                .n_panels = 1,
+                                .widest = width,
+                                .total_width = width,
+                                .memory = (size_t)(KERNEL_SHARE * (double)call->memory),
+                                .one_pass = model->n_classes <= 2};
+    if (!kernel_cache_create(call, GRIDTUNE_CALL, &needs, cache))
         return false;
     kernel_cache_use(cache, &model->kernel);
     return true;

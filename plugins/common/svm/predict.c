@@ -80,19 +80,20 @@ static bool create_predict_cache(gridtune_call *call, const fitted_svm *model, s
         model->searching && (double)model->basis.rows.n_rows * (double)n_rows <= memory;
     shared->n_workspaces = shared->keeps_panels ? 1 : smaller(call->lanes, shared->n_panels);
     size_t widest = kernel_padded(smaller(n_rows, shared->panel_rows));
-    kernel_cache_plan plan = {.source = &shared->basis,
-                              .n_panels = shared->keeps_panels ? shared->n_panels : 1,
-                              .widest = widest,
-                              .total_width = shared->keeps_panels ? kernel_padded(n_rows) : widest,
-                              .memory = (size_t)memory / shared->n_workspaces,
-                              .many_kernels = shared->keeps_panels,
-                              .one_pass = !shared->keeps_panels && model->n_classes <= 2};
+    kernel_cache_needs needs = {.source = &shared->basis,
+                                .n_panels = shared->keeps_panels ? shared->n_panels : 1,
+                                .widest = widest,
+                                .total_width =
+                                    shared->keeps_panels ? kernel_padded(n_rows) : widest,
+                                .memory = (size_t)memory / shared->n_workspaces,
+                                .many_kernels = shared->keeps_panels,
+                                .one_pass = !shared->keeps_panels && model->n_classes <= 2};
     shared->workspaces =
         call->allocate(call, GRIDTUNE_SPLIT, shared->n_workspaces, sizeof(thread_workspace));
     if (!shared->workspaces)
         return false;
     for (size_t s = 0; s < shared->n_workspaces; s++) {
-        if (!kernel_cache_create(call, GRIDTUNE_SPLIT, &plan, &shared->workspaces[s].cache))
+        if (!kernel_cache_create(call, GRIDTUNE_SPLIT, &needs, &shared->workspaces[s].cache))
             return false;
         if (!create_workspace(call, GRIDTUNE_SPLIT, model, widest, &shared->workspaces[s]))
             return false;

@@ -26,7 +26,7 @@ static gridtune_data *new_data(size_t n_rows) {
 static const char *cells(const gt_table *table, size_t column) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t row = 0; row < gt_table_n_rows(table); row++)
-        gt_table_append_cell(table, row, column, g_string_append(text, row ? "|" : ""));
+        gt_table_append_field(table, row, column, g_string_append(text, row ? "|" : ""));
     return format("%s", text->str);
 }
 

@@ -169,7 +169,7 @@ static bool take_run(const gt_table *table, void *user, GError **error) {
     g_byte_array_append(seen->x, (const guint8 *)rows_of(seen->recipe, frame)->x,
                         frame->n_rows * gt_recipe_layout(seen->recipe)->n_columns * sizeof(double));
     if (seen->n_runs++ == 0)
-        gt_table_append_cell(table, 0, 0, seen->first_cell);
+        gt_table_append_field(table, 0, 0, seen->first_cell);
     return true;
 }
 

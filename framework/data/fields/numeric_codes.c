@@ -1,4 +1,4 @@
-#include "data/cells/numeric_codes.h"
+#include "data/fields/numeric_codes.h"
 
 #include "base/number.h"
 #include "base/system/simd.h"
@@ -55,12 +55,12 @@ static bool has_id_name(const char *name) {
 }
 
 /* From 0 or 1, in step with the table's rows. A few may have been removed. */
-static bool are_row_numbers(const gt_values *values, gt_cells cells) {
+static bool are_row_numbers(const gt_values *values, gt_fields fields) {
     if (!gt_numbers_rise(values))
         return false;
     size_t last = values->n_rows - 1;
-    double start = values->numbers[0] - cells.rows.rows[0];
-    double end = values->numbers[last] - cells.rows.rows[last];
+    double start = values->numbers[0] - fields.rows.rows[0];
+    double end = values->numbers[last] - fields.rows.rows[last];
     return (start == 0 || start == 1) &&
            end - start <= (1 - MIN_DISTINCT_SHARE) * (double)values->n_rows;
 }
@@ -72,22 +72,22 @@ static bool are_whole(const gt_values *values) {
     return true;
 }
 
-bool gt_is_numeric_id(gt_values *values, gt_cells cells, bool *is_id, GError **error) {
-    const char *name = gt_table_name(cells.table, values->column);
+bool gt_is_numeric_id(gt_values *values, gt_fields fields, bool *is_id, GError **error) {
+    const char *name = gt_table_name(fields.table, values->column);
     *is_id = false;
     if (values->n_rows < MIN_ROWS)
         return true;
-    if (are_row_numbers(values, cells))
+    if (are_row_numbers(values, fields))
         *is_id = !has_time_name(name);
     if (*is_id || !has_id_name(name) || has_time_name(name) || !are_whole(values))
         return true;
-    if (!gt_values_encode(values, cells, error))
+    if (!gt_values_encode(values, fields, error))
         return false;
     *is_id = (double)gt_values_n_distinct(values) >= MIN_DISTINCT_SHARE * (double)values->n_rows;
     return true;
 }
 
-bool gt_are_padded_codes(const gt_values *values, gt_cells cells) {
+bool gt_are_padded_codes(const gt_values *values, gt_fields fields) {
     if (!values->has_padded_digits || values->has_text)
         return false;
     size_t padded_width = 0;
@@ -95,7 +95,7 @@ bool gt_are_padded_codes(const gt_values *values, gt_cells cells) {
     for (size_t i = 0; i < values->n_rows; i++) {
         if (isnan(values->numbers[i]))
             continue;
-        const char *text = gt_table_text(cells.table, cells.rows.rows[i], values->column);
+        const char *text = gt_table_text(fields.table, fields.rows.rows[i], values->column);
         size_t width = strspn(text, "0123456789");
         if (text[width])
             return false;
@@ -172,12 +172,12 @@ static void warn_of_sentinel(const gt_values *values, const gt_table *table, dou
             gt_plural(count), way_out);
 }
 
-void gt_warn_of_sentinels(const gt_values *values, gt_cells cells, gt_notes *notes) {
+void gt_warn_of_sentinels(const gt_values *values, gt_fields fields, gt_notes *notes) {
     if (values->column == GT_COMPUTED || values->n_rows < MIN_ROWS)
         return;
     range all = find_range(values->numbers, MIN(values->n_rows, SENTINEL_ROWS), NAN);
     if (is_sentinel(values, all.low))
-        warn_of_sentinel(values, cells.table, all.low, notes);
+        warn_of_sentinel(values, fields.table, all.low, notes);
     if (is_sentinel(values, all.high))
-        warn_of_sentinel(values, cells.table, all.high, notes);
+        warn_of_sentinel(values, fields.table, all.high, notes);
 }

@@ -1,22 +1,24 @@
-/* Infers a column's format from a sample of its cells. docs/data.md gives the rules. */
-#include "data/cells/conversion.h"
+/* Infers a column's format from a sample of its fields. docs/data.md gives the rules. */
+#include "data/fields/conversion.h"
 
 #include "data/table/amounts.h"
 
 enum {
-    N_PROBES = 4,     /* cells that tell whether a column is worth sampling */
+    N_PROBES = 4,     /* fields that tell whether a column is worth sampling */
     N_SAMPLED = 1000, /* at most */
     FEW_VALUES = 10,  /* so many distinct numbers with a word for their unit are levels */
     DATES_PER_MISFIT = 10
 };
 
 /* The first row from `first` to `end` that has a value; `end` if none has. */
-static size_t next_filled(gt_cells cells, size_t column, size_t first, size_t end, gt_cell *cell) {
+static size_t next_filled(gt_fields fields, size_t column, size_t first, size_t end,
+                          gt_field *field) {
     for (size_t row = first; row < end; row++) {
-        *cell = gt_table_cell(cells.table, cells.notation, row, column);
-        if (cell->kind == GT_CELL_NUMBER)
+        *field = gt_table_field(fields.table, fields.notation, row, column);
+        if (field->kind == GT_FIELD_NUMBER)
             return row;
-        if (cell->kind == GT_CELL_TEXT && !gt_is_null_word(gt_table_text(cells.table, row, column)))
+        if (field->kind == GT_FIELD_TEXT &&
+            !gt_is_null_word(gt_table_text(fields.table, row, column)))
             return row;
     }
     return end;
@@ -32,8 +34,8 @@ static bool is_date(const char *text) {
     return false;
 }
 
-/* The counts of a sample's cells. */
-typedef struct cell_counts {
+/* The counts of a sample's fields. */
+typedef struct field_counts {
     size_t n_filled;
     size_t n_numbers; /* plain ones */
     size_t n_zeros;
@@ -45,9 +47,9 @@ typedef struct cell_counts {
     gt_amount amount;  /* the first */
     size_t n_distinct; /* counted up to one more than a few */
     const char *distinct[FEW_VALUES + 1];
-} cell_counts;
+} field_counts;
 
-static void count_cell(cell_counts *counts, gt_cell cell, const char *text) {
+static void count_field(field_counts *counts, gt_field field, const char *text) {
     counts->n_filled++;
     size_t k = 0;
     while (counts->n_distinct <= FEW_VALUES && k < counts->n_distinct &&
@@ -56,10 +58,10 @@ static void count_cell(cell_counts *counts, gt_cell cell, const char *text) {
     if (k == counts->n_distinct)
         counts->distinct[counts->n_distinct++] = text;
     gt_amount amount;
-    if (cell.kind == GT_CELL_NUMBER) {
+    if (field.kind == GT_FIELD_NUMBER) {
         counts->n_numbers++;
-        counts->n_zeros += cell.number == 0;
-        counts->n_fractions += cell.number != floor(cell.number);
+        counts->n_zeros += field.number == 0;
+        counts->n_fractions += field.number != floor(field.number);
     } else if (!strpbrk(text, "0123456789")) {
         counts->n_words++;
     } else if (is_date(text)) {
@@ -73,22 +75,22 @@ static void count_cell(cell_counts *counts, gt_cell cell, const char *text) {
     }
 }
 
-/* Counts the first filled cell in each of `n_parts` runs of rows. */
-static cell_counts count_sample(gt_cells cells, size_t column, size_t n_parts,
-                                bool numbers_matter) {
-    cell_counts counts = {0};
-    size_t n_rows = cells.table->n_rows;
+/* Counts the first filled field in each of `n_parts` runs of rows. */
+static field_counts count_sample(gt_fields fields, size_t column, size_t n_parts,
+                                 bool numbers_matter) {
+    field_counts counts = {0};
+    size_t n_rows = fields.table->n_rows;
     for (size_t part = 0; part < n_parts; part++) {
-        gt_cell cell;
+        gt_field field;
         size_t end = n_rows * (part + 1) / n_parts;
-        size_t row = next_filled(cells, column, n_rows * part / n_parts, end, &cell);
-        if (row < end && (numbers_matter || cell.kind == GT_CELL_TEXT))
-            count_cell(&counts, cell, gt_table_text(cells.table, row, column));
+        size_t row = next_filled(fields, column, n_rows * part / n_parts, end, &field);
+        if (row < end && (numbers_matter || field.kind == GT_FIELD_TEXT))
+            count_field(&counts, field, gt_table_text(fields.table, row, column));
     }
     return counts;
 }
 
-static bool are_amounts(const cell_counts *counts, bool verbatim) {
+static bool are_amounts(const field_counts *counts, bool verbatim) {
     bool varied = counts->n_distinct > FEW_VALUES;
     /* A stray blank makes pandas read a whole column of measurements as text. */
     if (counts->n_amounts == 0)
@@ -100,7 +102,7 @@ static bool are_amounts(const cell_counts *counts, bool verbatim) {
            (varied || counts->amount.kind != GT_UNIT_WORD);
 }
 
-static gt_format_kind infer_kind(const cell_counts *counts, bool verbatim) {
+static gt_format_kind infer_kind(const field_counts *counts, bool verbatim) {
     size_t n_misfits = counts->n_filled - counts->n_dates - counts->n_words;
     if (counts->n_dates > counts->n_words && counts->n_dates >= DATES_PER_MISFIT * n_misfits)
         return GT_FORMAT_DATE;
@@ -109,8 +111,8 @@ static gt_format_kind infer_kind(const cell_counts *counts, bool verbatim) {
     return are_amounts(counts, verbatim) ? GT_FORMAT_AMOUNT : GT_FORMAT_PLAIN;
 }
 
-gt_column_format gt_infer_format(gt_cells cells, size_t column) {
-    const gt_column *source = gt_table_column(cells.table, column);
+gt_column_format gt_infer_format(gt_fields fields, size_t column) {
+    const gt_column *source = gt_table_column(fields.table, column);
     if (source->type == GT_COLUMN_TIMES)
         return (gt_column_format){
             .column = g_strdup(source->name),
@@ -119,10 +121,10 @@ gt_column_format gt_infer_format(gt_cells cells, size_t column) {
                 source->time_zone ? g_strdup(g_time_zone_get_identifier(source->time_zone)) : NULL};
     if (source->numbers)
         return (gt_column_format){0};
-    cell_counts counts = count_sample(cells, column, N_PROBES, source->verbatim);
+    field_counts counts = count_sample(fields, column, N_PROBES, source->verbatim);
     if (counts.n_filled == counts.n_words)
         return (gt_column_format){0};
-    counts = count_sample(cells, column, MIN(cells.table->n_rows, N_SAMPLED), true);
+    counts = count_sample(fields, column, MIN(fields.table->n_rows, N_SAMPLED), true);
     gt_format_kind kind = infer_kind(&counts, source->verbatim);
     if (kind == GT_FORMAT_PLAIN)
         return (gt_column_format){0};
@@ -166,16 +168,16 @@ static gt_date_order choose_order(const order_fit *fits, bool has_points) {
     return !by_year->ruled_out && shorter ? GT_YEAR_FIRST : order;
 }
 
-gt_date_order gt_infer_date_order(gt_cells cells, size_t column) {
-    if (gt_table_column(cells.table, column)->numbers)
+gt_date_order gt_infer_date_order(gt_fields fields, size_t column) {
+    if (gt_table_column(fields.table, column)->numbers)
         return GT_ORDER_UNKNOWN;
     order_fit fits[GT_YEAR_FIRST + 1];
     for (gt_date_order order = GT_DAY_FIRST; order <= GT_YEAR_FIRST; order++)
         fits[order] = (order_fit){.earliest = INFINITY, .latest = -INFINITY};
     bool has_points = false;
     size_t n_fitting = 3;
-    for (size_t row = 0; row < cells.table->n_rows && n_fitting > 1; row++) {
-        const char *text = gt_table_text(cells.table, row, column);
+    for (size_t row = 0; row < fields.table->n_rows && n_fitting > 1; row++) {
+        const char *text = gt_table_text(fields.table, row, column);
         gt_date date;
         if (strspn(text, "0123456789") > 2 || !gt_date_parse(text, &date) || !date.needs_order ||
             !is_date(text))
@@ -197,15 +199,15 @@ gt_date_order gt_infer_date_order(gt_cells cells, size_t column) {
 
 /* The years that a column lacks the longest run of are where one century ends and the next begins.
  * The hundred years are centred on the column's, which end between 1950 and 2049. */
-int gt_infer_first_year(gt_cells cells, size_t column, gt_date_order order) {
+int gt_infer_first_year(gt_fields fields, size_t column, gt_date_order order) {
     enum {
         CENTURY = 100
     };
     bool seen[CENTURY] = {0};
-    size_t n_rows = gt_table_column(cells.table, column)->numbers ? 0 : cells.table->n_rows;
+    size_t n_rows = gt_table_column(fields.table, column)->numbers ? 0 : fields.table->n_rows;
     for (size_t row = 0; row < n_rows; row += n_rows / N_SAMPLED + 1) {
         gt_date date;
-        if (gt_date_parse(gt_table_text(cells.table, row, column), &date) && date.has_short_year)
+        if (gt_date_parse(gt_table_text(fields.table, row, column), &date) && date.has_short_year)
             seen[gt_date_year(&date, order) % CENTURY] = true;
     }
     int last = 0;
@@ -220,11 +222,11 @@ int gt_infer_first_year(gt_cells cells, size_t column, gt_date_order order) {
     return last ? last + longest / 2 + 1 - CENTURY : 0;
 }
 
-gt_mark gt_infer_amount_mark(gt_cells cells, size_t column) {
-    if (gt_table_column(cells.table, column)->numbers)
+gt_mark gt_infer_amount_mark(gt_fields fields, size_t column) {
+    if (gt_table_column(fields.table, column)->numbers)
         return GT_MARK_UNKNOWN;
-    for (size_t row = 0; row < cells.table->n_rows; row++) {
-        const char *text = gt_table_text(cells.table, row, column);
+    for (size_t row = 0; row < fields.table->n_rows; row++) {
+        const char *text = gt_table_text(fields.table, row, column);
         gt_amount amount;
         if (!strpbrk(text, ".,") || !gt_amount_parse(text, &amount))
             continue;

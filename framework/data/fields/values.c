@@ -1,5 +1,5 @@
-/* Reads variables' cells. encoding.c finds their distinct values. */
-#include "data/cells/values.h"
+/* Reads variables' fields. encoding.c finds their distinct values. */
+#include "data/fields/values.h"
 
 #include "base/memory.h"
 #include "base/system/simd.h"
@@ -65,54 +65,55 @@ static bool has_padded_digits(const char *const *texts, size_t count) {
     return found;
 }
 
-/* In this and the next, `cells` are a tile's rows, which start at `top` among those of `values`. */
-static void read_fields(gt_cells cells, gt_values *values, size_t top) {
-    const gt_table *table = cells.table;
+/* In this and the next, `fields` are a tile's rows, which start at `top` among those of `values`.
+ */
+static void read_fields(gt_fields fields, gt_values *values, size_t top) {
+    const gt_table *table = fields.table;
     const char *texts[TILE_ROWS];
-    gt_cells_find_texts(table, cells.rows, values->column, texts);
+    gt_fields_find_texts(table, fields.rows, values->column, texts);
     const char *limit = (const char *)table->text.bytes + table->text.size;
-    if (gt_notation_read_all(cells.notation, texts, cells.rows.n_rows, limit, values->numbers + top,
-                             values->is_text + top))
+    if (gt_notation_read_all(fields.notation, texts, fields.rows.n_rows, limit,
+                             values->numbers + top, values->is_text + top))
         values->has_text = true;
     /* Codes are padded throughout, so a share of the tiles is enough to look at. */
     bool is_checked = top < 8 * TILE_ROWS || top % (64 * TILE_ROWS) == 0;
-    if (is_checked && has_padded_digits(texts, cells.rows.n_rows))
+    if (is_checked && has_padded_digits(texts, fields.rows.n_rows))
         values->has_padded_digits = true;
 }
 
-static void read_part(gt_cells cells, gt_values *values, size_t top) {
-    size_t n_rows = cells.rows.n_rows;
+static void read_part(gt_fields fields, gt_values *values, size_t top) {
+    size_t n_rows = fields.rows.n_rows;
     double *numbers = values->numbers + top;
-    const double *source = gt_values_converted(values, cells);
-    source = source ? source : gt_table_column(cells.table, values->column)->numbers;
+    const double *source = gt_values_converted(values, fields);
+    source = source ? source : gt_table_column(fields.table, values->column)->numbers;
     if (source) {
         for (size_t i = 0; i < n_rows; i++)
-            numbers[i] = source[cells.rows.rows[i]];
+            numbers[i] = source[fields.rows.rows[i]];
         if (are_finite(numbers, n_rows))
             return;
     }
-    const gt_column *column = gt_table_column(cells.table, values->column);
+    const gt_column *column = gt_table_column(fields.table, values->column);
     if (source || column->verbatim || column->type != GT_COLUMN_FIELDS) {
         bool has_text = false;
         for (size_t i = 0; i < n_rows; i++) {
-            gt_cell cell = source ? gt_cell_of_number(numbers[i])
-                                  : gt_table_cell(cells.table, cells.notation, cells.rows.rows[i],
-                                                  values->column);
-            numbers[i] = cell.number;
-            if (cell.kind == GT_CELL_TEXT)
+            gt_field field = source ? gt_field_of_number(numbers[i])
+                                    : gt_table_field(fields.table, fields.notation,
+                                                     fields.rows.rows[i], values->column);
+            numbers[i] = field.number;
+            if (field.kind == GT_FIELD_TEXT)
                 has_text = values->is_text[top + i] = true;
         }
         if (has_text)
             values->has_text = true;
     } else {
-        read_fields(cells, values, top);
+        read_fields(fields, values, top);
     }
     if (!are_finite(numbers, n_rows))
         values->has_nan = true;
 }
 
 typedef struct tiling {
-    gt_cells cells;
+    gt_fields fields;
     gt_values_list *list;
     size_t n_across;
 } tiling;
@@ -121,31 +122,32 @@ static void read_tile(void *data, size_t tile, G_GNUC_UNUSED size_t thread) {
     const tiling *tiles = data;
     size_t top = tile / tiles->n_across * TILE_ROWS;
     size_t left = tile % tiles->n_across * TILE_COLUMNS;
-    gt_cells cells = tiles->cells;
-    cells.rows = (gt_subset){MIN(cells.rows.n_rows - top, TILE_ROWS), cells.rows.rows + top};
+    gt_fields fields = tiles->fields;
+    fields.rows = (gt_subset){MIN(fields.rows.n_rows - top, TILE_ROWS), fields.rows.rows + top};
     for (size_t v = left; v < MIN(left + TILE_COLUMNS, tiles->list->count); v++)
         if (tiles->list->items[v].column != GT_COMPUTED)
-            read_part(cells, &tiles->list->items[v], top);
+            read_part(fields, &tiles->list->items[v], top);
 }
 
-void gt_values_list_read(gt_values_list *list, gt_cells cells) {
+void gt_values_list_read(gt_values_list *list, gt_fields fields) {
     size_t n_with_text = 0;
     for (size_t v = 0; v < list->count; v++) {
         gt_values *values = &list->items[v];
         values->has_nan = values->column == GT_COMPUTED;
-        n_with_text += values->column != GT_COMPUTED && !gt_cells_numbers(cells, values->column);
+        n_with_text += values->column != GT_COMPUTED && !gt_fields_numbers(fields, values->column);
     }
-    tiling tiles = {cells, list, .n_across = (list->count + TILE_COLUMNS - 1) / TILE_COLUMNS};
-    size_t n_tiles = (cells.rows.n_rows + TILE_ROWS - 1) / TILE_ROWS * tiles.n_across;
-    gt_parallel(gt_threads_for_cells(cells.rows.n_rows * n_with_text), n_tiles, read_tile, &tiles);
+    tiling tiles = {fields, list, .n_across = (list->count + TILE_COLUMNS - 1) / TILE_COLUMNS};
+    size_t n_tiles = (fields.rows.n_rows + TILE_ROWS - 1) / TILE_ROWS * tiles.n_across;
+    gt_parallel(gt_threads_for_fields(fields.rows.n_rows * n_with_text), n_tiles, read_tile,
+                &tiles);
 }
 
-bool gt_values_list_read_column(gt_values_list *list, gt_cells cells, size_t column,
+bool gt_values_list_read_column(gt_values_list *list, gt_fields fields, size_t column,
                                 GError **error) {
-    if (!gt_values_list_init(list, 1, cells.rows.n_rows, error))
+    if (!gt_values_list_init(list, 1, fields.rows.n_rows, error))
         return false;
     list->items->column = column;
-    gt_values_list_read(list, cells);
+    gt_values_list_read(list, fields);
     return true;
 }
 
@@ -169,12 +171,12 @@ size_t gt_values_first_text(const gt_values *values) {
     return first ? (size_t)(first - values->is_text) : values->n_rows;
 }
 
-bool gt_values_check_numbers(const gt_values *values, gt_cells cells, const char *way_out,
+bool gt_values_check_numbers(const gt_values *values, gt_fields fields, const char *way_out,
                              GError **error) {
     size_t first = gt_values_first_text(values);
     if (first == values->n_rows)
         return true;
-    gt_refuse_text(cells.table, cells.rows.rows[first], values->column, way_out, error);
+    gt_refuse_text(fields.table, fields.rows.rows[first], values->column, way_out, error);
     return false;
 }
 

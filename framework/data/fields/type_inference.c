@@ -1,4 +1,4 @@
-#include "data/cells/type_inference.h"
+#include "data/fields/type_inference.h"
 
 #include "data/table/amounts.h"
 #include "data/table/dates.h"
@@ -14,10 +14,10 @@ enum {
 
 /* What a column's distinct values are like. */
 typedef struct profile {
-    size_t n_cells;
-    size_t n_number_cells;
+    size_t n_fields;
+    size_t n_number_fields;
     size_t n_distinct; /* this and the rest count distinct values */
-    size_t n_single;   /* that are in one cell alone */
+    size_t n_single;   /* that are in one field alone */
     size_t n_numbers;
     size_t n_fractions;
     size_t n_single_words;
@@ -64,7 +64,7 @@ static profile take_profile(const gt_values *values, const gt_table *table) {
     for (size_t k = 0; k < found.n_distinct; k++) {
         const gt_distinct_value *value = gt_values_distinct(values, k);
         bool is_word = isnan(value->number) || verbatim;
-        found.n_cells += value->count;
+        found.n_fields += value->count;
         found.n_single += value->count == 1;
         if (is_word && !found.first_word)
             found.first_word = value;
@@ -72,7 +72,7 @@ static profile take_profile(const gt_values *values, const gt_table *table) {
             profile_text(&found, value);
             continue;
         }
-        found.n_number_cells += value->count;
+        found.n_number_fields += value->count;
         found.n_numbers++;
         found.n_fractions += value->number != floor(value->number);
     }
@@ -83,10 +83,10 @@ static profile take_profile(const gt_values *values, const gt_table *table) {
 
 /* Most rows have a value of their own, from which nothing can be learned about other rows. */
 static bool are_unique(const profile *found) {
-    if (found->n_distinct >= FEW_VALUES && found->n_distinct == found->n_cells)
+    if (found->n_distinct >= FEW_VALUES && found->n_distinct == found->n_fields)
         return true;
-    return found->n_distinct > SOME_LEVELS && 2 * found->n_distinct > found->n_cells &&
-           3 * found->n_single > found->n_cells;
+    return found->n_distinct > SOME_LEVELS && 2 * found->n_distinct > found->n_fields &&
+           3 * found->n_single > found->n_fields;
 }
 
 /* A scale such as 0, 1, 2, 3+, or labels such as 136 and 136A. A slip does not recur; and among a
@@ -96,9 +96,9 @@ static bool are_labels(const profile *found) {
     if (found->n_fractions > 0 || found->n_signs == n_words ||
         2 * found->n_single >= found->n_distinct)
         return false;
-    if (4 * found->n_single_words > found->n_cells - found->n_number_cells)
+    if (4 * found->n_single_words > found->n_fields - found->n_number_fields)
         return found->n_distinct <= FEW_VALUES && found->n_numbers > 2 &&
-               found->n_cells >= FEW_VALUES * found->n_distinct &&
+               found->n_fields >= FEW_VALUES * found->n_distinct &&
                g_ascii_isalpha(*found->first_word->text);
     return found->n_distinct <= (n_words > 2 ? MAX_BANDS : SOME_LEVELS) ||
            found->n_lettered == n_words;
@@ -108,7 +108,7 @@ static bool are_labels(const profile *found) {
 static bool are_faulty_numbers(const profile *found, bool classes) {
     size_t n_words = found->n_distinct - found->n_numbers;
     bool varied = found->n_distinct > FEW_VALUES;
-    bool mostly_numbers = 2 * found->n_number_cells >= found->n_cells ||
+    bool mostly_numbers = 2 * found->n_number_fields >= found->n_fields ||
                           (varied && 2 * found->n_numbers > found->n_distinct);
     if (!found->first_word)
         return false;
@@ -136,7 +136,7 @@ static gt_content judge(const profile *found) {
                                                                    : GT_CONTENT_IDS;
     bool is_prose = found->n_spaces >= (WORDS_OF_PROSE - 1) * found->n_distinct;
     bool seldom_repeated =
-        found->n_distinct > MANY_LEVELS && ROWS_PER_PHRASE * found->n_distinct > found->n_cells;
+        found->n_distinct > MANY_LEVELS && ROWS_PER_PHRASE * found->n_distinct > found->n_fields;
     return (is_list || is_prose) && seldom_repeated ? GT_CONTENT_FREE_TEXT : GT_CONTENT_LEVELS;
 }
 
@@ -215,7 +215,7 @@ bool gt_check_classes(const gt_values *values, const gt_table *table, GError **e
                       "these are the classes, add --task classification",
                       gt_quote(gt_table_name(table, values->column)).text,
                       are_dates ? "dates or times" : "an ID or free text", found.n_distinct,
-                      found.n_cells, gt_quote(example).text);
+                      found.n_fields, gt_quote(example).text);
 }
 
 bool gt_looks_like_amounts(const gt_values *values) {

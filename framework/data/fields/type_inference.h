@@ -1,9 +1,9 @@
 /* Judges what a column holds: levels, IDs, free text, or numbers with faults among them.
  * docs/data.md gives the rules. */
-#ifndef GT_DATA_CELLS_TYPE_INFERENCE_H
-#define GT_DATA_CELLS_TYPE_INFERENCE_H
+#ifndef GT_DATA_FIELDS_TYPE_INFERENCE_H
+#define GT_DATA_FIELDS_TYPE_INFERENCE_H
 
-#include "data/cells/values.h"
+#include "data/fields/values.h"
 
 typedef enum gt_content {
     GT_CONTENT_LEVELS,
@@ -15,7 +15,7 @@ typedef enum gt_content {
 /* What an encoded column with text in it holds. */
 gt_content gt_infer_content(const gt_values *values, const gt_table *table);
 
-/* Sets the error for a column of faulty numbers, which names the first cell at fault. */
+/* Sets the error for a column of faulty numbers, which names the first field at fault. */
 void gt_refuse_faulty_numbers(const gt_values *values, const gt_table *table, GError **error);
 
 /* Warns if a factor's levels may have been meant as numbers. */

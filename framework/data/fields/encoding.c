@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/threads/parallel.h"
-#include "data/cells/values.h"
+#include "data/fields/values.h"
 
 #include <stdlib.h>
 
@@ -39,13 +39,13 @@ static void set_code(gt_values *values, size_t index, uint32_t code_plus_1) {
 }
 
 /* A column of codes needs no hashing. */
-static bool encode_codes(gt_values *values, gt_cells cells, const gt_column *column,
+static bool encode_codes(gt_values *values, gt_fields fields, const gt_column *column,
                          GError **error) {
     g_autofree uint32_t *seen = GT_NEW(uint32_t, gt_strings_count(&column->strings), error);
     if (!seen)
         return false;
     for (size_t i = 0; i < values->n_rows; i++) {
-        size_t row = cells.rows.rows[i];
+        size_t row = fields.rows.rows[i];
         uint32_t given = column->codes[row];
         bool missing = gt_values_is_missing(values, i);
         if (!missing && !seen[given])
@@ -67,14 +67,14 @@ static uint32_t find_or_add(gt_values *values, GHashTable *seen, const char *tex
     return found;
 }
 
-static bool encode_by_hashing(gt_values *values, gt_cells cells, bool by_text, GError **error) {
+static bool encode_by_hashing(gt_values *values, gt_fields fields, bool by_text, GError **error) {
     g_autoptr(GHashTable) seen =
         by_text ? g_hash_table_new(g_str_hash, g_str_equal) : g_hash_table_new(hash_number, NULL);
     const char *texts[TEXTS_AT_ONCE] = {0};
     for (size_t top = 0; top < values->n_rows && !values->distinct.failed; top += TEXTS_AT_ONCE) {
-        gt_subset rows = {MIN(values->n_rows - top, TEXTS_AT_ONCE), cells.rows.rows + top};
+        gt_subset rows = {MIN(values->n_rows - top, TEXTS_AT_ONCE), fields.rows.rows + top};
         if (by_text)
-            gt_cells_find_texts(cells.table, rows, values->column, texts);
+            gt_fields_find_texts(fields.table, rows, values->column, texts);
         for (size_t i = 0; i < rows.n_rows; i++) {
             bool missing = gt_values_is_missing(values, top + i);
             set_code(values, top + i,
@@ -84,23 +84,23 @@ static bool encode_by_hashing(gt_values *values, gt_cells cells, bool by_text, G
     return gt_writer_check(&values->distinct, error);
 }
 
-bool gt_values_encode(gt_values *values, gt_cells cells, GError **error) {
+bool gt_values_encode(gt_values *values, gt_fields fields, GError **error) {
     if (values->encoded)
         return true;
-    const gt_column *column = gt_values_column(values, cells.table);
+    const gt_column *column = gt_values_column(values, fields.table);
     bool by_text = values->column != GT_COMPUTED && gt_column_has_text(column);
-    if (!by_text && !gt_values_check_numbers(values, cells,
+    if (!by_text && !gt_values_check_numbers(values, fields,
                                              "give a finite one, or NaN if it is missing", error))
         return false;
     values->encoded = true;
     if (column->type == GT_COLUMN_CODES)
-        return encode_codes(values, cells, column, error);
-    return encode_by_hashing(values, cells, by_text, error);
+        return encode_codes(values, fields, column, error);
+    return encode_by_hashing(values, fields, by_text, error);
 }
 
 typedef struct encoding_job {
     gt_values_list *list;
-    gt_cells cells;
+    gt_fields fields;
     const bool *wanted;
     GError **errors; /* of each variable */
 } encoding_job;
@@ -111,11 +111,11 @@ static void encode_one(void *data, size_t variable, G_GNUC_UNUSED size_t thread)
         return;
     /* A copy keeps threads from writing to the same line of the cache. */
     gt_values values = job->list->items[variable];
-    gt_values_encode(&values, job->cells, &job->errors[variable]);
+    gt_values_encode(&values, job->fields, &job->errors[variable]);
     job->list->items[variable] = values;
 }
 
-bool gt_values_list_encode(gt_values_list *list, gt_cells cells, const bool *wanted,
+bool gt_values_list_encode(gt_values_list *list, gt_fields fields, const bool *wanted,
                            GError **error) {
     size_t n_wanted = 0;
     for (size_t v = 0; v < list->count; v++)
@@ -125,8 +125,8 @@ bool gt_values_list_encode(gt_values_list *list, gt_cells cells, const bool *wan
     g_autofree GError **errors = GT_NEW(GError *, list->count, error);
     if (!errors)
         return false;
-    gt_parallel(gt_threads_for_cells(n_wanted * cells.rows.n_rows), list->count, encode_one,
-                &(encoding_job){list, cells, wanted, errors});
+    gt_parallel(gt_threads_for_fields(n_wanted * fields.rows.n_rows), list->count, encode_one,
+                &(encoding_job){list, fields, wanted, errors});
     bool encoded = true;
     for (size_t v = 0; v < list->count; v++) {
         if (!errors[v])

@@ -1,15 +1,15 @@
-#include "data/cells/missing_words.h"
+#include "data/fields/missing_words.h"
 
 static bool is_known(const gt_levels *known, const char *text) {
     return known->count > 0 && g_hash_table_contains(known->by_name, text);
 }
 
-gt_doubt gt_missing_resolve(gt_cells cells, const gt_levels *known, gt_values *values) {
-    const gt_table *table = cells.table;
-    size_t n_rows = cells.rows.n_rows;
+gt_doubt gt_missing_resolve(gt_fields fields, const gt_levels *known, gt_values *values) {
+    const gt_table *table = fields.table;
+    size_t n_rows = fields.rows.n_rows;
     size_t column = values->column;
     gt_doubt doubt = {0};
-    if (!table->separator || gt_values_converted(values, cells) || (known && known->count == 0))
+    if (!table->separator || gt_values_converted(values, fields) || (known && known->count == 0))
         return doubt;
     size_t first = gt_values_first_text(values);
     if (first == n_rows && !known)
@@ -17,17 +17,17 @@ gt_doubt gt_missing_resolve(gt_cells cells, const gt_levels *known, gt_values *v
     /* A file that quotes its text shows by a bare word that the value is missing. */
     bool quotes_text = false;
     if (first < n_rows) {
-        doubt.other = gt_table_text(table, cells.rows.rows[first], column);
-        quotes_text = gt_table_is_quoted(table, cells.rows.rows[first], column) &&
+        doubt.other = gt_table_text(table, fields.rows.rows[first], column);
+        quotes_text = gt_table_is_quoted(table, fields.rows.rows[first], column) &&
                       !strchr(doubt.other, table->separator) && !strpbrk(doubt.other, "\"\n");
     }
     for (size_t i = 0; i < n_rows; i++) {
         if (!gt_values_is_missing(values, i))
             continue;
-        const char *text = gt_table_text(table, cells.rows.rows[i], column);
-        if (!gt_is_missing_by_default(cells.notation, text))
+        const char *text = gt_table_text(table, fields.rows.rows[i], column);
+        if (!gt_is_missing_by_default(fields.notation, text))
             continue;
-        bool quoted = gt_table_is_quoted(table, cells.rows.rows[i], column);
+        bool quoted = gt_table_is_quoted(table, fields.rows.rows[i], column);
         if (!quoted && quotes_text)
             continue;
         if (known ? is_known(known, text) : quoted) {
@@ -40,20 +40,20 @@ gt_doubt gt_missing_resolve(gt_cells cells, const gt_levels *known, gt_values *v
     return doubt;
 }
 
-void gt_missing_assume(gt_cells cells, const gt_levels *known, gt_values *values) {
+void gt_missing_assume(gt_fields fields, const gt_levels *known, gt_values *values) {
     size_t column = values->column;
-    if (!gt_table_column(cells.table, column)->verbatim)
+    if (!gt_table_column(fields.table, column)->verbatim)
         return;
-    for (size_t i = 0; i < cells.rows.n_rows; i++) {
+    for (size_t i = 0; i < fields.rows.n_rows; i++) {
         if (!values->is_text[i])
             continue;
         g_autofree char *text =
-            gt_text_clean(gt_table_text(cells.table, cells.rows.rows[i], column));
+            gt_text_clean(gt_table_text(fields.table, fields.rows.rows[i], column));
         if (is_known(known, text))
             continue;
-        gt_cell cell = gt_notation_read(cells.notation, text);
-        values->numbers[i] = cell.number;
-        values->is_text[i] = cell.kind == GT_CELL_TEXT;
+        gt_field field = gt_notation_read(fields.notation, text);
+        values->numbers[i] = field.number;
+        values->is_text[i] = field.kind == GT_FIELD_TEXT;
     }
 }
 
@@ -88,18 +88,18 @@ bool gt_could_lack_zeros(const double *numbers, size_t count) {
     return nearest > 0 && 10 * nearest < farthest;
 }
 
-size_t gt_missing_among_numbers(gt_cells cells, const gt_variable_spec *trained, gt_values *values,
-                                size_t *first_row) {
-    const gt_column *column = gt_table_column(cells.table, values->column);
+size_t gt_missing_among_numbers(gt_fields fields, const gt_variable_spec *trained,
+                                gt_values *values, size_t *first_row) {
+    const gt_column *column = gt_table_column(fields.table, values->column);
     if (!values->has_text || column->type != GT_COLUMN_FIELDS || column->verbatim ||
-        cells.notation->own_words_only)
+        fields.notation->own_words_only)
         return 0;
     size_t count = 0;
     bool has_zero_word = false;
     for (size_t i = 0; i < values->n_rows; i++) {
         if (!values->is_text[i])
             continue;
-        const char *text = gt_table_text(cells.table, cells.rows.rows[i], values->column);
+        const char *text = gt_table_text(fields.table, fields.rows.rows[i], values->column);
         if (!gt_is_null_word(text))
             return 0;
         has_zero_word |= gt_is_zero_word(text);
@@ -110,7 +110,7 @@ size_t gt_missing_among_numbers(gt_cells cells, const gt_variable_spec *trained,
     if (has_zero_word &&
         (trained ? !trained->has_missing : gt_could_lack_zeros(values->numbers, values->n_rows)))
         return 0;
-    *first_row = cells.rows.rows[gt_values_first_text(values)];
+    *first_row = fields.rows.rows[gt_values_first_text(values)];
     memset(values->is_text, false, values->n_rows);
     values->has_text = false;
     return count;

@@ -1,5 +1,5 @@
 /* The values of variables such as log(x + 1). */
-#include "data/cells/cells.h"
+#include "data/fields/fields.h"
 #include "data/frame/column_format.h"
 
 enum {
@@ -58,23 +58,24 @@ static double apply(gt_operation operation, double a, double b) {
 
 static bool holds_word(const gt_table *table, size_t row, size_t column, const char *word) {
     g_autoptr(GString) text = g_string_new(NULL);
-    gt_table_append_cell(table, row, column, text);
+    gt_table_append_field(table, row, column, text);
     g_autofree char *clean = gt_text_clean(text->str);
     return strcmp(clean, word) == 0;
 }
 
 /* A word such as "NA" is text if it is in quotes, or if the formula looks for that very word. */
-static bool is_compared_word(gt_cells cells, size_t row, size_t column, const char *word) {
-    if (!cells.table->separator)
+static bool is_compared_word(gt_fields fields, size_t row, size_t column, const char *word) {
+    if (!fields.table->separator)
         return false;
-    const char *text = gt_table_text(cells.table, row, column);
-    return gt_is_missing_by_default(cells.notation, text) &&
-           (gt_table_is_quoted(cells.table, row, column) || strcmp(text, word) == 0);
+    const char *text = gt_table_text(fields.table, row, column);
+    return gt_is_missing_by_default(fields.notation, text) &&
+           (gt_table_is_quoted(fields.table, row, column) || strcmp(text, word) == 0);
 }
 
 /* NaN unless the column holds dates, or times of day and `part` is one of theirs. */
-static double time_part_of(gt_cells cells, input_column column, double number, gt_time_part part) {
-    bool is_time = gt_table_column(cells.table, column.index)->type == GT_COLUMN_TIMES;
+static double time_part_of(gt_fields fields, input_column column, double number,
+                           gt_time_part part) {
+    bool is_time = gt_table_column(fields.table, column.index)->type == GT_COLUMN_TIMES;
     if (column.format ? column.format->kind == GT_FORMAT_DATE : is_time)
         return gt_time_part_of(number, part);
     if (!column.format || column.format->kind != GT_FORMAT_CLOCK || part < GT_HOUR)
@@ -84,37 +85,37 @@ static double time_part_of(gt_cells cells, input_column column, double number, g
                            part);
 }
 
-static bool read_time_part(gt_cells cells, size_t row, input_column column, gt_time_part part,
+static bool read_time_part(gt_fields fields, size_t row, input_column column, gt_time_part part,
                            double *value, GError **error) {
-    gt_cell cell = gt_cells_get(cells, row, column.index);
-    *value = time_part_of(cells, column, cell.number, part);
-    if (!isnan(*value) || cell.kind == GT_CELL_MISSING)
+    gt_field field = gt_fields_get(fields, row, column.index);
+    *value = time_part_of(fields, column, field.number, part);
+    if (!isnan(*value) || field.kind == GT_FIELD_MISSING)
         return true;
-    return GT_FAIL_AT(cells.table, row, error,
+    return GT_FAIL_AT(fields.table, row, error,
                       "column %s: %s is not a date, and %s() needs one, such as 2024-03-30",
-                      gt_quote(gt_table_name(cells.table, column.index)).text,
-                      gt_table_quote(cells.table, row, column.index).text,
+                      gt_quote(gt_table_name(fields.table, column.index)).text,
+                      gt_table_quote(fields.table, row, column.index).text,
                       gt_time_part_names[part]);
 }
 
 /* Fills `inputs` for each operation that pushes a value. */
-static bool read_inputs(gt_cells cells, size_t row, const gt_expression *expression,
+static bool read_inputs(gt_fields fields, size_t row, const gt_expression *expression,
                         const input_column *columns, double *inputs, GError **error) {
-    const gt_table *table = cells.table;
+    const gt_table *table = fields.table;
     for (size_t s = 0; s < expression->n_ops; s++) {
         const gt_expression_op *op = &expression->ops[s];
         if (op->operation == GT_PUSH_TIME_PART) {
-            if (!read_time_part(cells, row, columns[s], op->part, &inputs[s], error))
+            if (!read_time_part(fields, row, columns[s], op->part, &inputs[s], error))
                 return false;
             continue;
         }
-        gt_cell cell =
-            op->column ? gt_cells_get(cells, row, columns[s].index) : gt_cell_of_number(op->number);
-        if (op->word && (cell.kind != GT_CELL_MISSING ||
-                         is_compared_word(cells, row, columns[s].index, op->word)))
-            cell = gt_cell_of_number(holds_word(table, row, columns[s].index, op->word));
-        inputs[s] = cell.number;
-        if (cell.kind == GT_CELL_TEXT) {
+        gt_field field = op->column ? gt_fields_get(fields, row, columns[s].index)
+                                    : gt_field_of_number(op->number);
+        if (op->word && (field.kind != GT_FIELD_MISSING ||
+                         is_compared_word(fields, row, columns[s].index, op->word)))
+            field = gt_field_of_number(holds_word(table, row, columns[s].index, op->word));
+        inputs[s] = field.number;
+        if (field.kind == GT_FIELD_TEXT) {
             g_autofree char *way_out = g_strdup_printf("%s needs one", expression->text);
             gt_refuse_text(table, row, columns[s].index, way_out, error);
             return false;
@@ -152,8 +153,8 @@ static bool refuse_result(const gt_table *table, size_t row, const gt_expression
                       expression->text, gt_listing_finish(&given));
 }
 
-bool gt_cells_compute(gt_cells cells, const gt_expression *expression, double *values,
-                      GError **error) {
+bool gt_fields_compute(gt_fields fields, const gt_expression *expression, double *values,
+                       GError **error) {
     size_t n_ops = expression->n_ops;
     g_autofree input_column *columns = g_new0(input_column, n_ops);
     g_autofree double *inputs = g_new0(double, n_ops);
@@ -162,18 +163,18 @@ bool gt_cells_compute(gt_cells cells, const gt_expression *expression, double *v
         const char *name = expression->ops[s].column;
         if (!name)
             continue;
-        if (!gt_table_find(cells.table, name, &columns[s].index, error))
+        if (!gt_table_find(fields.table, name, &columns[s].index, error))
             return false;
-        columns[s].format = gt_column_formats_find(cells.formats, name);
+        columns[s].format = gt_column_formats_find(fields.formats, name);
     }
-    for (size_t i = 0; i < cells.rows.n_rows; i++) {
-        size_t row = gt_subset_row(cells.rows, i);
-        if (!read_inputs(cells, row, expression, columns, inputs, error))
+    for (size_t i = 0; i < fields.rows.n_rows; i++) {
+        size_t row = gt_subset_row(fields.rows, i);
+        if (!read_inputs(fields, row, expression, columns, inputs, error))
             return false;
         bool missing = gt_count_nan(inputs, n_ops) > 0;
         values[i] = missing ? NAN : evaluate(expression, inputs, stack);
         if (!missing && !isfinite(values[i]))
-            return refuse_result(cells.table, row, expression, columns, error);
+            return refuse_result(fields.table, row, expression, columns, error);
     }
     return true;
 }

@@ -1,19 +1,19 @@
-#include "data/cells/cells.h"
+#include "data/fields/fields.h"
 
 #include "base/system/simd.h"
 #include "base/threads/parallel.h"
 
 enum {
-    CELLS_PER_THREAD = 20000
+    FIELDS_PER_THREAD = 20000
 };
 
-size_t gt_threads_for_cells(size_t n_cells) {
-    size_t n_threads = n_cells / CELLS_PER_THREAD;
+size_t gt_threads_for_fields(size_t n_fields) {
+    size_t n_threads = n_fields / FIELDS_PER_THREAD;
     return n_threads > 1 ? MIN(n_threads, gt_n_cores()) : 1;
 }
 
-void gt_cells_find_texts(const gt_table *table, gt_subset rows, size_t column,
-                         const char **restrict texts) {
+void gt_fields_find_texts(const gt_table *table, gt_subset rows, size_t column,
+                          const char **restrict texts) {
     for (size_t i = 0; i < rows.n_rows; i++) {
         texts[i] = gt_table_text(table, rows.rows[i], column);
         /* A text is read by the word or the vector, which may reach into the next line. */

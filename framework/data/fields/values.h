@@ -1,10 +1,10 @@
-/* The values of variables in some rows of a table. Each cell is read as a number, as missing or as
+/* The values of variables in some rows of a table. Each field is read as a number, as missing or as
  * text. A variable that is to be a factor is then encoded, which gives each row a code among its
  * distinct values. */
-#ifndef GT_DATA_CELLS_VALUES_H
-#define GT_DATA_CELLS_VALUES_H
+#ifndef GT_DATA_FIELDS_VALUES_H
+#define GT_DATA_FIELDS_VALUES_H
 
-#include "data/cells/cells.h"
+#include "data/fields/fields.h"
 
 #include <stdatomic.h>
 
@@ -24,7 +24,7 @@ typedef struct gt_values {
     bool logical;    /* the numbers stand for FALSE and TRUE */
     bool as_written; /* it is a factor, so its text is not converted to amounts or times */
     size_t n_rows;
-    double *numbers; /* NaN where a cell is missing or text */
+    double *numbers; /* NaN where a field is missing or text */
     bool *is_text;
     atomic_bool has_text;
     atomic_bool has_nan;
@@ -47,12 +47,12 @@ typedef struct gt_values_list {
 /* Makes room for variables, each of which is computed until it is given a column. */
 bool gt_values_list_init(gt_values_list *list, size_t count, size_t n_rows, GError **error);
 /* Reads each variable that has a column. */
-void gt_values_list_read(gt_values_list *list, gt_cells cells);
+void gt_values_list_read(gt_values_list *list, gt_fields fields);
 /* Makes the list that of one column, and reads it. */
-bool gt_values_list_read_column(gt_values_list *list, gt_cells cells, size_t column,
+bool gt_values_list_read_column(gt_values_list *list, gt_fields fields, size_t column,
                                 GError **error);
 /* Encodes the variables that `wanted` flags, on several threads. */
-bool gt_values_list_encode(gt_values_list *list, gt_cells cells, const bool *wanted,
+bool gt_values_list_encode(gt_values_list *list, gt_fields fields, const bool *wanted,
                            GError **error);
 void gt_values_list_clear(gt_values_list *list);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_values_list, gt_values_list_clear)
@@ -61,9 +61,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_values_list, gt_values_list_clear)
 const gt_column *gt_values_column(const gt_values *values, const gt_table *table);
 
 /* The amounts or times that the variable reads in place of its column's text; or NULL. */
-static inline const double *gt_values_converted(const gt_values *values, gt_cells cells) {
+static inline const double *gt_values_converted(const gt_values *values, gt_fields fields) {
     return values->column == GT_COMPUTED || values->as_written ? NULL
-                                                               : cells.converted[values->column];
+                                                               : fields.converted[values->column];
 }
 
 static inline bool gt_values_is_missing(const gt_values *values, size_t index) {
@@ -71,17 +71,17 @@ static inline bool gt_values_is_missing(const gt_values *values, size_t index) {
 }
 
 size_t gt_values_count_missing(const gt_values *values);
-/* The index of the first cell that is text; `n_rows` if there is none. */
+/* The index of the first field that is text; `n_rows` if there is none. */
 size_t gt_values_first_text(const gt_values *values);
-/* Refuses the first cell that is text. `way_out` ends the message. */
-bool gt_values_check_numbers(const gt_values *values, gt_cells cells, const char *way_out,
+/* Refuses the first field that is text. `way_out` ends the message. */
+bool gt_values_check_numbers(const gt_values *values, gt_fields fields, const char *way_out,
                              GError **error);
 
 /* Keeps the flagged rows. The variable is then no longer encoded. */
 void gt_values_keep(gt_values *values, const bool *kept);
 
 /* Does nothing if the variable is encoded. */
-bool gt_values_encode(gt_values *values, gt_cells cells, GError **error);
+bool gt_values_encode(gt_values *values, gt_fields fields, GError **error);
 
 static inline size_t gt_values_n_distinct(const gt_values *values) {
     return values->distinct.size / sizeof(gt_distinct_value);
