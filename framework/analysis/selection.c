@@ -1,6 +1,7 @@
 /* Which trial wins, and the order of the rest. */
 #include "analysis/selection.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/radix_sort.h"
 
@@ -75,7 +76,7 @@ static int compare_incomplete(const void *first, const void *second, void *user)
         return a->n_scored > b->n_scored ? -1 : 1;
     if (loss_of(score_table, a) != loss_of(score_table, b))
         return loss_of(score_table, a) < loss_of(score_table, b) ? -1 : 1;
-    return (a->index > b->index) - (a->index < b->index);
+    return GT_COMPARE(a->index, b->index);
 }
 
 const gt_trial **gt_rank(const gt_score_table *score_table, GError **error) {

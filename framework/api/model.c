@@ -5,7 +5,7 @@
 #include "data/frame/variable_spec.h"
 #include "data/load/load.h"
 #include "options/cancel.h"
-#include "plugin/model_file.h"
+#include "plugin/model/model_file.h"
 #include "report/records/summary.h"
 #include "search/job/destination.h"
 

@@ -2,7 +2,7 @@
 #include "api/entry.h"
 #include "base/memory.h"
 #include "data/frame/variable_spec.h"
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 
 #include <math.h>
 #include <string.h>

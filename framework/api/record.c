@@ -1,6 +1,8 @@
 /* Records: what the JSON reports hold, as typed values. A gridtune_record is a Jansson value. */
 #include "api/record.h"
 
+#include "base/borrowed.h"
+
 #include <math.h>
 
 static const json_t *json_of(const gridtune_record *record) {
@@ -54,8 +56,7 @@ const gridtune_record *gridtune_record_member(const gridtune_record *record, con
 }
 
 const char *gridtune_record_next_name(const gridtune_record *record, const char *name) {
-    /* Jansson's iterators change nothing, but take no const. */
-    json_t *object = (json_t *)json_of(record);
+    json_t *object = gt_borrowed(json_of(record));
     void *next = name ? json_object_iter_next(object, json_object_iter_at(object, name))
                       : json_object_iter(object);
     return json_object_iter_key(next);

@@ -258,13 +258,10 @@ gridtune_status gridtune_write_models(const char *model, const gridtune_options 
     return end(&self, error);
 }
 
-static void free_info(void *info) {
-    gt_plugin_info_free(info);
-}
-
 static GPtrArray *describe_all(const char *models, const gt_options *options, GError **error) {
     g_auto(GStrv) names = g_strsplit(models ? models : "", ",", -1);
-    g_autoptr(GPtrArray) infos = g_ptr_array_new_with_free_func(free_info);
+    g_autoptr(GPtrArray) infos =
+        g_ptr_array_new_with_free_func((GDestroyNotify)gt_plugin_info_free);
     for (char **name = names; *name; name++) {
         gt_plugin_info *info = gt_describe(g_strstrip(*name), options, error);
         if (!info)

@@ -1,5 +1,6 @@
 #include "metric/blend.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "metric/tally.h"
 
@@ -65,9 +66,7 @@ void gt_blend_finish(gt_predictions blend, double temperature) {
             parts.margins[i] = row[1];
         if (temperature != 1)
             temper(row, blend.n_classes, 1 / temperature);
-        size_t best = 0;
-        for (size_t k = 1; k < blend.n_classes; k++)
-            best = row[k] > row[best] ? k : best;
+        size_t best = gt_argmax(row, blend.n_classes);
         row[best] = MIN(row[best], 1); /* the weights' sum may be rounded up */
         parts.values[i] = (double)best;
     }

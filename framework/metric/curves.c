@@ -38,7 +38,7 @@ double *gt_confusion(const gt_frame *frame, gt_subset rows, gt_predictions predi
         if (frame->y[row] >= (double)n_classes) /* a class that the model does not know */
             continue;
         matrix[(size_t)frame->y[row] * n_classes + (size_t)predictions.numbers[i]] +=
-            frame->weights ? frame->weights[row] : 1;
+            gt_frame_weight(frame, row);
     }
     return matrix;
 }
@@ -82,7 +82,7 @@ gt_curve *gt_calibration_curve(const gt_frame *frame, gt_subset rows, gt_predict
     for (size_t i = 0; i < rows.n_rows; i++) {
         size_t row = gt_subset_row(rows, i);
         double p = probabilities[i * predictions.n_classes + label];
-        double weight = frame->weights ? frame->weights[row] : 1;
+        double weight = gt_frame_weight(frame, row);
         gt_point *bin = &curve->points[MIN((size_t)(fmax(p, 0) * (double)n_bins), n_bins - 1)];
         bin->x += weight * p;
         bin->y += frame->y[row] == (double)label ? weight : 0;

@@ -304,6 +304,13 @@ bool gt_metrics_score(const gt_metrics *metrics, const gt_frame *frame, gt_subse
     return true;
 }
 
+char *gt_metrics_names(const gt_metrics *metrics) {
+    GString *names = g_string_new(NULL);
+    for (size_t m = 0; m < metrics->count; m++)
+        g_string_append_printf(names, "%s%s", m ? "," : "", metrics->items[m]->name);
+    return g_string_free(names, FALSE);
+}
+
 void gt_metrics_free(gt_metrics *metrics) {
     if (metrics)
         g_ptr_array_unref(metrics->storage);

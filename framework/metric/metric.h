@@ -92,6 +92,9 @@ const char *gt_baseline_name(const gt_metric *metric, const gt_design *design);
 bool gt_metrics_score(const gt_metrics *metrics, const gt_frame *frame, gt_subset rows,
                       gt_predictions predictions, double *scores, GError **error);
 
+/* Their names with commas between, for the caller to free. */
+char *gt_metrics_names(const gt_metrics *metrics);
+
 void gt_metrics_free(gt_metrics *metrics);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_metrics, gt_metrics_free)
 

@@ -41,7 +41,7 @@ static bool gather(sample *self, const gt_frame *frame, const gt_splits *splits,
         gt_subset rows = gt_splits_held_out(splits, split);
         for (size_t i = 0; i < rows.n_rows; i++) {
             self->n_rows += times[rows.rows[i]]++ == 0;
-            heaviest = fmax(heaviest, frame->weights ? frame->weights[rows.rows[i]] : 1);
+            heaviest = fmax(heaviest, gt_frame_weight(frame, rows.rows[i]));
         }
     }
     double squares = 0;

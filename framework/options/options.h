@@ -113,6 +113,11 @@ gt_options gt_options_borrow(const gt_options *options);
 /* Frees what such a copy owns. */
 void gt_options_clear_texts(gt_options *options);
 
+/* When the time budget began, by gt_now: when the caller started the clock, or else `otherwise`. */
+static inline double gt_options_clock_start(const gt_options *options, double otherwise) {
+    return options->clock_started > 0 ? options->clock_started : otherwise;
+}
+
 bool gt_options_has(const gt_options *options, const char *name);
 /* The option's value as it would be typed, for the caller to free; NULL if it is the default. */
 char *gt_options_get(const gt_options *options, const char *name);

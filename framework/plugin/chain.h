@@ -61,6 +61,9 @@ struct gt_fitted_chain {
 const gt_chain *gt_chain_of(gridtune_call *call);
 /* The call's values, with those in p worked out. They last for the call. NULL on failure. */
 const gridtune_value *gt_chain_values(gridtune_call *call);
+/* Allocates from `memos`, and reports a failure as the call's. */
+gt_rows_arena gt_chain_arena(gridtune_call *call, gt_memos *memos, gridtune_scope scope);
+
 /* The part's host, set up to serve within the chain's call. */
 gt_host gt_stage_host(gridtune_call *call, const gt_stage *stage);
 /* Puts a step's name before the call's error, and returns false. */

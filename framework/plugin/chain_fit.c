@@ -21,7 +21,7 @@ static void drop_stages_from(gt_fitted_chain *fitted, size_t first) {
 static bool weigh_classes(gridtune_call *call, gt_stage *model) {
     gridtune_rows *rows = &model->input.rows;
     size_t n_classes = call->layout->n_classes;
-    gt_rows_arena arena = {&model->memos, GRIDTUNE_SPLIT, gt_call_error(call), false};
+    gt_rows_arena arena = gt_chain_arena(call, &model->memos, GRIDTUNE_SPLIT);
     double *class_weights = gt_rows_allocate(&arena, n_classes, sizeof *class_weights);
     double *row_weights = gt_rows_allocate(&arena, rows->n_rows, sizeof *row_weights);
     if (arena.failed)
@@ -52,7 +52,7 @@ static bool prepare_input(const gt_chain_job *job, size_t index) {
     bool is_model = index == chain->n_steps;
     bool scales_response = is_model && part->plugin->table.flags & GRIDTUNE_SCALE_RESPONSE &&
                            job->call->layout->n_classes == 0;
-    gt_rows_arena arena = {&stage->memos, GRIDTUNE_SPLIT, gt_call_error(job->call), false};
+    gt_rows_arena arena = gt_chain_arena(job->call, &stage->memos, GRIDTUNE_SPLIT);
     if (scales &&
         !gt_rows_learn_scaling(&arena, job->source, job->width, scales_response, &stage->scaling))
         return false;
@@ -111,7 +111,7 @@ static bool run_resample(const gt_chain_job *job, gt_stage *stage, const gridtun
         return false;
     if (!gt_stage_set_output(call, stage, job->source, values, job->width))
         return false;
-    gt_rows_arena arena = {&stage->memos, GRIDTUNE_MODEL, gt_call_error(call), false};
+    gt_rows_arena arena = gt_chain_arena(call, &stage->memos, GRIDTUNE_MODEL);
     return gt_rows_draw(&arena, job->source, job->width, draws, n_draws, &stage->output);
 }
 

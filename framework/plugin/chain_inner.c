@@ -65,7 +65,7 @@ static bool divide_rows(const gt_chain_job *job, gt_stage *stage) {
 static bool make_split(const gt_chain_job *job, const gridtune_folds *folds, size_t fold,
                        inner_split *split) {
     size_t n_rows = job->source->rows.n_rows;
-    gt_rows_arena arena = {&split->memos, GRIDTUNE_SPLIT, gt_call_error(job->call), false};
+    gt_rows_arena arena = gt_chain_arena(job->call, &split->memos, GRIDTUNE_SPLIT);
     uint32_t *rows = gt_rows_allocate(&arena, 2 * n_rows, sizeof *rows);
     if (!rows)
         return false;
@@ -134,7 +134,7 @@ static bool prepare_rows(gt_chain_job job, size_t first, inner_split *split) {
     rows->train = model->input.rows;
     rows->held_out = split->passed[n_steps].input;
     const gridtune_layout *layout = &model->input.layout;
-    gt_rows_arena arena = {&model->memos, GRIDTUNE_SPLIT, gt_call_error(job.call), false};
+    gt_rows_arena arena = gt_chain_arena(job.call, &model->memos, GRIDTUNE_SPLIT);
     if (layout->n_classes > 0 && !weigh_held_out(&arena, layout->n_classes, split))
         return false;
     return gt_rows_join(&arena, &rows->train, &rows->held_out, layout->n_columns, &rows->both);

@@ -47,7 +47,7 @@ static bool prepare_input(gridtune_call *call, const gt_stage *stage, const grid
         return true;
     gt_memos_clear(&own->memos);
     own->input_serial = stage->input_serial;
-    gt_rows_arena arena = {&own->memos, GRIDTUNE_SPLIT, gt_call_error(call), false};
+    gt_rows_arena arena = gt_chain_arena(call, &own->memos, GRIDTUNE_SPLIT);
     gt_rows_scaling scaling =
         stage->host.plugin->table.resample ? (gt_rows_scaling){0} : stage->scaling;
     return gt_rows_narrow(&arena, source, n_columns, stage->input.layout.n_columns, &scaling,

@@ -30,6 +30,10 @@ const gridtune_value *gt_chain_values(gridtune_call *call) {
     return values;
 }
 
+gt_rows_arena gt_chain_arena(gridtune_call *call, gt_memos *memos, gridtune_scope scope) {
+    return (gt_rows_arena){.memos = memos, .scope = scope, .error = gt_call_error(call)};
+}
+
 /* The model has the seed that it would have alone, and each step one of its own. */
 gt_host gt_stage_host(gridtune_call *call, const gt_stage *stage) {
     const gt_host *outer = gt_call_of(call)->host;
@@ -105,7 +109,7 @@ static void show_scaling(gt_rows_arena *arena, const gt_rows_scaling *scaling,
 
 bool gt_stage_set_input(gridtune_call *call, gt_stage *stage, const gt_step_rows *source,
                         size_t width) {
-    gt_rows_arena arena = {&stage->memos, GRIDTUNE_SPLIT, gt_call_error(call), false};
+    gt_rows_arena arena = gt_chain_arena(call, &stage->memos, GRIDTUNE_SPLIT);
     gridtune_layout *layout = &stage->input.layout;
     stage->input = *source;
     layout->n_columns = width;
@@ -188,7 +192,7 @@ static const gridtune_value *copy_values(gt_rows_arena *arena, const gridtune_pa
 bool gt_stage_set_output(gridtune_call *call, gt_stage *stage, const gt_step_rows *source,
                          const gridtune_value *values, size_t width) {
     const gridtune_plugin *table = &stage->host.plugin->table;
-    gt_rows_arena arena = {&stage->memos, GRIDTUNE_MODEL, gt_call_error(call), false};
+    gt_rows_arena arena = gt_chain_arena(call, &stage->memos, GRIDTUNE_MODEL);
     stage->values = copy_values(&arena, table->parameters, values);
     if (arena.failed)
         return false;

@@ -1,5 +1,6 @@
 #include "plugin/host.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "metric/costs.h"
 
@@ -197,14 +198,6 @@ static bool check_probabilities(const double *row, size_t n_classes, GError **er
     return true;
 }
 
-static size_t most_probable(const double *row, size_t n_classes) {
-    size_t best = 0;
-    for (size_t k = 1; k < n_classes; k++)
-        if (row[k] > row[best])
-            best = k;
-    return best;
-}
-
 static bool finish_classes(const gridtune_output *output, size_t n_rows, size_t n_classes,
                            bool from_probabilities, GError **error) {
     for (size_t i = 0; i < n_rows; i++) {
@@ -212,7 +205,7 @@ static bool finish_classes(const gridtune_output *output, size_t n_rows, size_t 
         if (row && !check_probabilities(row, n_classes, error))
             return false;
         if (row && from_probabilities) {
-            output->values[i] = (double)most_probable(row, n_classes);
+            output->values[i] = (double)gt_argmax(row, n_classes);
             if (output->margins)
                 output->margins[i] = row[1];
         }

@@ -13,14 +13,11 @@
 #include "report/text/score.h"
 #include "search/search.h"
 
-static void free_info(void *info) {
-    gt_plugin_info_free(info);
-}
-
 void gt_report_models(gt_document *document, const gt_options *options, gt_notes *notes) {
     g_auto(GStrv) installed = gt_plugin_names(&options->plugins);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_autoptr(GPtrArray) infos = g_ptr_array_new_with_free_func(free_info);
+    g_autoptr(GPtrArray) infos =
+        g_ptr_array_new_with_free_func((GDestroyNotify)gt_plugin_info_free);
     for (char **name = installed; *name; name++) {
         g_autoptr(GError) failure = NULL;
         gt_plugin_info *info = gt_describe(*name, options, &failure);

@@ -4,7 +4,7 @@
 #define GT_REPORT_COMMANDS_H
 
 #include "options/options.h"
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 #include "report/document/document.h"
 
 /* Lists the installed models. A plugin that does not load is left out, with a warning. */

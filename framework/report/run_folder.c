@@ -1,7 +1,7 @@
 #include "report/run_folder.h"
 
 #include "base/atomic_file.h"
-#include "plugin/model_file.h"
+#include "plugin/model/model_file.h"
 #include "report/html/html.h"
 #include "report/records/result.h"
 #include "report/replace_check.h"

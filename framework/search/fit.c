@@ -1,5 +1,5 @@
 /* The jobs with no search in them: a single fit, and describing a plugin. */
-#include "plugin/model_file.h"
+#include "plugin/model/model_file.h"
 #include "search/job/destination.h"
 #include "search/search.h"
 #include "search/setup/resume.h"

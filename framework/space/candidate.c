@@ -126,6 +126,11 @@ char *gt_candidate_format(const gt_space *space, const gridtune_value *given) {
     return g_string_free(text, FALSE);
 }
 
+char *gt_candidate_format_with_model(const gt_space *space, const gridtune_value *given) {
+    g_autofree char *values = gt_candidate_format(space, given);
+    return g_strconcat(space->schema->table->name, *values ? " " : "", values, NULL);
+}
+
 static json_t *value_to_json(gridtune_type type, gridtune_value value) {
     if (value.word)
         return json_string(value.word);

@@ -1,5 +1,6 @@
 #include "space/space.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "space/cost_thresholds.h"
 #include "space/request/request_internal.h"
@@ -122,7 +123,7 @@ static bool read_rest(gt_space *space, const gt_space_settings *settings, GError
 static int compare_numbers(const void *a, const void *b) {
     double x = ((const gridtune_value *)a)->number;
     double y = ((const gridtune_value *)b)->number;
-    return (x > y) - (x < y);
+    return GT_COMPARE(x, y);
 }
 
 static void sort_if_numbers(GArray *values) {

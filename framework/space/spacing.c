@@ -1,12 +1,8 @@
 #include "space/spacing.h"
 
-#include <math.h>
+#include "base/compare.h"
 
-static int compare_numbers(const void *first, const void *second) {
-    double a = *(const double *)first;
-    double b = *(const double *)second;
-    return (a > b) - (a < b);
-}
+#include <math.h>
 
 /* How far rising numbers lie from evenly spaced ones, as a share of their span. */
 static double unevenness(const double *numbers, size_t count, bool in_logs) {
@@ -38,7 +34,7 @@ gt_span gt_space_span(const gt_space *space, size_t parameter) {
     }
     if (sorted->len == 0)
         return (gt_span){0};
-    g_array_sort(sorted, compare_numbers);
+    g_array_sort(sorted, gt_compare_doubles);
     const double *numbers = &g_array_index(sorted, double, 0);
     size_t zeros = numbers[0] == 0;
     bool log = axis->intervals && axis->intervals->len == 1 && axis->listed->len == 0

@@ -1,4 +1,5 @@
 /* A space that is not given beforehand, but follows the candidates that are tried. */
+#include "base/compare.h"
 #include "space/candidate.h"
 #include "space/space_internal.h"
 
@@ -37,7 +38,7 @@ static void widen_dimension(gt_space *space, size_t parameter, gridtune_value va
 }
 
 static int compare_places(const void *a, const void *b) {
-    return (*(const size_t *)a > *(const size_t *)b) - (*(const size_t *)a < *(const size_t *)b);
+    return GT_COMPARE(*(const size_t *)a, *(const size_t *)b);
 }
 
 void gt_space_widen(gt_space *space, const gridtune_value *values) {

@@ -1,5 +1,6 @@
 #include "space/unit_transform.h"
 
+#include "base/compare.h"
 #include "space/candidate.h"
 #include "space/spacing.h"
 
@@ -53,7 +54,7 @@ static void add_interval(gt_unit_transform *transform, gt_interval interval) {
 static int compare_pieces(const void *first, const void *second) {
     const piece *a = first;
     const piece *b = second;
-    return (a->position > b->position) - (a->position < b->position);
+    return GT_COMPARE(a->position, b->position);
 }
 
 void gt_unit_transform_init(gt_unit_transform *transform, const gt_space *space, size_t parameter) {

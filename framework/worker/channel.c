@@ -1,5 +1,6 @@
 #include "worker/channel.h"
 
+#include "base/borrowed.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -10,22 +11,14 @@ enum {
     MIN_READ = 1 << 16
 };
 
-/* An iovec has no form for bytes that are only read. */
-static struct iovec part_to_send(const void *bytes, size_t size) {
-    union {
-        const void *given;
-        void *base;
-    } pointer = {.given = bytes};
-    return (struct iovec){.iov_base = pointer.base, .iov_len = size};
-}
-
 bool gt_channel_send(const gt_channel *channel, gt_reader message) {
     uint64_t size = message.left;
     for (size_t sent = 0; sent < sizeof size + size;) {
         size_t of_head = MIN(sent, sizeof size);
         size_t of_body = sent - of_head;
-        struct iovec parts[] = {part_to_send((char *)&size + of_head, sizeof size - of_head),
-                                part_to_send(message.next + of_body, size - of_body)};
+        struct iovec parts[] = {
+            {.iov_base = (char *)&size + of_head, .iov_len = sizeof size - of_head},
+            {.iov_base = gt_borrowed(message.next + of_body), .iov_len = size - of_body}};
         struct msghdr header = {.msg_iov = parts, .msg_iovlen = G_N_ELEMENTS(parts)};
         ssize_t count = sendmsg(channel->socket, &header, MSG_NOSIGNAL);
         if (count < 0 && errno != EINTR)

@@ -4,7 +4,7 @@
 #ifndef GT_WORKER_MODEL_TRANSFER_H
 #define GT_WORKER_MODEL_TRANSFER_H
 
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 #include "worker/prepared_split.h"
 #include "worker/runner.h"
 

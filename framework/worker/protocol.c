@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "options/spelling.h"
-#include "plugin/model_file.h"
+#include "plugin/model/model_file.h"
 
 #include <math.h>
 

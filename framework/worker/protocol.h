@@ -10,7 +10,7 @@
 
 #include "base/writer.h"
 #include "metric/metric.h"
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 #include "space/candidate.h"
 
 typedef enum gt_message_kind {

@@ -4,6 +4,7 @@
  * The second pass computes the candidates' distances in double, and sorts them. */
 #include "knn/neighbours.h"
 
+#include "base/compare.h"
 #include "common/arena.h"
 #include "knn/prefilter.h"
 
@@ -159,7 +160,7 @@ static int compare_neighbours(const void *left, const void *right) {
     const neighbour *b = right;
     if (a->distance != b->distance)
         return a->distance < b->distance ? -1 : 1;
-    return (a->response > b->response) - (a->response < b->response);
+    return GT_COMPARE(a->response, b->response);
 }
 
 /* The list is already in order but for ties and rounding. */

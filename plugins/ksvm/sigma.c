@@ -1,5 +1,6 @@
 #include "ksvm/sigma.h"
 
+#include "base/compare.h"
 #include "base/random.h"
 
 #include <math.h>
@@ -7,12 +8,6 @@
 
 /* kernlab draws half as many pairs as there are rows, which is noisy for a small set. */
 #define MIN_PAIRS 2000
-
-static int compare(const void *left, const void *right) {
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
 
 /* R's default quantile, which interpolates. */
 static double quantile(const double *sorted, size_t count, double share) {
@@ -36,7 +31,7 @@ bool sigma_estimate(gridtune_call *call, const kernel_rows *training, double *si
         distances[count] = kernel_squared_distance(a, b);
         count += distances[count] > 0;
     }
-    qsort(distances, count, sizeof *distances, compare);
+    qsort(distances, count, sizeof *distances, gt_compare_doubles);
     *sigma = count == 0
                  ? 1
                  : (1 / quantile(distances, count, 0.1) + 1 / quantile(distances, count, 0.9)) / 2;

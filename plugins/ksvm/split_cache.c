@@ -1,5 +1,6 @@
 #include "ksvm/split_cache.h"
 
+#include "base/compare.h"
 #include "common/arena.h"
 
 #include <math.h>
@@ -72,7 +73,7 @@ static int compare_keys(const void *first, const void *second) {
     const keyed_row *b = second;
     if (a->key != b->key)
         return a->key < b->key ? -1 : 1;
-    return (a->row > b->row) - (a->row < b->row);
+    return GT_COMPARE(a->row, b->row);
 }
 
 /* Sorting by norm brings copies together. One that is missed only makes doubles more likely. */

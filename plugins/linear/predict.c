@@ -1,5 +1,6 @@
 /* Predicts without converting the rows. It follows LIBLINEAR's rules and order of summation, so the
  * results match. */
+#include "base/compare.h"
 #include "common/scores.h"
 #include "linear/model.h"
 
@@ -32,11 +33,7 @@ static void decision_values(const linear_model *model, row_view row, double *res
 static size_t best_label(const linear_model *model, const double *decisions) {
     if (model->n_labels == 2)
         return decisions[0] > 0 ? 0 : 1;
-    size_t best = 0;
-    for (size_t k = 1; k < model->n_labels; k++)
-        if (decisions[k] > decisions[best])
-            best = k;
-    return best;
+    return gt_argmax(decisions, model->n_labels);
 }
 
 static void write_probabilities(const linear_model *model, const double *decisions, size_t winner,

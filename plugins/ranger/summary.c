@@ -1,5 +1,6 @@
 #include "ranger/summary.h"
 
+#include "base/compare.h"
 #include "common/row.h"
 #include "ranger/grow.h"
 
@@ -55,9 +56,8 @@ static bool sum_out_of_bag(gridtune_call *call, const ranger_model *model, out_o
 static double loss(const double *sums, double n_trees, double y, size_t n_classes) {
     if (n_classes == 0)
         return (sums[0] / n_trees - y) * (sums[0] / n_trees - y);
-    size_t best = n_classes == 2 && 2 * sums[0] > n_trees;
-    for (size_t k = 1; n_classes > 2 && k < n_classes; k++)
-        best = sums[k] > sums[best] ? k : best;
+    size_t best =
+        n_classes > 2 ? gt_argmax(sums, n_classes) : n_classes == 2 && 2 * sums[0] > n_trees;
     return best != (size_t)y;
 }
 

@@ -1,5 +1,6 @@
 #include "rpart/best_split.h"
 
+#include "base/compare.h"
 #include "common/tree/forest.h"
 
 #include <math.h>
@@ -264,7 +265,7 @@ static int compare_levels(const void *first, const void *second) {
     const level *a = first, *b = second;
     if (a->sort_key != b->sort_key)
         return a->sort_key < b->sort_key ? -1 : 1;
-    return (a->key > b->key) - (a->key < b->key);
+    return GT_COMPARE(a->key, b->key);
 }
 
 static void order_by_mean(level *levels, size_t n_levels, size_t k) {

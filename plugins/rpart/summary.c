@@ -1,4 +1,5 @@
 /* Prints a tree as R does: node n has children 2n and 2n + 1, the lower mean first. */
+#include "base/compare.h"
 #include "rpart/model.h"
 
 #include <math.h>
@@ -73,7 +74,7 @@ static void print_condition(const printer *out, const path *route) {
 
 static void print_class(const printer *out, tree_value value) {
     gridtune_call *call = out->call;
-    size_t n_classes = call->layout->n_classes, best = 0;
+    size_t n_classes = call->layout->n_classes;
     double *shares = memset(out->shares, 0, n_classes * sizeof *shares);
     if (n_classes > 2) {
         tree_add_shares(tree_words(out->tree), value, shares);
@@ -81,8 +82,7 @@ static void print_class(const printer *out, tree_value value) {
         shares[n_classes - 1] = value.number;
         shares[0] = 1 - value.number;
     }
-    for (size_t k = 0; k < n_classes; k++)
-        best = shares[k] > shares[best] ? k : best;
+    size_t best = gt_argmax(shares, n_classes);
     call->print(call, "%s", call->layout->class_names[best]);
     for (size_t k = 0; k < n_classes; k++)
         call->print(call, "%s%.4f", k ? " " : " (", shares[k]);

@@ -87,12 +87,41 @@ TEST(the_readme_shows_what_its_search_prints) {
     ck_assert(g_file_test("compared", G_FILE_TEST_EXISTS));
 }
 
-static void follow_link(const char *page, char **groups) {
-    g_autofree char *folder = g_path_get_dirname(page);
-    ck_assert_msg(g_file_test(format("%s/%s", folder, groups[1]), G_FILE_TEST_EXISTS),
-                  "%s links to %s, which does not exist", page, groups[1]);
+static char *replace_all(const char *text, const char *pattern, const char *replacement) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_DOTALL, 0, NULL);
+    return keep(g_regex_replace_literal(regex, text, -1, 0, replacement, 0, NULL), g_free);
 }
 
-TEST_EACH(links_lead_somewhere, find_pages()) {
-    each_match(pages.gl_pathv[_i], "\\]\\(([\\w./-]+)[#)]", follow_link);
+/* As on GitHub, a heading's anchor is its words in lower case, with "-" for each space. */
+static bool has_anchor(const char *page, const char *anchor) {
+    const char *prose = replace_all(read_file(page), "^ *```.*?^ *```$", "");
+    g_auto(GStrv) lines = g_strsplit(prose, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        if (**line != '#')
+            continue;
+        g_autofree char *words = g_utf8_strdown(replace_all(*line, "^#+ +|[^\\w -]", ""), -1);
+        if (g_str_equal(g_strdelimit(words, " ", '-'), anchor))
+            return true;
+    }
+    return false;
+}
+
+static void follow_link(const char *page, char **groups) {
+    const char *file = groups[1];
+    const char *anchor = groups[2];
+    g_autofree char *folder = g_path_get_dirname(page);
+    const char *target = *file ? format("%s/%s", folder, file) : page;
+    ck_assert_msg(g_file_test(target, G_FILE_TEST_EXISTS), "%s links to %s, which does not exist",
+                  page, file);
+    ck_assert_msg(!anchor || has_anchor(target, anchor), "%s links to %s#%s, which is no heading",
+                  page, file, anchor);
+}
+
+TEST(links_lead_to_a_file_and_a_heading_in_it) {
+    glob_t linking;
+    ck_assert_int_eq(glob(SOURCE_DIR "/{*.md,docs/*.md,docs/*/*.md}", GLOB_BRACE, NULL, &linking),
+                     0);
+    for (size_t i = 0; i < linking.gl_pathc; i++)
+        each_match(linking.gl_pathv[i], "\\]\\(([\\w./-]*)(?:#([^)]+))?\\)", follow_link);
+    globfree(&linking);
 }

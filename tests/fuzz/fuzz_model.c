@@ -1,7 +1,7 @@
 /* Loads a model file whose checksum has been repaired, so that every parser behind it is reached,
  * and uses the model on rows of the example data. */
 #include "data/load/load.h"
-#include "plugin/model_file.h"
+#include "plugin/model/model_file.h"
 
 #include <zlib.h>
 

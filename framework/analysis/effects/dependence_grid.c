@@ -1,6 +1,7 @@
 #include "analysis/effects/dependence_grid.h"
 
 #include "analysis/effects/variable_axis.h"
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/radix_sort.h"
 #include "data/frame/variable_spec.h"
@@ -114,7 +115,7 @@ static size_t keep_quantiles(gt_sort_item *items, size_t count, size_t max_point
 static int compare_keys(const void *first, const void *second) {
     const gt_sort_item *a = first;
     const gt_sort_item *b = second;
-    return (a->key > b->key) - (a->key < b->key);
+    return GT_COMPARE(a->key, b->key);
 }
 
 static int compare_counts(const void *first, const void *second) {

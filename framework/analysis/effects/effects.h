@@ -3,7 +3,7 @@
 #ifndef GT_ANALYSIS_EFFECTS_EFFECTS_H
 #define GT_ANALYSIS_EFFECTS_EFFECTS_H
 
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 
 /* The mean prediction when every row is given one value. */
 typedef struct gt_dependence_point {

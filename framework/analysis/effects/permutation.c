@@ -1,5 +1,6 @@
 #include "analysis/effects/permutation.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "metric/tally.h"
@@ -46,7 +47,7 @@ static int compare_ranked(double a, size_t a_place, double b, size_t b_place) {
     b = isnan(b) ? -(double)INFINITY : b;
     if (a != b)
         return a > b ? -1 : 1;
-    return (a_place > b_place) - (a_place < b_place);
+    return GT_COMPARE(a_place, b_place);
 }
 
 static int compare_blocks(const void *first, const void *second) {

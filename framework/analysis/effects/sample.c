@@ -23,10 +23,6 @@ uint32_t *gt_draw_rows(gt_subset rows, size_t n_drawn, uint64_t seed, GError **e
     return drawn;
 }
 
-static double weight_of(const gt_frame *frame, size_t row) {
-    return frame->weights ? frame->weights[row] : 1;
-}
-
 /* ---- Choosing the rows ---- */
 
 static gt_frame *take_uniformly(const gt_effects_source *source, size_t n_rows, GError **error) {
@@ -78,7 +74,7 @@ static gt_frame *take_by_class(const gt_effects_source *source, size_t n_rows, G
         return NULL;
     for (size_t i = 0; i < n_taken; i++) {
         stratum own = strata[(size_t)frame->y[i]];
-        weights[i] = weight_of(frame, i) * (double)own.count / (double)own.n_taken;
+        weights[i] = gt_frame_weight(frame, i) * (double)own.count / (double)own.n_taken;
     }
     frame->weights = weights;
     return g_steal_pointer(&frame);
@@ -229,7 +225,7 @@ gt_predictions gt_row_sample_shuffle(const gt_row_sample *sample, gt_inputs inpu
 static double total_weight(const gt_frame *frame) {
     double total = 0;
     for (size_t i = 0; i < frame->n_rows; i++)
-        total += weight_of(frame, i);
+        total += gt_frame_weight(frame, i);
     return total;
 }
 
@@ -254,7 +250,7 @@ double gt_row_sample_change(const gt_row_sample *sample, gt_predictions changed)
     double total = total_weight(frame);
     double mean = 0;
     for (size_t i = 0; i < frame->n_rows; i++)
-        mean += weight_of(frame, i) / total *
+        mean += gt_frame_weight(frame, i) / total *
                 row_change(frame->design, sample->predictions, changed, i);
     return mean;
 }
@@ -266,7 +262,7 @@ void gt_row_sample_means(const gt_row_sample *sample, gt_predictions predictions
     double total = total_weight(frame);
     memset(means, 0, MAX(n_classes, 1) * sizeof *means);
     for (size_t i = 0; i < frame->n_rows; i++) {
-        double share = weight_of(frame, i) / total;
+        double share = gt_frame_weight(frame, i) / total;
         if (n_classes == 0)
             means[0] += share * gt_design_original_scale(frame->design, parts.values[i]);
         else if (!has_probabilities(predictions))

@@ -4,7 +4,7 @@
 #define GT_ANALYSIS_EFFECTS_SAMPLE_H
 
 #include "data/frame/mixed_rows.h"
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 
 /* What every step of measuring effects works from. */
 typedef struct gt_effects_source {

@@ -5,7 +5,7 @@
 
 #include "data/frame/predictors.h"
 #include "options/options.h"
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 
 typedef struct gt_explainer gt_explainer;
 

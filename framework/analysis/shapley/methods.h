@@ -3,7 +3,7 @@
 #define GT_ANALYSIS_SHAPLEY_METHODS_H
 
 #include "data/frame/predictors.h"
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 
 /* What both methods work from. */
 typedef struct gt_shapley_source {

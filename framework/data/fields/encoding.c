@@ -1,4 +1,6 @@
 /* Finds a variable's distinct values, and makes levels of them. */
+#include "base/borrowed.h"
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/threads/parallel.h"
@@ -63,7 +65,7 @@ static uint32_t find_or_add(gt_values *values, GHashTable *seen, const char *tex
     if (found)
         return found;
     found = add_distinct(values, text, index, row);
-    g_hash_table_insert(seen, text ? gt_borrowed_key(text) : number, GUINT_TO_POINTER(found));
+    g_hash_table_insert(seen, text ? gt_borrowed(text) : number, GUINT_TO_POINTER(found));
     return found;
 }
 
@@ -146,8 +148,7 @@ typedef struct named_value {
 static int in_level_order(const void *left, const void *right) {
     const named_value *a = left;
     const named_value *b = right;
-    return a->rank != b->rank ? (a->rank > b->rank) - (a->rank < b->rank)
-                              : strcmp(a->name, b->name);
+    return a->rank != b->rank ? GT_COMPARE(a->rank, b->rank) : strcmp(a->name, b->name);
 }
 
 char *gt_values_level_name(const gt_values *values, const gt_table *table,

@@ -458,3 +458,14 @@ gt_expression *gt_expression_of_word(const char *column, const char *word, const
                                              .separator = g_strdup(separator)});
     return expression;
 }
+
+const char *gt_expression_sole_column(const gt_expression *expression) {
+    const char *sole = NULL;
+    for (size_t s = 0; s < expression->n_ops; s++) {
+        const char *column = expression->ops[s].column;
+        if (column && sole && strcmp(column, sole) != 0)
+            return NULL;
+        sole = column ? column : sole;
+    }
+    return sole;
+}

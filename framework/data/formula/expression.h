@@ -93,6 +93,9 @@ static inline const char *gt_expression_column(const gt_expression *expression) 
     return expression->n_ops == 1 && first->operation == GT_PUSH_COLUMN ? first->column : NULL;
 }
 
+/* The one column that the expression reads; NULL if it reads several. */
+const char *gt_expression_sole_column(const gt_expression *expression);
+
 /* For people: a bare column is not in backquotes. */
 static inline const char *gt_expression_name(const gt_expression *expression) {
     const char *column = gt_expression_column(expression);

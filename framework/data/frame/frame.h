@@ -43,6 +43,10 @@ static inline const double *gt_frame_values(const gt_frame *frame, size_t variab
     return frame->values + variable * frame->n_rows;
 }
 
+static inline double gt_frame_weight(const gt_frame *frame, size_t row) {
+    return frame->weights ? frame->weights[row] : 1;
+}
+
 /* Rows with the same label stay on one side of a split. NULL if each row stands alone. */
 static inline const uint32_t *gt_frame_units(const gt_frame *frame) {
     return frame->copies ? frame->copies : frame->groups;

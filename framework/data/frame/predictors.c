@@ -1,22 +1,11 @@
 #include "data/frame/predictors.h"
 
+#include "base/borrowed.h"
 #include "base/memory.h"
 #include "data/frame/variable_spec.h"
 
-/* The one column that a variable reads; NULL if it reads several. */
-static const char *only_column(const gt_expression *expression) {
-    const char *column = NULL;
-    for (size_t i = 0; i < expression->n_ops; i++) {
-        const char *read = expression->ops[i].column;
-        if (read && column && !g_str_equal(read, column))
-            return NULL;
-        column = read ? read : column;
-    }
-    return column;
-}
-
 static const char *name_of(const gt_variable_spec *spec) {
-    const char *column = only_column(spec->expression);
+    const char *column = gt_expression_sole_column(spec->expression);
     return column ? column : gt_expression_name(spec->expression);
 }
 
@@ -34,7 +23,7 @@ static size_t number_predictors(const gt_design *design, size_t *predictor_of) {
         size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(numbers, name));
         if (number == 0) {
             number = (size_t)g_hash_table_size(numbers) + 1;
-            g_hash_table_insert(numbers, (char *)name, GSIZE_TO_POINTER(number));
+            g_hash_table_insert(numbers, gt_borrowed(name), GSIZE_TO_POINTER(number));
         }
         predictor_of[v] = number - 1;
     }

@@ -1,5 +1,6 @@
 #include "data/frame/row_shares.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/radix_sort.h"
 
@@ -84,7 +85,7 @@ static int compare_entries(const void *left, const void *right) {
     const entry *b = right;
     if (a->column != b->column)
         return a->column < b->column ? -1 : 1;
-    return (a->value > b->value) - (a->value < b->value);
+    return GT_COMPARE(a->value, b->value);
 }
 
 /* The number of entries below `key`, and with `or_equal` those equal to it too. */

@@ -41,6 +41,11 @@ static inline gt_fields gt_loader_fields(const gt_loader *loader) {
                        loader->design->formats};
 }
 
+/* The design is complete if it was made from another table. */
+static inline bool gt_design_is_applied(const gt_design *design) {
+    return design->reducible != NULL;
+}
+
 /* Flags, for each of the table's columns, whether it is read and whether it is read as numbers. */
 typedef struct gt_usage {
     bool *used;
@@ -88,8 +93,8 @@ void gt_warn_of_null_words(const gt_loader *loader, size_t column, size_t count,
 bool gt_load_labelled_rows(gt_loader *loader, const char *weight_column);
 /* After that: under "drop", leaves out rows with a missing predictor. */
 bool gt_load_complete_rows(gt_loader *loader);
-/* Keeps the flagged rows, with their response and weights. Returns how many went. */
-size_t gt_load_keep_rows(gt_loader *loader, const bool *kept);
+/* Reads the response of the rows that are still in. */
+bool gt_load_response(gt_loader *loader);
 
 /* Reads the dense predictors afresh, and counts their missing values. */
 bool gt_load_predictors(gt_loader *loader);

@@ -172,21 +172,9 @@ static bool adopt_formula(gt_builder *builder, gt_formula *formula) {
     return gt_build_prune(builder, NULL);
 }
 
-/* The response's column, unless the response is made of several. */
-static const char *sole_column(const gt_expression *expression) {
-    const char *sole = NULL;
-    for (size_t s = 0; s < expression->n_ops; s++) {
-        const char *column = expression->ops[s].column;
-        if (column && sole && strcmp(column, sole) != 0)
-            return NULL;
-        sole = column ? column : sole;
-    }
-    return sole;
-}
-
 static bool check_predictor_columns(const gt_builder *builder, const bool *reserved) {
     const gt_table *table = builder->loader->table;
-    const char *response = sole_column(builder->design->response_spec->expression);
+    const char *response = gt_expression_sole_column(builder->design->response_spec->expression);
     const gt_expression *offset =
         builder->design->offset ? builder->design->offset->expression : NULL;
     for (size_t s = 0; offset && response && s < offset->n_ops; s++)

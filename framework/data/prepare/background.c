@@ -75,7 +75,7 @@ static gt_background *finish(draft *self, bool is_filled, GError **error) {
 /* ---- Learning ---- */
 
 static double weight_of(const gt_frame *frame, gt_subset train, size_t index) {
-    return frame->weights ? frame->weights[gt_subset_row(train, index)] : 1;
+    return gt_frame_weight(frame, gt_subset_row(train, index));
 }
 
 /* Draws one row from each of `count` stretches of equal weight. */

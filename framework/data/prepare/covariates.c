@@ -1,5 +1,6 @@
 #include "data/prepare/covariates.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "data/frame/variable_spec.h"
@@ -16,12 +17,6 @@ enum {
     N_SWEEPS = 3
 };
 
-static int compare_numbers(const void *first, const void *second) {
-    double a = *(const double *)first;
-    double b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 /* Bins of about equal size, by the quantiles of a sample. Missing values get the last level. */
 static void bin_numbers(const double *values, gt_subset train, const gt_grouping *bins) {
     double sample[SAMPLE_SIZE];
@@ -31,7 +26,7 @@ static void bin_numbers(const double *values, gt_subset train, const gt_grouping
         sample[count] = values[gt_subset_row(train, gt_random_below(&random, train.n_rows))];
         count += isnan(sample[count]) ? 0U : 1U;
     }
-    qsort(sample, count, sizeof *sample, compare_numbers);
+    qsort(sample, count, sizeof *sample, gt_compare_doubles);
     size_t n_bins = bins->n_levels - 1;
     double lowest[MAX_BINS];
     for (size_t bin = 0; bin < MAX_BINS; bin++)

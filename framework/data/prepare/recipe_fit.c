@@ -2,6 +2,7 @@
  * the scaling. */
 #include "data/prepare/recipe_internal.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "data/prepare/statistics.h"
@@ -40,12 +41,9 @@ static void learn_levels(const fit_state *state, size_t variable, double *sizes)
         else if (isnan(code) && n_coded > n_named)
             sizes[n_named] += weight_of(state, i);
     }
-    size_t commonest = 0;
-    for (size_t level = 0; level < n_coded; level++) {
+    for (size_t level = 0; level < n_coded; level++)
         recipe->seen[start + level] = sizes[level] > 0;
-        commonest = sizes[level] > sizes[commonest] ? level : commonest;
-    }
-    recipe->fills[variable] = (double)commonest;
+    recipe->fills[variable] = (double)gt_argmax(sizes, n_coded);
 }
 
 static bool learn_fills(const fit_state *state, bool for_new_data) {
@@ -281,7 +279,7 @@ gt_units gt_units_of(const gt_frame *frame, gt_subset rows) {
     running_moments response = {0};
     for (size_t i = 0; i < rows.n_rows; i++) {
         size_t row = gt_subset_row(rows, i);
-        add_entry(&response, frame->y[row], frame->weights ? frame->weights[row] : 1);
+        add_entry(&response, frame->y[row], gt_frame_weight(frame, row));
     }
     double mean_weight = response.weight / (double)rows.n_rows;
     double spread = gt_spread_of(response.squares / mean_weight, (double)rows.n_rows);

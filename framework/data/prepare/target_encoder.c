@@ -1,5 +1,6 @@
 #include "data/prepare/target_encoder.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "data/prepare/covariates.h"
 #include "data/resample/inner_folds.h"
@@ -49,7 +50,7 @@ static int compare_factors(const void *first, const void *second) {
     const encoded_factor *b = second;
     if (a->n_slots != b->n_slots)
         return a->n_slots < b->n_slots ? -1 : 1;
-    return (a->variable > b->variable) - (a->variable < b->variable);
+    return GT_COMPARE(a->variable, b->variable);
 }
 
 gt_target_encoder *gt_target_encoder_new(const gt_design *design, GError **error) {
@@ -142,7 +143,7 @@ static bool gather_response(fitter *self, const gt_frame *frame, gt_subset train
     for (size_t i = 0; i < n_rows; i++) {
         size_t row = gt_subset_row(train, i);
         self->y[i] = frame->y[row];
-        self->weights[i] = frame->weights ? frame->weights[row] : 1;
+        self->weights[i] = gt_frame_weight(frame, row);
         total += self->weights[i];
     }
     for (size_t i = 0; i < n_rows; i++)

@@ -1,5 +1,6 @@
 /* Reads Weka's ARFF, whose rows may be dense, as in `1,0,a`, or sparse, as in `{0 1, 2 a}`. The
  * first row decides how all are stored. */
+#include "base/compare.h"
 #include "base/number.h"
 #include "data/read/table_reader.h"
 #include "data/table/limits.h"
@@ -239,7 +240,7 @@ static bool split_dense_row(arff *file, gt_lines line, GError **error) {
 static int compare_values(const void *first, const void *second) {
     const arff_value *a = first;
     const arff_value *b = second;
-    return (a->attribute > b->attribute) - (a->attribute < b->attribute);
+    return GT_COMPARE(a->attribute, b->attribute);
 }
 
 static bool is_rising(const arff *file) {

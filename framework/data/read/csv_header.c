@@ -1,5 +1,6 @@
 #include "data/read/csv_header.h"
 
+#include "base/borrowed.h"
 #include "data/table/amounts.h"
 #include "data/table/text.h"
 
@@ -205,7 +206,7 @@ static bool repeats_a_field(const gt_record *row) {
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t j = 0; j < row->extent; j++)
         if (*gt_record_field(row, j) &&
-            !g_hash_table_add(seen, gt_borrowed_key(gt_record_field(row, j))))
+            !g_hash_table_add(seen, gt_borrowed(gt_record_field(row, j))))
             return true;
     return false;
 }

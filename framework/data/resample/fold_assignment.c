@@ -1,5 +1,6 @@
 #include "data/resample/fold_assignment.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/random.h"
 
@@ -209,10 +210,6 @@ static bool take_given_folds(gt_resampler *self, uint32_t *unit_folds, GError **
     return true;
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Finds the time at which each period but the first begins. Rows of one time stay together, so a
  * period begins at the change of time nearest to where it ideally would. */
 static bool find_cuts(const gt_resampler *self, double *cuts, size_t n_cuts, GError **error) {
@@ -225,7 +222,7 @@ static bool find_cuts(const gt_resampler *self, double *cuts, size_t n_cuts, GEr
         return false;
     for (size_t i = 0; i < n; i++)
         times[i] = self->frame->times[self->rows[i]];
-    qsort(times, n, sizeof *times, compare_numbers);
+    qsort(times, n, sizeof *times, gt_compare_doubles);
     size_t n_changes = 0;
     for (size_t i = 1; i < n; i++)
         if (times[i] != times[i - 1])

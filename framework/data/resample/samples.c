@@ -1,5 +1,6 @@
 #include "data/resample/samples.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/radix_sort.h"
 #include "base/random.h"
@@ -88,12 +89,6 @@ static size_t count_taken(const gt_sample_order *order, size_t begin, size_t end
     return taken;
 }
 
-static int compare_rows(const void *first, const void *second) {
-    uint32_t a = *(const uint32_t *)first;
-    uint32_t b = *(const uint32_t *)second;
-    return (a > b) - (a < b);
-}
-
 gt_subset gt_sample_take(const gt_sample_order *order, double share, uint32_t *rows) {
     size_t n = 0;
     for (size_t k = 0, begin = 0; k < order->ends->len; k++) {
@@ -103,7 +98,7 @@ gt_subset gt_sample_take(const gt_sample_order *order, double share, uint32_t *r
         n += taken;
         begin = end;
     }
-    qsort(rows, n, sizeof *rows, compare_rows);
+    qsort(rows, n, sizeof *rows, gt_compare_uint32s);
     return (gt_subset){n, rows};
 }
 

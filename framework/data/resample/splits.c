@@ -1,5 +1,6 @@
 #include "data/resample/splits.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "data/resample/fold_assignment.h"
 #include "data/resample/gap.h"
@@ -114,11 +115,6 @@ static bool check_sizes(const gt_resampler *self, GError **error) {
 
 /* ---- Rows and units ---- */
 
-static int compare_rows(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 static void copy_rising(gt_subset subset, uint32_t *rows) {
     bool rising = true;
     for (size_t i = 0; i < subset.n_rows; i++) {
@@ -126,7 +122,7 @@ static void copy_rising(gt_subset subset, uint32_t *rows) {
         rising &= i == 0 || rows[i - 1] <= rows[i];
     }
     if (!rising)
-        qsort(rows, subset.n_rows, sizeof *rows, compare_rows);
+        qsort(rows, subset.n_rows, sizeof *rows, gt_compare_uint32s);
 }
 
 static bool take_rows(gt_resampler *self, gt_subset search_rows, GError **error) {

@@ -1,5 +1,6 @@
 #include "data/table/sparse.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "data/table/arrays.h"
 #include "data/table/limits.h"
@@ -14,7 +15,7 @@ typedef struct entry {
 static int by_index(const void *left, const void *right) {
     uint32_t a = ((const entry *)left)->index;
     uint32_t b = ((const entry *)right)->index;
-    return (a > b) - (a < b);
+    return GT_COMPARE(a, b);
 }
 
 static size_t first_not_rising(const uint32_t *indices, size_t first, size_t end) {

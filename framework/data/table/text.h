@@ -21,16 +21,6 @@ typedef struct gt_quoted {
 /* The start of `text` on one line, in double quotes. */
 gt_quoted gt_quote(const char *text);
 
-/* `text` as the key of a hash table that neither changes nor frees its keys. GLib has no such type.
- */
-static inline void *gt_borrowed_key(const char *text) {
-    return (union {
-               const char *text;
-               void *key;
-           }){.text = text}
-        .key;
-}
-
 static inline const char *gt_plural(size_t count) {
     return count == 1 ? "" : "s";
 }

@@ -5,7 +5,6 @@
 #include "options/cancel.h"
 #include "report/content/trials.h"
 #include "search/schedule/remote_model.h"
-#include "search/tuning/tuning.h"
 
 enum {
     TABLE_PREDICTIONS = 400000,
@@ -109,7 +108,7 @@ static bool is_over(void *user) {
 static double budget_end(const gt_result *result, const gt_options *options) {
     if (!options || options->time_budget <= 0)
         return INFINITY;
-    double started = options->clock_started > 0 ? options->clock_started : result->started;
+    double started = gt_options_clock_start(options, result->started);
     return started + BUDGET_SHARE * options->time_budget;
 }
 

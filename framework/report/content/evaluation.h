@@ -4,7 +4,7 @@
 
 #include "metric/metric.h"
 #include "options/options.h"
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 
 typedef struct gt_evaluation {
     const gt_model *model;

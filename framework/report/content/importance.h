@@ -2,7 +2,7 @@
 #ifndef GT_REPORT_CONTENT_IMPORTANCE_H
 #define GT_REPORT_CONTENT_IMPORTANCE_H
 
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 
 typedef struct gt_important_column {
     char *name; /* valid UTF-8 */

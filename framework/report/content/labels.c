@@ -45,10 +45,7 @@ char *gt_result_metric_label(const gt_result *result, size_t metric) {
 
 const char *gt_response_column(const gt_design *design) {
     const gt_expression *expression = design->response_spec->expression;
-    for (size_t i = 0; design->response_scale && i < expression->n_ops; i++)
-        if (expression->ops[i].column)
-            return expression->ops[i].column;
-    return design->response;
+    return design->response_scale ? gt_expression_sole_column(expression) : design->response;
 }
 
 const char *gt_split_word(const gt_result *result) {

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "data/frame/mixed_rows.h"
 #include "data/frame/variable_spec.h"
+#include "report/content/labels.h"
 #include "report/document/json_csv.h"
 
 enum {
@@ -29,14 +30,12 @@ static char *response_in_words(const gt_explainer_facts *facts) {
     const gt_design *design = facts->design;
     if (facts->total == GRIDTUNE_TOTAL_LOG_RESPONSE)
         return g_strdup_printf("the logarithm of the predicted %s", design->response);
-    const char *name = design->response;
-    const gt_expression *expression = design->response_spec->expression;
-    for (size_t i = 0; facts->is_rescaled && design->response_scale && i < expression->n_ops; i++)
-        name = expression->ops[i].column ? expression->ops[i].column : name;
+    const char *name = facts->is_rescaled ? gt_response_column(design) : design->response;
     return g_strdup_printf("the predicted %s", name);
 }
 
-char *gt_total_in_words(const gt_explainer_facts *facts) {
+/* Such as `the log odds that Churn is "Yes"`. */
+static char *total_in_words(const gt_explainer_facts *facts) {
     const gt_design *design = facts->design;
     if (design->n_classes == 0)
         return response_in_words(facts);
@@ -55,7 +54,7 @@ char *gt_total_in_words(const gt_explainer_facts *facts) {
 }
 
 void gt_remark_on_totals(const gt_explainer_facts *facts, gt_notes *notes) {
-    g_autofree char *total = gt_total_in_words(facts);
+    g_autofree char *total = total_in_words(facts);
     gt_remark(notes, "total", "The total is %s. The Shapley values are %s%s.", total,
               facts->is_exact ? "exact" : "sampled",
               facts->is_rescaled
@@ -70,7 +69,7 @@ json_t *gt_explainer_to_json(const gt_explainer_facts *facts) {
         g_autofree char *name = gt_predictor_name(facts->predictors, p);
         json_array_append_new(names, gt_json_text(name));
     }
-    g_autofree char *total = gt_total_in_words(facts);
+    g_autofree char *total = total_in_words(facts);
     bool has_class = facts->design->n_classes > 0 && facts->label != GT_NONE;
     return json_pack("{s:o, s:s, s:b, s:b, s:o, s:o}", "total", gt_json_text(total), "total_kind",
                      kind_of(facts), "exact", facts->is_exact, "rescaled", facts->is_rescaled,

@@ -4,9 +4,6 @@
 
 #include "analysis/shapley/explainer.h"
 
-/* Such as `the log odds that Churn is "Yes"`. The caller frees it. */
-char *gt_total_in_words(const gt_explainer_facts *facts);
-
 /* Adds the remark that says what the totals are, and how the values were found. */
 void gt_remark_on_totals(const gt_explainer_facts *facts, gt_notes *notes);
 

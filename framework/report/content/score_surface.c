@@ -1,5 +1,6 @@
 #include "report/content/score_surface.h"
 
+#include "base/compare.h"
 #include "report/content/labels.h"
 
 #include <math.h>
@@ -17,7 +18,7 @@ static int compare_values(const gt_sweep *sweep, const gridtune_value *a, const 
         return g_strcmp0(a->word, b->word);
     double x = gt_value_position(schema, sweep->parameter, *a);
     double y = gt_value_position(schema, sweep->parameter, *b);
-    return x != y ? (x > y) - (x < y) : g_strcmp0(a->word, b->word);
+    return x != y ? GT_COMPARE(x, y) : g_strcmp0(a->word, b->word);
 }
 
 static int compare_for_sort(const void *first, const void *second, void *sweep) {
@@ -118,7 +119,7 @@ static double effect_of(const gt_sweep *sweep) {
 static int compare_effects(const void *first, const void *second) {
     const gt_sweep *a = *(const gt_sweep *const *)first;
     const gt_sweep *b = *(const gt_sweep *const *)second;
-    return (a->effect < b->effect) - (a->effect > b->effect);
+    return GT_COMPARE(b->effect, a->effect);
 }
 
 static void free_sweep(void *data) {

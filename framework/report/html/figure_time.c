@@ -62,7 +62,7 @@ static void sum_up(timeline *self, const gt_joined *joined) {
         double place = span > 0 ? (frame->times[row] - self->x.low) / span * (double)n_periods : 0;
         period *own = &periods[(size_t)fmin(fmax(place, 0), (double)n_periods - 1)];
         period values = row_values(frame, row, joined->predictions, i);
-        double weight = frame->weights ? frame->weights[row] : 1;
+        double weight = gt_frame_weight(frame, row);
         own->weight += weight;
         own->time += weight * (frame->times[row] - self->x.low);
         own->observed += weight * values.observed;

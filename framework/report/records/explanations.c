@@ -1,5 +1,6 @@
 #include "report/records/explanations.h"
 
+#include "base/borrowed.h"
 #include "data/table/table_internal.h"
 #include "report/content/reasons.h"
 #include "report/records/kept_columns.h"
@@ -36,7 +37,7 @@ static void list_own_titles(explanation_writer *self) {
 }
 
 static bool is_own_title(const void *titles, const char *name) {
-    return g_ptr_array_find_with_equal_func((GPtrArray *)titles, name, g_str_equal, NULL);
+    return g_ptr_array_find_with_equal_func(gt_borrowed(titles), name, g_str_equal, NULL);
 }
 
 static bool is_taken(const explanation_writer *self, const gt_table *rows, const char *name) {

@@ -3,7 +3,7 @@
 #define GT_REPORT_RECORDS_EXPLANATIONS_H
 
 #include "options/options.h"
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 #include "report/document/document.h"
 
 /* Streams the file through the model. */

@@ -4,7 +4,7 @@
 #define GT_REPORT_RECORDS_PREDICTIONS_H
 
 #include "options/options.h"
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 #include "report/document/json_csv.h"
 
 /* Streams the file through the model. */

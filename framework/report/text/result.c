@@ -276,13 +276,12 @@ typedef struct failures {
 
 static void report_failure(gt_document *document, const gt_result *result, failures alike) {
     const gt_trial *trial = alike.first;
-    g_autofree char *values = gt_candidate_format(trial->space, trial->values);
+    g_autofree char *candidate = gt_candidate_format_with_model(trial->space, trial->values);
     g_autofree char *more =
         alike.n_more ? g_strdup_printf(" (and %zu more alike)", alike.n_more) : g_strdup("");
-    gt_document_fact(document, gt_status_name(trial->status), "%s%s%s, on %zu of %zu %s%s%s: %s",
-                     gt_trial_model(trial), *values ? " " : "", values, trial->n_failed,
-                     result->score_table->n_splits, gt_split_word(result),
-                     gt_plural(result->score_table->n_splits), more,
+    gt_document_fact(document, gt_status_name(trial->status), "%s, on %zu of %zu %s%s%s: %s",
+                     candidate, trial->n_failed, result->score_table->n_splits,
+                     gt_split_word(result), gt_plural(result->score_table->n_splits), more,
                      trial->reason ? trial->reason : "no reason was given");
 }
 

@@ -2,7 +2,7 @@
 #ifndef GT_REPORT_TEXT_SUMMARY_H
 #define GT_REPORT_TEXT_SUMMARY_H
 
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 #include "report/document/document.h"
 
 void gt_report_summary(gt_document *document, const gt_model *model);

@@ -2,6 +2,7 @@
 
 #include "analysis/ensemble/rows.h"
 #include "analysis/ensemble/shortlist.h"
+#include "base/borrowed.h"
 #include "base/memory.h"
 #include "base/system/clock.h"
 #include "search/schedule/resources.h"
@@ -70,15 +71,13 @@ static bool list_leaders(const gt_score_table *table, const GArray *candidates, 
         for (size_t fold = 0; fold < n_folds && leaders->len < max_count; fold++)
             if (rank < lists[fold].n_members &&
                 !g_ptr_array_find(leaders, lists[fold].members[rank].trial, NULL))
-                g_ptr_array_add(leaders, (void *)lists[fold].members[rank].trial);
+                g_ptr_array_add(leaders, gt_borrowed(lists[fold].members[rank].trial));
     return true;
 }
 
 static size_t count_repeatable(const gt_tuning *tuning, const gt_out_of_fold *oof) {
     const gt_result *result = tuning->session->result;
-    unsigned outputs = 0;
-    for (size_t m = 0; m < result->n_learners; m++)
-        outputs |= result->learners[m].outputs;
+    unsigned outputs = gt_result_outputs(result);
     size_t count = gt_prediction_cap(tuning->session->options, result->frame) /
                    gt_out_of_fold_size(oof, outputs);
     return CLAMP(count, MIN_REPEATED, MAX_REPEATED);

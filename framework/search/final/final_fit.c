@@ -108,15 +108,14 @@ static bool explain_no_winner(const gt_result *result, GError **error) {
         const gt_trial *trial = trials->pdata[i];
         if (!trial->reason)
             continue;
-        g_autofree char *params = gt_candidate_format(trial->space, trial->values);
-        const char *model = trial->space->schema->table->name;
+        g_autofree char *candidate = gt_candidate_format_with_model(trial->space, trial->values);
         if (!result->splits && result->score_table->n_splits == 1)
-            return GT_FAIL(error, GRIDTUNE_FIT_FAILED, "no candidate succeeded; %s%s%s: %s", model,
-                           *params ? " " : "", params, trial->reason);
+            return GT_FAIL(error, GRIDTUNE_FIT_FAILED, "no candidate succeeded; %s: %s", candidate,
+                           trial->reason);
         const char *unit = result->splits ? "split" : "repeat";
         return GT_FAIL(error, GRIDTUNE_FIT_FAILED,
-                       "no candidate succeeded on every %s; %s%s%s, on %s %zu: %s", unit, model,
-                       *params ? " " : "", params, unit, trial->failed_split + 1, trial->reason);
+                       "no candidate succeeded on every %s; %s, on %s %zu: %s", unit, candidate,
+                       unit, trial->failed_split + 1, trial->reason);
     }
     return GT_FAIL(error, GRIDTUNE_FIT_FAILED,
                    "time ran out before any candidate was complete; raise --time-budget");

@@ -1,6 +1,6 @@
 #include "search/final/member_fits.h"
 
-#include "plugin/model_ensemble.h"
+#include "plugin/model/model_ensemble.h"
 #include "search/schedule/remote_model.h"
 #include "search/tuning/tuning.h"
 
@@ -81,10 +81,9 @@ static void run_fits(member_fits *self, double deadline) {
 static void warn_of_loss(gt_session *session, const gt_refit *fit, gt_notes *notes) {
     bool is_late = fit->failure->code == GRIDTUNE_CANCELLED;
     session->result->out_of_time |= is_late;
-    g_autofree char *params = gt_candidate_format(fit->learner->space, fit->values);
+    g_autofree char *member = gt_candidate_format_with_model(fit->learner->space, fit->values);
     if (notes)
-        gt_warn(notes, "member_lost", "The ensemble has to do without %s%s%s: %s.",
-                fit->learner->info->table.name, *params ? " " : "", params,
+        gt_warn(notes, "member_lost", "The ensemble has to do without %s: %s.", member,
                 is_late ? gt_spelled("its final fit ran out of time; raise --time-budget")
                         : fit->failure->message);
 }

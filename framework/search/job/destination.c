@@ -1,7 +1,7 @@
 #include "search/job/destination.h"
 
 #include "base/atomic_file.h"
-#include "plugin/model_file.h"
+#include "plugin/model/model_file.h"
 
 #include <errno.h>
 #include <sys/stat.h>

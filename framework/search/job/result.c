@@ -1,5 +1,19 @@
 #include "search/job/result.h"
 
+gt_learner *gt_learner_of(const gt_result *result, const gt_trial *trial) {
+    gt_learner *learner = result->learners;
+    while (learner->space != trial->space)
+        learner++;
+    return learner;
+}
+
+unsigned gt_result_outputs(const gt_result *result) {
+    unsigned outputs = 0;
+    for (size_t m = 0; m < result->n_learners; m++)
+        outputs |= result->learners[m].outputs;
+    return outputs;
+}
+
 void gt_result_free(gt_result *result) {
     if (!result)
         return;

@@ -3,7 +3,7 @@
 #define GT_SEARCH_JOB_RESULT_H
 
 #include "analysis/analysis.h"
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 #include "search/schedule/learner.h"
 
 /* How the results that are in the folder of "out" stand to its journal. */
@@ -71,6 +71,11 @@ static inline bool gt_result_is_blended(const gt_result *result) {
 static inline const gt_trial *gt_result_scored(const gt_result *result) {
     return result->ensemble ? gt_ensemble_score(result->ensemble)->trial : result->best;
 }
+
+gt_learner *gt_learner_of(const gt_result *result, const gt_trial *trial);
+
+/* The outputs that the cells of any of the learners hold. */
+unsigned gt_result_outputs(const gt_result *result);
 
 void gt_result_free(gt_result *result);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_result, gt_result_free)

@@ -1,5 +1,7 @@
 #include "search/journal/schema.h"
 
+#include "base/borrowed.h"
+#include "base/compare.h"
 #include "base/number.h"
 
 #include <string.h>
@@ -99,15 +101,11 @@ static void append_value(GString *key, const json_t *value) {
     }
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 char *gt_params_key(json_t *params) {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (void *at = json_object_iter(params); at; at = json_object_iter_next(params, at))
-        g_ptr_array_add(names, (void *)json_object_iter_key(at));
-    g_ptr_array_sort(names, compare_names);
+        g_ptr_array_add(names, gt_borrowed(json_object_iter_key(at)));
+    g_ptr_array_sort(names, gt_compare_strings);
     GString *key = g_string_new("{");
     for (size_t i = 0; i < names->len; i++) {
         if (i > 0)

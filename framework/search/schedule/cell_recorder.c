@@ -45,13 +45,6 @@ bool gt_cell_recorder_journals_whole(const gt_cell_recorder *recorder) {
            gt_prediction_store_has_room(store, recorder->outputs);
 }
 
-static char *join_names(const gt_metrics *metrics) {
-    GString *names = g_string_new(NULL);
-    for (size_t m = 0; m < metrics->count; m++)
-        g_string_append_printf(names, "%s%s", m ? "," : "", metrics->items[m]->name);
-    return g_string_free(names, FALSE);
-}
-
 /* A single split's standard errors come from its predictions, so they go with its scores. */
 static size_t count_scores(const gt_score_table *table) {
     return table->metrics->count * (table->n_splits == 1 ? 2 : 1);
@@ -66,7 +59,7 @@ static bool scores_suffice(const gt_cell_recorder *recorder, const gt_journal_ce
     for (size_t m = 0; m < metrics->count; m++)
         if (!metrics->items[m]->impl)
             return false;
-    g_autofree char *names = join_names(metrics);
+    g_autofree char *names = gt_metrics_names(metrics);
     return g_str_equal(names, cell->metrics) &&
            cell->n_numbers == count_scores(recorder->score_table);
 }
@@ -239,7 +232,7 @@ static bool finish_with_scores(gt_cell_recorder *recorder, size_t trial, size_t 
                                gt_fit_stats stats, GError **error) {
     const gt_score_table *table = recorder->score_table;
     size_t n_metrics = table->metrics->count;
-    g_autofree char *names = join_names(table->metrics);
+    g_autofree char *names = gt_metrics_names(table->metrics);
     g_autofree double *scores = g_new(double, 2 * n_metrics);
     for (size_t m = 0; m < n_metrics; m++) {
         scores[m] = recorder->trials[trial]->folds[m * table->n_splits + split];

@@ -1,5 +1,6 @@
 #include "search/schedule/plan.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "space/schema/parts.h"
 
@@ -28,8 +29,6 @@ typedef struct sorter {
     size_t *varying;         /* the parameters that differ at all, the slowest first */
     coordinate *coordinates; /* candidates by varying parameters */
 } sorter;
-
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 static bool is_width(const gt_schema *schema, size_t parameter) {
     for (size_t s = 0; s < schema->n_steps; s++)
@@ -67,10 +66,10 @@ static level first_difference(const sorter *by, const gt_plan_cell *a, const gt_
             (of_a.level == of_b.level && gt_value_equal(a->values[j], b->values[j])))
             continue;
         first = differing;
-        *order = ORDER(of_a.level, of_b.level);
+        *order = GT_COMPARE(of_a.level, of_b.level);
         if (*order == 0)
-            *order = ORDER(gt_value_position(by->schema, j, a->values[j]),
-                           gt_value_position(by->schema, j, b->values[j])) *
+            *order = GT_COMPARE(gt_value_position(by->schema, j, a->values[j]),
+                                gt_value_position(by->schema, j, b->values[j])) *
                      (of_a.falling ? -1 : 1);
         if (*order == 0)
             *order = g_strcmp0(a->values[j].word, b->values[j].word);
@@ -81,9 +80,9 @@ static level first_difference(const sorter *by, const gt_plan_cell *a, const gt_
 static int compare_cells(const void *a, const void *b, void *by) {
     int order = 0;
     first_difference(by, a, b, &order);
-    return order
-               ? order
-               : ORDER(((const gt_plan_cell *)a)->candidate, ((const gt_plan_cell *)b)->candidate);
+    return order ? order
+                 : GT_COMPARE(((const gt_plan_cell *)a)->candidate,
+                              ((const gt_plan_cell *)b)->candidate);
 }
 
 static void add_if_varying(sorter *by, const gt_plan *plan, size_t parameter) {
@@ -175,12 +174,13 @@ typedef struct ranked_fit {
 static int compare_fits(const void *left, const void *right) {
     const ranked_fit *a = left;
     const ranked_fit *b = right;
-    const int orders[] = {ORDER(a->rows, b->rows), ORDER(b->group_cost, a->group_cost),
-                          ORDER(a->fit.group_end, b->fit.group_end), ORDER(b->cost, a->cost)};
+    const int orders[] = {GT_COMPARE(a->rows, b->rows), GT_COMPARE(b->group_cost, a->group_cost),
+                          GT_COMPARE(a->fit.group_end, b->fit.group_end),
+                          GT_COMPARE(b->cost, a->cost)};
     for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
         if (orders[i])
             return orders[i];
-    return ORDER(a->fit.begin, b->fit.begin);
+    return GT_COMPARE(a->fit.begin, b->fit.begin);
 }
 
 static bool same_rows(const gt_schema *schema, const gridtune_value *a, const gridtune_value *b) {

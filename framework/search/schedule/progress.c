@@ -51,7 +51,7 @@ static double seconds_left(const gt_progress *progress, double now) {
         left = (now - progress->fits_started) * n_left / (double)progress->n_run;
     else if (progress->n_slots > 0)
         left = progress->cell_forecast * n_left / (double)progress->n_slots;
-    double started = options->clock_started > 0 ? options->clock_started : progress->started;
+    double started = gt_options_clock_start(options, progress->started);
     double budget = options->time_budget;
     return budget > 0 ? fmin(left, fmax(started + budget - now, 0)) : left;
 }

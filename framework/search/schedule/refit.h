@@ -3,7 +3,7 @@
 #ifndef GT_SEARCH_SCHEDULE_REFIT_H
 #define GT_SEARCH_SCHEDULE_REFIT_H
 
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 #include "search/schedule/learner.h"
 #include "search/schedule/progress.h"
 

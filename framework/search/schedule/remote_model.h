@@ -3,7 +3,7 @@
 #ifndef GT_SEARCH_SCHEDULE_REMOTE_MODEL_H
 #define GT_SEARCH_SCHEDULE_REMOTE_MODEL_H
 
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 #include "search/schedule/learner.h"
 #include "worker/pool.h"
 

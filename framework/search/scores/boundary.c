@@ -1,5 +1,6 @@
 #include "search/scores/boundary.h"
 
+#include "base/borrowed.h"
 #include "base/radix_sort.h"
 #include "base/random.h"
 #include "space/schema/rule.h"
@@ -32,7 +33,7 @@ gt_boundary gt_trial_boundary(const gt_score_table *score_table, const gt_trial 
         const gt_trial *other = score_table->trials->pdata[i];
         if (other->space != trial->space || !has_number(other, parameter))
             continue;
-        g_hash_table_add(tried, (void *)&other->values[parameter].number);
+        g_hash_table_add(tried, gt_borrowed(&other->values[parameter].number));
         double position = gt_value_position(schema, parameter, other->values[parameter]);
         has_unlimited |= isinf(position) != 0;
         boundary.below = position < own ? MAX(boundary.below, position) : boundary.below;

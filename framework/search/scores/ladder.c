@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "data/resample/samples.h"
+#include "data/table/text.h"
 
 #include <math.h>
 
@@ -126,7 +127,7 @@ static bool make_rung(gt_ladder *ladder, gt_rung *rung, GError **error) {
         return false;
     rung->splits->description =
         g_strdup_printf("%s, cut to %zu split%s of about %zu training rows", whole->description,
-                        rung->n_splits, rung->n_splits == 1 ? "" : "s", rung->n_rows);
+                        rung->n_splits, gt_plural(rung->n_splits), rung->n_rows);
     rung->score_table = gt_score_table_new(ladder->rungs[0].score_table->metrics, rung->n_splits);
     if (!ladder->rungs[0].store)
         return true;

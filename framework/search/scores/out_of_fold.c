@@ -1,5 +1,6 @@
 #include "search/scores/out_of_fold.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "metric/costs.h"
@@ -201,7 +202,7 @@ static void find_shares(const gt_frame *frame, gt_subset rows, double *shares) {
     memset(shares, 0, n_classes * sizeof *shares);
     double total = 0;
     for (size_t i = 0; i < rows.n_rows; i++) {
-        double weight = frame->weights ? frame->weights[rows.rows[i]] : 1;
+        double weight = gt_frame_weight(frame, rows.rows[i]);
         total += weight;
         shares[(size_t)frame->y[rows.rows[i]]] += weight;
     }
@@ -273,8 +274,7 @@ static bool best_guess(const gt_frame *frame, const gt_metric *metric, gt_subset
         return true;
     }
     bool seeks_positive = design->n_classes == 2 && gt_metric_impl_of(metric)->seeks_positive;
-    *guess =
-        (double)(seeks_positive ? design->positive : gt_commonest_class(shares, design->n_classes));
+    *guess = (double)(seeks_positive ? design->positive : gt_argmax(shares, design->n_classes));
     return true;
 }
 

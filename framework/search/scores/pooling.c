@@ -1,5 +1,6 @@
 #include "search/scores/pooling.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/radix_sort.h"
 #include "data/resample/rebalancing.h"
@@ -16,13 +17,6 @@ enum {
 
 static const double *shares_of(const gt_out_of_fold *oof, size_t split) {
     return oof->training_shares + split * oof->frame->design->n_classes;
-}
-
-size_t gt_commonest_class(const double *shares, size_t n_classes) {
-    size_t commonest = 0;
-    for (size_t label = 1; label < n_classes; label++)
-        commonest = shares[label] > shares[commonest] ? label : commonest;
-    return commonest;
 }
 
 /* ---- Predicted classes ---- */
@@ -42,7 +36,7 @@ bool gt_commonest_class_varies(const gt_out_of_fold *oof) {
         }
         heaviest = fmax(heaviest, held_out);
     }
-    size_t commonest = gt_commonest_class(totals, n_classes);
+    size_t commonest = gt_argmax(totals, n_classes);
     for (size_t label = 0; label < n_classes; label++)
         if (label != commonest && totals[commonest] - totals[label] <= heaviest)
             return true;
@@ -53,13 +47,13 @@ bool gt_commonest_class_varies(const gt_out_of_fold *oof) {
 static void tie_classes(const gt_out_of_fold *oof, gt_predictions joined, size_t n_splits) {
     for (size_t split = 0; split < n_splits; split++) {
         const double *shares = shares_of(oof, split);
-        double largest = shares[gt_commonest_class(shares, joined.n_classes)];
+        double largest = shares[gt_argmax(shares, joined.n_classes)];
         for (size_t i = oof->starts[split]; i < oof->starts[split + 1]; i++)
             if (shares[(size_t)joined.numbers[i]] < largest - ROUNDING ||
                 joined.numbers[i] != joined.numbers[oof->starts[split]])
                 return;
     }
-    size_t commonest = gt_commonest_class(shares_of(oof, oof->splits->count), joined.n_classes);
+    size_t commonest = gt_argmax(shares_of(oof, oof->splits->count), joined.n_classes);
     for (size_t i = 0; i < joined.n_rows; i++)
         joined.numbers[i] = (double)commonest;
 }

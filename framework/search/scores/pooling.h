@@ -10,9 +10,6 @@
 
 #include "search/scores/out_of_fold.h"
 
-/* The first of the classes with the largest share. */
-size_t gt_commonest_class(const double *shares, size_t n_classes);
-
 /* Whether, under leave-one-out, a held-out row can decide which class is commonest. A fit that only
  * names that class then names one that its row is not, and may get every row wrong. */
 bool gt_commonest_class_varies(const gt_out_of_fold *oof);

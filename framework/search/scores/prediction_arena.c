@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-bool gt_prediction_arena_reserve(gt_prediction_arena *arena, gt_stored_predictions *stored,
+bool gt_prediction_arena_reserve(gt_prediction_arena *arena, gt_arena_predictions *stored,
                                  const gt_out_of_fold *oof, unsigned outputs, size_t n_trials,
                                  GError **error) {
     size_t size = gt_out_of_fold_size(oof, outputs);
@@ -14,8 +14,8 @@ bool gt_prediction_arena_reserve(gt_prediction_arena *arena, gt_stored_predictio
         arena->n_free = n_trials * size;
         arena->block = g_bytes_new_take(arena->next, arena->n_free * sizeof(double));
     }
-    *stored = (gt_stored_predictions){.predictions = {outputs, arena->next},
-                                      .block = g_bytes_ref(arena->block)};
+    *stored = (gt_arena_predictions){.predictions = {outputs, arena->next},
+                                     .block = g_bytes_ref(arena->block)};
     arena->next += size;
     arena->n_free -= size;
     if (arena->n_free == 0)
@@ -36,14 +36,14 @@ static void narrow(gt_oof_predictions *predictions, const gt_out_of_fold *oof, u
     *predictions = fewer;
 }
 
-void gt_stored_predictions_put(gt_stored_predictions *stored, const gt_out_of_fold *oof,
-                               size_t split, gt_predictions cell) {
+void gt_arena_predictions_put(gt_arena_predictions *stored, const gt_out_of_fold *oof, size_t split,
+                              gt_predictions cell) {
     if (stored->predictions.outputs & ~cell.outputs)
         narrow(&stored->predictions, oof, cell.outputs);
     gt_predictions_copy(gt_out_of_fold_cell(oof, stored->predictions, split), 0, cell);
 }
 
-void gt_stored_predictions_clear(gt_stored_predictions *stored) {
+void gt_arena_predictions_clear(gt_arena_predictions *stored) {
     g_clear_pointer(&stored->block, g_bytes_unref);
     stored->predictions.numbers = NULL;
 }

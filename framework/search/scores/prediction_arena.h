@@ -13,20 +13,20 @@ typedef struct gt_prediction_arena {
 } gt_prediction_arena;
 
 /* One trial's part of a block, which lasts as long as any of its parts. Start with `{0}`. */
-typedef struct gt_stored_predictions {
+typedef struct gt_arena_predictions {
     gt_oof_predictions predictions;
     GBytes *block;
-} gt_stored_predictions;
+} gt_arena_predictions;
 
 /* Gives `stored` room for these outputs. A new block has such room for `n_trials`. */
-bool gt_prediction_arena_reserve(gt_prediction_arena *arena, gt_stored_predictions *stored,
+bool gt_prediction_arena_reserve(gt_prediction_arena *arena, gt_arena_predictions *stored,
                                  const gt_out_of_fold *oof, unsigned outputs, size_t n_trials,
                                  GError **error);
 void gt_prediction_arena_clear(gt_prediction_arena *arena);
 
 /* Copies a cell in. If it lacks some output, the other cells lose that output too. */
-void gt_stored_predictions_put(gt_stored_predictions *stored, const gt_out_of_fold *oof,
-                               size_t split, gt_predictions cell);
-void gt_stored_predictions_clear(gt_stored_predictions *stored);
+void gt_arena_predictions_put(gt_arena_predictions *stored, const gt_out_of_fold *oof, size_t split,
+                              gt_predictions cell);
+void gt_arena_predictions_clear(gt_arena_predictions *stored);
 
 #endif

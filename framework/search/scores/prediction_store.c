@@ -11,7 +11,7 @@
 #define MAX_BLOCKS_OF_OWN_METRIC 40
 
 typedef struct entry {
-    gt_stored_predictions stored;
+    gt_arena_predictions stored;
     size_t n_pooled; /* the splits that the trial's pooled scores cover */
 } entry;
 
@@ -34,7 +34,7 @@ static entry *entry_of(const gt_prediction_store *store, const gt_trial *trial) 
 }
 
 static void clear_entry(void *item) {
-    gt_stored_predictions_clear(&((entry *)item)->stored);
+    gt_arena_predictions_clear(&((entry *)item)->stored);
 }
 
 /* ---- Storing ---- */
@@ -100,7 +100,7 @@ static bool store_cell(gt_prediction_store *store, const gt_trial *trial, size_t
     entry *item = entry_of(store, trial);
     if (!item->stored.block && !reserve(store, item, predictions.outputs, error))
         return false;
-    gt_stored_predictions_put(&item->stored, &store->oof, split, predictions);
+    gt_arena_predictions_put(&item->stored, &store->oof, split, predictions);
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "search/scores/trial.h"
 
+#include "base/compare.h"
+
 const char *gt_status_name(gt_status status) {
     static const char *const names[] = {
         [GT_OK] = "ok",           [GT_FAILED] = "failed",   [GT_CRASHED] = "crashed",
@@ -24,5 +26,5 @@ int gt_trial_compare_ties(const gt_trial *a, const gt_trial *b) {
     int order = a->space && a->space == b->space
                     ? gt_candidate_compare_simplicity(a->space, a->values, b->values)
                     : 0;
-    return order ? order : (a->index > b->index) - (a->index < b->index);
+    return order ? order : GT_COMPARE(a->index, b->index);
 }

@@ -7,6 +7,7 @@
 #include "search/job/returned_scores.h"
 #include "search/schedule/resources.h"
 #include "search/schedule/scheduler.h"
+#include "search/setup/rows.h"
 #include "search/strategy/tuner.h"
 
 #include <math.h>
@@ -102,9 +103,7 @@ static void cap_predictions(gt_session *session, double n_candidates) {
     const gt_result *result = session->result;
     size_t cap = gt_prediction_cap(session->options, result->frame);
     gt_prediction_store_set_cap(result->predictions, cap);
-    unsigned outputs = 0;
-    for (size_t m = 0; m < result->n_learners; m++)
-        outputs |= result->learners[m].outputs;
+    unsigned outputs = gt_result_outputs(result);
     size_t size = gt_out_of_fold_size(gt_prediction_store_rows(result->predictions), outputs);
     double n_numbers = fmin(n_candidates * (double)size, 2 * (double)cap);
     session->memory -= MIN((size_t)n_numbers * sizeof(double), session->memory / 2);

@@ -146,11 +146,8 @@ static char *agree_on_bare_run(const gt_session *session, GError **error) {
 
 /* Returned scores are stored as they came, so their names and order must stay. */
 static bool agree_on_scores(const gt_session *session, GError **error) {
-    const gt_metrics *metrics = session->result->metrics;
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t m = 0; m < metrics->count; m++)
-        g_string_append_printf(names, "%s%s", m ? "," : "", metrics->items[m]->name);
-    return agree(session, (fact){"the scores", names->str, NONE}, false, error);
+    g_autofree char *names = gt_metrics_names(session->result->metrics);
+    return agree(session, (fact){"the scores", names, NONE}, false, error);
 }
 
 static bool choose_setups(gt_session *session, const char *basis, GError **error) {

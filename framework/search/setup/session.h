@@ -46,11 +46,6 @@ gt_refit gt_session_refit(const gt_session *session, gt_learner *learner,
 /* Takes the model of a finished fit. The session's pool may go with it. */
 gt_model *gt_session_take_model(gt_session *session, gt_refit *fit);
 
-/* Splits `search_rows` in a way that the options did not ask for, so that given folds do not apply.
- */
-gt_splits *gt_session_split(const gt_session *session, gt_split_settings settings, uint64_t stream,
-                            GError **error);
-
 void gt_session_clear(gt_session *session);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_session, gt_session_clear)
 

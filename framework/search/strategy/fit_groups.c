@@ -1,5 +1,6 @@
 #include "search/strategy/fit_groups.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/random.h"
 
@@ -104,7 +105,7 @@ typedef struct point {
 static int compare_values(const gt_trial *a, const gt_trial *b, size_t parameter) {
     double first = gt_value_position(a->space->schema, parameter, a->values[parameter]);
     double second = gt_value_position(b->space->schema, parameter, b->values[parameter]);
-    int order = (first > second) - (first < second);
+    int order = GT_COMPARE(first, second);
     return order ? order : g_strcmp0(a->values[parameter].word, b->values[parameter].word);
 }
 
@@ -115,7 +116,7 @@ static double rank_of(const gt_fit_group *groups, size_t count, size_t index, si
     double balance = 0;
     for (size_t i = 0; i < count; i++) {
         int order = compare_values(own, groups[i].trials[0], parameter);
-        balance += (order > 0) - (order < 0);
+        balance += GT_COMPARE(order, 0);
     }
     return balance / (double)count;
 }

@@ -5,10 +5,11 @@
  * Fits with the same score on every split are usually one model, as when a limit is never reached.
  * Such a "tie" would crowd out every other fit. So on the next sample only its simplest and its
  * least simple fit run, and those between only if the two differ. At the top, the simplest runs,
- * and the least simple too if the tie is the whole field. */
+ * and the least simple too if the tie is all that is left. */
 #include "search/strategy/fit_groups.h"
 #include "search/strategy/strategy.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 
 #include <float.h>
@@ -24,7 +25,7 @@ enum {
     N_RANKED = 5
 };
 
-typedef struct entrant {
+typedef struct contender {
     gt_fit_group group;
     bool is_due;          /* it runs in the next batch */
     size_t last_rung;     /* on which it ran */
@@ -32,12 +33,12 @@ typedef struct entrant {
     double loss;
     size_t n_splits;
     size_t n_tied; /* for the first of a tie, its size; a fit that ties with none has 1 */
-} entrant;
+} contender;
 
 typedef struct halving {
     gt_study *study;
     gt_fit_groups groups;
-    entrant *field; /* those still running, with each tie together and its simplest first */
+    contender *contenders; /* those still running, with each tie together and its simplest first */
     size_t count;
     size_t rung;
     gt_trial **pending;
@@ -64,31 +65,28 @@ double gt_halving_cost(size_t first_rung) {
 
 /* ---- Ties ---- */
 
-static int compare_numbers(double a, double b) {
-    return (a > b) - (a < b);
-}
-
-static int compare_scores(const entrant *a, const entrant *b) {
-    int order = compare_numbers(a->loss, b->loss);
+static int compare_scores(const contender *a, const contender *b) {
+    int order = GT_COMPARE(a->loss, b->loss);
     for (size_t split = 0; order == 0 && a->best && b->best && split < a->n_splits; split++)
-        order = compare_numbers(a->best->folds[split], b->best->folds[split]);
+        order = GT_COMPARE(a->best->folds[split], b->best->folds[split]);
     return order;
 }
 
-static bool are_tied(const entrant *a, const entrant *b) {
+static bool are_tied(const contender *a, const contender *b) {
     return a->best && b->best && compare_scores(a, b) == 0;
 }
 
-static int compare_entrants(const void *first, const void *second) {
-    const entrant *a = first;
-    const entrant *b = second;
+static int compare_contenders(const void *first, const void *second) {
+    const contender *a = first;
+    const contender *b = second;
     int order = compare_scores(a, b);
     return order ? order : gt_trial_compare_ties(a->group.trials[0], b->group.trials[0]);
 }
 
 static void sort_into_ties(halving *self) {
-    qsort(self->field, self->count, sizeof *self->field, compare_entrants);
-    for (entrant *tie = self->field, *end = tie + self->count; tie < end; tie += tie->n_tied) {
+    qsort(self->contenders, self->count, sizeof *self->contenders, compare_contenders);
+    for (contender *tie = self->contenders, *end = tie + self->count; tie < end;
+         tie += tie->n_tied) {
         tie->n_tied = 1;
         while (tie + tie->n_tied < end && are_tied(tie, tie + tie->n_tied))
             tie->n_tied++;
@@ -99,9 +97,10 @@ static void sort_into_ties(halving *self) {
  * unless they have run. Returns whether any did become due. */
 static bool settle_ties(const halving *self) {
     bool is_any_due = false;
-    for (entrant *tie = self->field; tie < self->field + self->count; tie += tie->n_tied) {
-        const entrant *last = tie + tie->n_tied - 1;
-        for (entrant *item = tie + 1; item < last && item->last_rung != self->rung; item++) {
+    for (contender *tie = self->contenders; tie < self->contenders + self->count;
+         tie += tie->n_tied) {
+        const contender *last = tie + tie->n_tied - 1;
+        for (contender *item = tie + 1; item < last && item->last_rung != self->rung; item++) {
             item->best = tie->best;
             item->loss = tie->loss;
             item->is_due = !are_tied(tie, last);
@@ -113,13 +112,10 @@ static bool settle_ties(const halving *self) {
 
 /* ---- Going up ---- */
 
-static int compare_losses(const void *first, const void *second) {
-    return compare_numbers(*(const double *)first, *(const double *)second);
-}
-
 /* Marks the fits that will run next if their ties go up. */
-static void choose_runners(const halving *self) {
-    for (entrant *tie = self->field; tie < self->field + self->count; tie += tie->n_tied) {
+static void mark_due(const halving *self) {
+    for (contender *tie = self->contenders; tie < self->contenders + self->count;
+         tie += tie->n_tied) {
         tie[tie->n_tied - 1].is_due = self->rung > 1 || tie->n_tied == self->count;
         tie->is_due = true;
     }
@@ -137,18 +133,18 @@ static cutoff find_cutoff(const halving *self) {
     if (!*earlier)
         *earlier = g_array_new(FALSE, FALSE, sizeof(double));
     GArray *all = *earlier;
-    const entrant *end = self->field + self->count;
-    for (const entrant *item = self->field; item < end; item++) {
+    const contender *end = self->contenders + self->count;
+    for (const contender *item = self->contenders; item < end; item++) {
         double loss = item->is_due ? item->loss : DBL_MAX;
         if (item->best && (item->is_due || item->last_rung == self->rung))
             g_array_append_val(all, loss);
     }
     if (all->len == 0)
         return (cutoff){.loss = -INFINITY};
-    g_array_sort(all, compare_losses);
+    g_array_sort(all, gt_compare_doubles);
     size_t quota = ((size_t)all->len * N_PROMOTED + N_RANKED - 1) / N_RANKED;
     cutoff limit = {.loss = g_array_index(all, double, quota - 1)};
-    for (const entrant *item = self->field; item < end; item++)
+    for (const contender *item = self->contenders; item < end; item++)
         limit.n_places += item->is_due && item->loss == limit.loss;
     for (size_t i = quota; i < all->len && limit.n_places > 0; i++)
         limit.n_places -= g_array_index(all, double, i) == limit.loss;
@@ -156,7 +152,7 @@ static cutoff find_cutoff(const halving *self) {
 }
 
 /* A fit may fail on a sample for want of rows, so it goes up unless it was too slow even there. */
-static bool goes_up(const halving *self, const entrant *tie, cutoff *limit) {
+static bool goes_up(const halving *self, const contender *tie, cutoff *limit) {
     const gt_trial *first = tie->group.trials[0];
     if (!tie->best)
         return gt_ladder_twin(self->study->ladder, self->rung, first)->status != GT_TIMEOUT;
@@ -166,7 +162,7 @@ static bool goes_up(const halving *self, const entrant *tie, cutoff *limit) {
     return true;
 }
 
-static void drop(const halving *self, const entrant *item) {
+static void drop(const halving *self, const contender *item) {
     for (size_t i = 0; i < item->group.n_trials; i++) {
         gt_trial *trial = item->group.trials[i];
         if (trial->status != GT_SKIPPED)
@@ -178,17 +174,17 @@ static void drop(const halving *self, const entrant *item) {
 
 static void promote(halving *self) {
     sort_into_ties(self);
-    choose_runners(self);
+    mark_due(self);
     cutoff limit = find_cutoff(self);
     size_t n_left = 0;
     for (size_t first = 0, end = 0; first < self->count; first = end) {
-        end = first + self->field[first].n_tied;
-        bool is_promoted = goes_up(self, &self->field[first], &limit);
+        end = first + self->contenders[first].n_tied;
+        bool is_promoted = goes_up(self, &self->contenders[first], &limit);
         for (size_t i = first; i < end; i++) {
-            if (is_promoted && (self->field[i].is_due || self->rung > 1))
-                self->field[n_left++] = self->field[i];
+            if (is_promoted && (self->contenders[i].is_due || self->rung > 1))
+                self->contenders[n_left++] = self->contenders[i];
             else
-                drop(self, &self->field[i]);
+                drop(self, &self->contenders[i]);
         }
     }
     self->count = n_left;
@@ -200,7 +196,7 @@ static void promote(halving *self) {
 static void destroy(void *state) {
     halving *self = state;
     gt_fit_groups_clear(&self->groups);
-    g_free(self->field);
+    g_free(self->contenders);
     g_free(self->pending);
     g_free(self);
 }
@@ -209,11 +205,12 @@ static bool set_up(halving *self, gt_trial *const *trials, size_t n_trials, GErr
     if (!gt_fit_groups_init(&self->groups, trials, n_trials, error))
         return false;
     self->count = self->groups.count;
-    self->field = GT_NEW(entrant, self->count, error);
-    if (!self->field)
+    self->contenders = GT_NEW(contender, self->count, error);
+    if (!self->contenders)
         return false;
     for (size_t i = 0; i < self->count; i++)
-        self->field[i] = (entrant){.group = self->groups.items[i], .is_due = true, .n_tied = 1};
+        self->contenders[i] =
+            (contender){.group = self->groups.items[i], .is_due = true, .n_tied = 1};
     self->pending = GT_NEW(gt_trial *, n_trials, error);
     return self->pending != NULL;
 }
@@ -234,8 +231,9 @@ static gt_batch ask(void *state) {
     halving *self = state;
     size_t count = 0;
     for (size_t e = 0; self->rung > 0 && e < self->count; e++)
-        for (size_t i = 0; self->field[e].is_due && i < self->field[e].group.n_trials; i++)
-            self->pending[count++] = self->field[e].group.trials[i];
+        for (size_t i = 0; self->contenders[e].is_due && i < self->contenders[e].group.n_trials;
+             i++)
+            self->pending[count++] = self->contenders[e].group.trials[i];
     size_t n_splits = self->study->ladder->rungs[self->rung].n_splits;
     /* Each rung takes about as long as this one. */
     return (gt_batch){.trials = self->pending,
@@ -250,7 +248,7 @@ static bool tell(void *state) {
     if (self->rung == 0)
         return false;
     const gt_ladder *ladder = self->study->ladder;
-    for (entrant *item = self->field; item < self->field + self->count; item++) {
+    for (contender *item = self->contenders; item < self->contenders + self->count; item++) {
         if (!item->is_due)
             continue;
         item->is_due = false;

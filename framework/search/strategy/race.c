@@ -2,6 +2,7 @@
  * ranks below a quota that shrinks as the splits go by. */
 #include "search/strategy/strategy.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -10,24 +11,24 @@
 enum {
     MIN_SPLITS = 2,      /* before anything is dropped */
     QUOTA_FALL = 8,      /* the factor by which the quota falls over all the splits */
-    MIN_QUOTA = 10,      /* so that in a small field only the test drops trials */
-    BORROWED_DEGREES = 4 /* the weight of the field's variance in each trial's own */
+    MIN_QUOTA = 10,      /* so that among few only the test drops trials */
+    BORROWED_DEGREES = 4 /* the weight of the pooled variance in each trial's own */
 };
 
-typedef struct racer {
+typedef struct contender {
     gt_trial *trial; /* NULL for the study's best, which is complete */
     const gt_trial *scores;
-    double loss;     /* the mean so far */
-    double variance; /* of its differences from the leader */
-    bool is_twin;    /* they are all 0 */
-} racer;
+    double loss;       /* the mean so far */
+    double variance;   /* of its differences from the leader */
+    bool is_identical; /* they are all 0 */
+} contender;
 
 typedef struct race {
     const gt_study *study;
     gt_trial *const *trials;
     size_t n_trials;
-    size_t n_splits; /* of the stage at hand */
-    racer *field;    /* those that are still running */
+    size_t n_splits;       /* of the stage at hand */
+    contender *contenders; /* those that are still running */
     size_t n_running;
     size_t n_entered;
     gt_trial **pending;
@@ -43,53 +44,55 @@ const char *gt_race_unavailable(const gt_score_table *score_table, const gt_opti
                                   : NULL;
 }
 
-static int compare_racers(const void *first, const void *second) {
-    const racer *a = first;
-    const racer *b = second;
+static int compare_contenders(const void *first, const void *second) {
+    const contender *a = first;
+    const contender *b = second;
     if (a->loss != b->loss)
         return a->loss < b->loss ? -1 : 1;
     return gt_trial_compare_ties(a->scores, b->scores);
 }
 
-/* Puts the field in order, without those that failed. */
+/* Puts the contenders in order, without those that failed. */
 static void rank(race *self, size_t n_splits) {
     size_t n_left = 0;
     for (size_t i = 0; i < self->n_running; i++) {
-        racer item = self->field[i];
+        contender item = self->contenders[i];
         double total = 0;
         for (size_t split = 0; split < n_splits; split++)
             total += gt_study_split_loss(self->study, item.scores, split);
         item.loss = total / (double)n_splits;
         if (isfinite(item.loss))
-            self->field[n_left++] = item;
+            self->contenders[n_left++] = item;
     }
     self->n_running = n_left;
-    qsort(self->field, n_left, sizeof *self->field, compare_racers);
+    qsort(self->contenders, n_left, sizeof *self->contenders, compare_contenders);
 }
 
 static void pair_with_leader(race *self, size_t n_splits) {
-    const gt_trial *leader = self->field[0].scores;
-    for (racer *item = self->field + 1; item < self->field + self->n_running; item++) {
+    const gt_trial *leader = self->contenders[0].scores;
+    for (contender *item = self->contenders + 1; item < self->contenders + self->n_running;
+         item++) {
         gt_running_mean gaps = {0};
         for (size_t split = 0; split < n_splits; split++)
             gt_running_mean_add(&gaps, gt_study_split_loss(self->study, item->scores, split) -
                                            gt_study_split_loss(self->study, leader, split));
         item->variance = (double)gaps.squares / (double)(n_splits - 1);
-        item->is_twin = gaps.sum == 0 && gaps.squares == 0;
+        item->is_identical = gaps.sum == 0 && gaps.squares == 0;
     }
 }
 
-/* The mean over the better half of the field, whose differences are like those of the trials that
- * matter. The leader's twins, such as trees pruned to the same root, say nothing of other trials.
+/* The mean over the better half of the contenders, whose differences are like those of the trials
+ * that matter. Those identical to the leader, such as trees pruned to the same root, say nothing of
+ * other trials.
  */
 static double shared_variance(const race *self) {
     size_t n_others = 0;
     for (size_t i = 1; i < self->n_running; i++)
-        n_others += !self->field[i].is_twin;
+        n_others += !self->contenders[i].is_identical;
     gt_running_mean near = {0};
     for (size_t i = 1; 2 * near.count < (double)n_others; i++)
-        if (!self->field[i].is_twin)
-            gt_running_mean_add(&near, self->field[i].variance);
+        if (!self->contenders[i].is_identical)
+            gt_running_mean_add(&near, self->contenders[i].variance);
     return n_others ? gt_running_mean_value(near) : 0;
 }
 
@@ -99,8 +102,8 @@ static double critical_t(double degrees) {
     return 2.807 + (6.23 + (12.85 + (20.2 + 39 / degrees) / degrees) / degrees) / degrees;
 }
 
-/* A few splits say little about a variance, so each trial's own is blended with the field's. */
-static bool is_behind(const race *self, const racer *item, double shared, size_t n_splits) {
+/* A few splits say little about a variance, so each trial's own is blended with the others'. */
+static bool is_behind(const race *self, const contender *item, double shared, size_t n_splits) {
     double own_degrees = (double)(n_splits - 1);
     double borrowed = fmin(BORROWED_DEGREES, own_degrees * (double)(self->n_running - 2));
     double degrees = own_degrees + borrowed;
@@ -108,7 +111,7 @@ static bool is_behind(const race *self, const racer *item, double shared, size_t
     /* Counts of errors can differ by the same amount twice by mere chance. */
     if (variance == 0 && n_splits == MIN_SPLITS)
         return false;
-    return degrees > 1 && item->loss - self->field[0].loss >
+    return degrees > 1 && item->loss - self->contenders[0].loss >
                               critical_t(degrees) * sqrt(variance / (double)n_splits);
 }
 
@@ -118,18 +121,19 @@ static size_t quota_after(const race *self, size_t n_splits) {
 }
 
 static void drop_losers(race *self, size_t n_splits) {
-    g_array_append_val(self->leaders, self->field[0].scores);
+    g_array_append_val(self->leaders, self->contenders[0].scores);
     pair_with_leader(self, n_splits);
     double shared = shared_variance(self);
     size_t quota = quota_after(self, n_splits);
     size_t n_left = 1;
     for (size_t i = 1; i < self->n_running; i++) {
-        racer item = self->field[i];
-        bool tied = gt_score_table_ties(self->study->score_table, item.loss, self->field[0].loss);
+        contender item = self->contenders[i];
+        bool tied =
+            gt_score_table_ties(self->study->score_table, item.loss, self->contenders[0].loss);
         if (item.trial && (n_left >= quota || (!tied && is_behind(self, &item, shared, n_splits))))
             item.trial->status = GT_DROPPED;
         else
-            self->field[n_left++] = item;
+            self->contenders[n_left++] = item;
     }
     self->n_running = n_left;
 }
@@ -137,7 +141,7 @@ static void drop_losers(race *self, size_t n_splits) {
 static int compare_indices(const void *first, const void *second) {
     size_t a = (*(gt_trial *const *)first)->index;
     size_t b = (*(gt_trial *const *)second)->index;
-    return (a > b) - (a < b);
+    return GT_COMPARE(a, b);
 }
 
 /* The first stage is a fifth of the splits, and each later one a tenth. */
@@ -149,14 +153,14 @@ static void restart(race *self) {
     self->n_splits = MAX(2 * stride(self), MIN_SPLITS);
     self->n_running = 0;
     if (self->study->best)
-        self->field[self->n_running++] = (racer){.scores = self->study->best};
+        self->contenders[self->n_running++] = (contender){.scores = self->study->best};
     for (size_t i = 0; i < self->n_trials; i++) {
         gt_trial *trial = self->trials[i];
         if (trial->status == GT_DROPPED)
             trial->status = GT_SKIPPED;
         if (trial->n_failed == 0)
-            self->field[self->n_running++] =
-                (racer){.trial = trial->status == GT_OK ? NULL : trial, .scores = trial};
+            self->contenders[self->n_running++] =
+                (contender){.trial = trial->status == GT_OK ? NULL : trial, .scores = trial};
     }
     self->n_entered = self->n_running;
     g_array_set_size(self->leaders, 0);
@@ -171,15 +175,15 @@ static bool a_leader_failed(const race *self) {
 
 static void destroy(void *state) {
     race *self = state;
-    g_free(self->field);
+    g_free(self->contenders);
     g_free(self->pending);
     g_array_unref(self->leaders);
     g_free(self);
 }
 
 static void *start(gt_study *study, gt_trial *const *trials, size_t n_trials, GError **error) {
-    g_autofree racer *field = GT_NEW(racer, n_trials + 1, error);
-    if (!field)
+    g_autofree contender *contenders = GT_NEW(contender, n_trials + 1, error);
+    if (!contenders)
         return NULL;
     gt_trial **pending = GT_NEW(gt_trial *, n_trials, error);
     if (!pending)
@@ -188,7 +192,7 @@ static void *start(gt_study *study, gt_trial *const *trials, size_t n_trials, GE
     *self = (race){.study = study,
                    .trials = trials,
                    .n_trials = n_trials,
-                   .field = g_steal_pointer(&field),
+                   .contenders = g_steal_pointer(&contenders),
                    .pending = pending,
                    .leaders = g_array_new(FALSE, FALSE, sizeof(const gt_trial *))};
     restart(self);
@@ -201,8 +205,8 @@ static gt_batch ask(void *state) {
     self->n_splits = self->n_running > 1 ? MIN(self->n_splits, total) : total;
     size_t count = 0;
     for (size_t i = 0; i < self->n_running; i++)
-        if (self->field[i].trial)
-            self->pending[count++] = self->field[i].trial;
+        if (self->contenders[i].trial)
+            self->pending[count++] = self->contenders[i].trial;
     qsort(self->pending, count, sizeof *self->pending, compare_indices);
     return (gt_batch){.trials = self->pending,
                       .n_trials = count,

@@ -1,5 +1,6 @@
 /* Refining. Each round tries the neighbourhood of the winner: past it along a parameter where it
  * sits on the edge, and half-way to its neighbours along the others. */
+#include "data/table/text.h"
 #include "search/scores/boundary.h"
 #include "search/strategy/strategy.h"
 #include "space/spacing.h"
@@ -115,8 +116,7 @@ static void explain(const void *state) {
     size_t n_added = study->trials->len - self->n_before;
     if (self->n_rounds > 0)
         gt_remark(study->notes, "refined", "%s: refining added %zu candidate%s in %zu round%s.",
-                  model, n_added, n_added == 1 ? "" : "s", self->n_rounds,
-                  self->n_rounds == 1 ? "" : "s");
+                  model, n_added, gt_plural(n_added), self->n_rounds, gt_plural(self->n_rounds));
     else if (self->exhausted)
         gt_remark(study->notes, "refined", "%s: refining found no new numbers to try.", model);
 }

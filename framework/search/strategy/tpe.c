@@ -1,6 +1,7 @@
 /* The tree-structured Parzen estimator (Bergstra and others, 2011), with kernels over all
  * parameters at once. The draws so far are divided into the good and the rest; of several new ones
  * from near the good, it takes the one where the good are densest relative to the rest. */
+#include "base/compare.h"
 #include "search/strategy/sampler.h"
 
 #include <math.h>
@@ -140,7 +141,7 @@ static bool choose(gt_sampler *sampler, const mixture *good, const mixture *rest
 static int compare_ages(const void *first, const void *second) {
     size_t a = ((const kernel *)first)->draw->first;
     size_t b = ((const kernel *)second)->draw->first;
-    return (a < b) - (a > b);
+    return GT_COMPARE(b, a);
 }
 
 static int compare_losses(const void *first, const void *second) {

@@ -32,9 +32,9 @@ struct gt_tuner {
     bool races;
     stage stage;
     void *pruner_state;
-    GPtrArray *field;   /* the round's trials that have come to this stage */
-    bool is_behind;     /* some round has left trials unfinished for want of time */
-    size_t round_start; /* the round at hand is the study's trials from this one on */
+    GPtrArray *contenders; /* the round's trials that have come to this stage */
+    bool is_behind;        /* some round has left trials unfinished for want of time */
+    size_t round_start;    /* the round at hand is the study's trials from this one on */
 };
 
 /* ---- Checking ---- */
@@ -118,28 +118,28 @@ static bool stage_applies(const gt_tuner *tuner) {
 /* Gives the round's trials that are still running to the first stage from here on that applies. */
 static bool start_stage(gt_tuner *tuner, GError **error) {
     const GPtrArray *trials = tuner->study.trials;
-    g_ptr_array_set_size(tuner->field, 0);
+    g_ptr_array_set_size(tuner->contenders, 0);
     for (size_t i = tuner->round_start; i < trials->len; i++) {
         gt_trial *trial = trials->pdata[i];
         if (trial->status != GT_DROPPED && (trial->n_failed == 0 || tuner->stage != HALVING))
-            g_ptr_array_add(tuner->field, trial);
+            g_ptr_array_add(tuner->contenders, trial);
     }
-    if (tuner->field->len == 0)
+    if (tuner->contenders->len == 0)
         tuner->stage = IN_FULL;
     while (!stage_applies(tuner))
         tuner->stage++;
     if (tuner->stage == IN_FULL)
         return true;
     tuner->pruner_state = pruners[tuner->stage]->start(
-        &tuner->study, (gt_trial **)tuner->field->pdata, tuner->field->len, error);
+        &tuner->study, (gt_trial **)tuner->contenders->pdata, tuner->contenders->len, error);
     return tuner->pruner_state != NULL;
 }
 
 static gt_batch ask_stage(const gt_tuner *tuner) {
     if (tuner->stage != IN_FULL)
         return pruners[tuner->stage]->ask(tuner->pruner_state);
-    return (gt_batch){.trials = (gt_trial **)tuner->field->pdata,
-                      .n_trials = tuner->field->len,
+    return (gt_batch){.trials = (gt_trial **)tuner->contenders->pdata,
+                      .n_trials = tuner->contenders->len,
                       .n_splits = tuner->study.score_table->n_splits};
 }
 
@@ -162,10 +162,10 @@ static void forget_rung_losses(gt_study *study) {
 /* If all that halving sent to the top have failed there, those that they beat run again. */
 static bool revive_dropped(gt_tuner *tuner) {
     gt_study *study = &tuner->study;
-    if (study->best || !study->options->halving || tuner->field->len == 0)
+    if (study->best || !study->options->halving || tuner->contenders->len == 0)
         return false;
-    for (size_t i = 0; i < tuner->field->len; i++)
-        if (((const gt_trial *)tuner->field->pdata[i])->n_failed == 0)
+    for (size_t i = 0; i < tuner->contenders->len; i++)
+        if (((const gt_trial *)tuner->contenders->pdata[i])->n_failed == 0)
             return false;
     forget_rung_losses(study);
     for (size_t i = tuner->round_start; i < study->trials->len; i++) {
@@ -221,7 +221,7 @@ gt_tuner *gt_tuner_new(const gt_ladder *ladder, const gt_space *space, const gt_
                                   .trials = g_ptr_array_new(),
                                   .started = gt_now()},
                         .stage = BETWEEN_ROUNDS,
-                        .field = g_ptr_array_new()};
+                        .contenders = g_ptr_array_new()};
     tuner->races = options->race && can_race(&tuner->study);
     use_strategy(tuner, strategies[options->strategy]);
     return tuner;
@@ -275,6 +275,6 @@ void gt_tuner_free(gt_tuner *tuner) {
     use_strategy(tuner, NULL);
     forget_rung_losses(&tuner->study);
     g_ptr_array_unref(tuner->study.trials);
-    g_ptr_array_unref(tuner->field);
+    g_ptr_array_unref(tuner->contenders);
     g_free(tuner);
 }

@@ -26,8 +26,7 @@ double gt_budget_end(const gt_session *session) {
     const gt_options *options = session->options;
     if (options->time_budget <= 0)
         return INFINITY;
-    double started =
-        options->clock_started > 0 ? options->clock_started : session->progress.started;
+    double started = gt_options_clock_start(options, session->progress.started);
     return started + (1 - OUTPUT_SHARE) * options->time_budget;
 }
 

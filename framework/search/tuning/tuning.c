@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/system/clock.h"
+#include "data/table/text.h"
 #include "search/auto/auto.h"
 #include "search/job/returned_scores.h"
 #include "search/schedule/resources.h"
@@ -10,13 +11,6 @@
 #include "search/tuning/forecast.h"
 
 #include <math.h>
-
-gt_learner *gt_learner_of(const gt_result *result, const gt_trial *trial) {
-    gt_learner *learner = result->learners;
-    while (learner->space != trial->space)
-        learner++;
-    return learner;
-}
 
 gt_cell_recorder gt_tuning_recorder(gt_session *session, gt_rung rung, size_t part) {
     const gt_frame *frame = session->result->frame;
@@ -152,7 +146,7 @@ static tally count_trials(const gt_ladder *ladder, const gt_space *space) {
 static char *describe_tally(const gt_ladder *ladder, const tally *counts) {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "of %zu candidate%s, %zu %s scored in full", counts->n_trials,
-                    counts->n_trials == 1 ? "" : "s", counts->n_ended_on[0],
+                    gt_plural(counts->n_trials), counts->n_ended_on[0],
                     counts->n_ended_on[0] == 1 ? "was" : "were");
     for (size_t rung = 1; rung < ladder->n_rungs; rung++)
         if (counts->n_ended_on[rung])

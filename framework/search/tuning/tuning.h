@@ -23,6 +23,4 @@ bool gt_tune(gt_tuning *tuning, GError **error);
 /* Where the cells of one rung go. */
 gt_cell_recorder gt_tuning_recorder(gt_session *session, gt_rung rung, size_t part);
 
-gt_learner *gt_learner_of(const gt_result *result, const gt_trial *trial);
-
 #endif

@@ -1,5 +1,6 @@
 #include "common/booster/statistics.h"
 
+#include "base/compare.h"
 #include "common/row.h"
 #include "common/work.h"
 
@@ -26,7 +27,7 @@ static int compare_values(const void *left, const void *right) {
     const weighted_value *b = right;
     if (a->value != b->value)
         return a->value < b->value ? -1 : 1;
-    return (a->weight > b->weight) - (a->weight < b->weight);
+    return GT_COMPARE(a->weight, b->weight);
 }
 
 double booster_median(weighted_value *sample, size_t count) {

@@ -1,5 +1,5 @@
 #include "base/random.h"
-#include "plugin/model_file.h"
+#include "plugin/model/model_file.h"
 #include "support/support.h"
 
 #include <glob.h>

@@ -2,8 +2,8 @@
  * recipe that turn a table into the plugin's rows. The plugin is loaded when the model is first
  * used. An ensemble has other models in place of all but the design. model_file.h stores a model
  * and reads it back. */
-#ifndef GT_PLUGIN_MODEL_H
-#define GT_PLUGIN_MODEL_H
+#ifndef GT_PLUGIN_MODEL_MODEL_H
+#define GT_PLUGIN_MODEL_MODEL_H
 
 #include "data/prepare/background.h"
 #include "metric/residuals.h"

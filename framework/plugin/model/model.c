@@ -1,8 +1,8 @@
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 
 #include "base/memory.h"
 #include "base/threads/parallel.h"
-#include "plugin/model_ensemble.h"
+#include "plugin/model/model_ensemble.h"
 #include "space/open_parameters.h"
 
 #include <math.h>

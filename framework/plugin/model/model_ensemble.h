@@ -1,8 +1,8 @@
 /* A model that is a weighted sum of other models, its members. */
-#ifndef GT_PLUGIN_MODEL_ENSEMBLE_H
-#define GT_PLUGIN_MODEL_ENSEMBLE_H
+#ifndef GT_PLUGIN_MODEL_MODEL_ENSEMBLE_H
+#define GT_PLUGIN_MODEL_MODEL_ENSEMBLE_H
 
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 
 /* Takes over `member`, which is no ensemble. */
 void gt_model_add_member(gt_model *ensemble, gt_model *member, double weight);

@@ -1,4 +1,4 @@
-#include "plugin/model_ensemble.h"
+#include "plugin/model/model_ensemble.h"
 
 #include "base/memory.h"
 #include "data/frame/variable_spec.h"

@@ -1,9 +1,9 @@
-#include "plugin/model_file.h"
+#include "plugin/model/model_file.h"
 
 #include "base/memory.h"
 #include "data/prepare/coding.h"
 #include "metric/blend.h"
-#include "plugin/model_ensemble.h"
+#include "plugin/model/model_ensemble.h"
 
 #include <errno.h>
 #include <math.h>

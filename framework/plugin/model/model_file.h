@@ -1,9 +1,9 @@
 /* Writes models to files, and reads them back. docs/formats.md describes the format. */
-#ifndef GT_PLUGIN_MODEL_FILE_H
-#define GT_PLUGIN_MODEL_FILE_H
+#ifndef GT_PLUGIN_MODEL_MODEL_FILE_H
+#define GT_PLUGIN_MODEL_MODEL_FILE_H
 
 #include "base/atomic_file.h"
-#include "plugin/model.h"
+#include "plugin/model/model.h"
 
 /* Refuses a path where saving would fail, or would replace anything but a model. */
 bool gt_model_check_path(const char *path, bool force, GError **error);
