@@ -20,7 +20,8 @@ typedef struct entry {
     bool full_size;    /* it needs the real defaults, since a model cut short may learn little */
     bool classes_only;
     bool models_only;
-    uint32_t flags; /* it applies if the table has all of these */
+    bool scores_too; /* it also suits a plugin that returns scores */
+    uint32_t flags;  /* it applies if the table has all of these */
     functions needs;
 } entry;
 
@@ -29,13 +30,15 @@ static const entry entries[] = {
                .claim = "the table and its parameters are well formed",
                .advice = "Mend the table; plugin.h describes each field.",
                .basic = true},
-     .rows = 0},
+     .rows = 0,
+     .scores_too = true},
     {.about = {.name = "fitting",
                .claim = "each declared task fits, and predicts legal values",
                .advice = "fit and predict must work with the defaults. Probabilities lie between 0 "
                          "and 1 and sum to 1, and every number is finite.",
                .basic = true},
      .rows = GT_PLAIN_ROWS | GT_SPARSE_ROWS,
+     .scores_too = true,
      .every_choice = true},
     {.about =
          {.name = "repeatability",
@@ -45,6 +48,7 @@ static const entry entries[] = {
               "before writing it, and sum in an order that depends on neither lanes nor memory.",
           .basic = true},
      .try_case = gt_check_repeatability,
+     .scores_too = true,
      .rows = GT_PLAIN_ROWS | GT_SPARSE_ROWS,
      .every_choice = true},
     {.about = {.name = "missing",
@@ -103,6 +107,7 @@ static const entry entries[] = {
                          "tagged GRIDTUNE_KEY. Under GRIDTUNE_HIGHEST or GRIDTUNE_LOWEST, predict "
                          "must go by its own call's values."},
      .try_case = gt_check_sharing,
+     .scores_too = true,
      .rows = GT_ALL_ROWS,
      .every_choice = true},
     {.about =
@@ -111,6 +116,7 @@ static const entry entries[] = {
           .advice =
               "Let each memo say for itself whether it is filled; another may have outlived it."},
      .try_case = gt_check_dropped_memos,
+     .scores_too = true,
      .rows = GT_ALL_ROWS},
     {.about = {.name = "reports",
                .claim = "describe, importance and estimate answer",
@@ -147,6 +153,7 @@ static const entry entries[] = {
                .claim = "a failed allocation is passed on",
                .advice = "Return false when allocate, memo or defer fails."},
      .try_case = gt_check_allocations,
+     .scores_too = true,
      .rows = GT_PLAIN_ROWS | GT_SPARSE_ROWS},
 };
 
@@ -179,10 +186,10 @@ static bool check_table(const gridtune_plugin *table, GError **error) {
 }
 
 static const char *reason_to_skip(const entry *check, const gridtune_plugin *table) {
+    if (table->evaluate)
+        return check->scores_too ? NULL : "it returns scores, and fits no model";
     if (check->rows && table->flags & GRIDTUNE_ROW_NUMBERS)
         return "it takes row numbers, so it cannot be given the check's data";
-    if (table->evaluate)
-        return "it returns scores, and fits no model";
     if (check->models_only && table->flags & GRIDTUNE_STEP)
         return "it is a step, and predicts nothing";
     if (check->classes_only && !(table->flags & GRIDTUNE_CLASSIFIES))
@@ -277,9 +284,32 @@ static bool try_problems(const entry *check, gt_case subject, GError **error) {
     return true;
 }
 
-static bool try_plugin(const entry *check, gt_case subject, GError **error) {
+static bool can_evaluate(gt_case subject, GError **error) {
+    g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(g_free);
+    subject.blocks = blocks;
+    g_auto(gt_fitter) fitter = gt_fitter_for(&subject);
+    return gt_fitter_fit(&fitter, gt_case_defaults(&subject), error);
+}
+
+/* Such a plugin has its own data, which the check's rows would not match. If it cannot do without
+ * rows or values, `*declined` says why. */
+static bool try_without_data(const entry *check, gt_case subject, GError **declined,
+                             GError **error) {
+    g_autoptr(gt_schema) schema = gt_schema_new(&subject.plugin->table, error);
+    if (!schema || !check->rows)
+        return schema != NULL;
+    g_autoptr(gt_problem) problem = gt_problem_without_data(schema, declined);
+    subject.problem = problem;
+    if (!problem || !can_evaluate(subject, declined))
+        return true;
+    return try_problem(check, subject, error);
+}
+
+static bool try_plugin(const entry *check, gt_case subject, GError **declined, GError **error) {
     if (!check_table(&subject.plugin->table, error))
         return false;
+    if (subject.plugin->table.evaluate)
+        return try_without_data(check, subject, declined, error);
     if (!(subject.plugin->table.flags & GRIDTUNE_STEP))
         return try_problems(check, subject, error);
     g_autoptr(gt_plugin) chain = gt_probe_chain(subject.plugin, error);
@@ -299,10 +329,15 @@ void gt_check_run(const gt_plugin *plugin, gt_transport *transport, gt_reader *m
                        .changed = GT_NONE,
                        .quick = !check->full_size};
     g_autoptr(GError) failure = NULL;
-    if (skipped)
+    g_autoptr(GError) declined = NULL;
+    if (skipped) {
         gt_check_reply_send(transport, GT_CHECK_SKIPPED, skipped);
-    else if (try_plugin(check, subject, &failure))
-        gt_check_reply_send(transport, GT_CHECK_PASSED, NULL);
-    else
+    } else if (!try_plugin(check, subject, &declined, &failure)) {
         gt_check_reply_send(transport, GT_CHECK_FAILED, failure->message);
+    } else if (declined) {
+        g_prefix_error(&declined, "it declines its defaults with no data: ");
+        gt_check_reply_send(transport, GT_CHECK_SKIPPED, declined->message);
+    } else {
+        gt_check_reply_send(transport, GT_CHECK_PASSED, NULL);
+    }
 }

@@ -4,6 +4,7 @@
 #include "data/load/load.h"
 #include "data/table/arrays.h"
 #include "data/table/sparse.h"
+#include "search/job/returned_scores.h"
 
 #include <math.h>
 
@@ -100,12 +101,11 @@ static bool prepare(gt_problem *problem, uint32_t flags, gt_notes *notes, GError
     return gt_prepared_split_prepare(&problem->split, problem->frame, flags, &task, error);
 }
 
-static bool open_space(gt_problem *problem, const gt_schema *schema, gt_notes *notes,
+static bool open_space(gt_problem *problem, const gt_schema *schema, const gt_design *design,
                        GError **error) {
-    gt_space_settings settings = {.design = problem->frame->design,
-                                  .p = gt_recipe_layout(problem->split.recipe)->n_columns,
-                                  .levels = 3};
-    problem->space = gt_space_new(schema, NULL, &settings, notes, error);
+    gt_space_settings settings = {.design = design, .p = problem->layout->n_columns, .levels = 3};
+    g_auto(gt_notes) notes = {0};
+    problem->space = gt_space_new(schema, NULL, &settings, &notes, error);
     return problem->space != NULL;
 }
 
@@ -131,7 +131,18 @@ gt_problem *gt_problem_new(const gt_schema *schema, gt_problem_kind kind, size_t
         return NULL;
     if (!prepare(problem, schema->table->flags, &notes, error))
         return NULL;
-    if (!open_space(problem, schema, &notes, error))
+    problem->layout = gt_recipe_layout(problem->split.recipe);
+    if (!open_space(problem, schema, problem->frame->design, error))
+        return NULL;
+    return g_steal_pointer(&problem);
+}
+
+gt_problem *gt_problem_without_data(const gt_schema *schema, GError **error) {
+    static const gridtune_layout no_columns = {.response_spread = 1, .weight_unit = 1};
+    g_autoptr(gt_problem) problem = g_new0(gt_problem, 1);
+    *problem =
+        (gt_problem){.kind = GT_PLAIN_ROWS, .name = g_strdup("no data"), .layout = &no_columns};
+    if (!open_space(problem, schema, gt_empty_design(), error))
         return NULL;
     return g_steal_pointer(&problem);
 }

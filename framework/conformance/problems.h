@@ -20,11 +20,14 @@ typedef struct gt_problem {
     gt_table *table;
     gt_frame *frame;
     gt_prepared_split split; /* prepared; the classes first appear out of order */
-    gt_space *space;         /* the default grid */
+    const gridtune_layout *layout;
+    gt_space *space; /* the default grid */
 } gt_problem;
 
 gt_problem *gt_problem_new(const gt_schema *schema, gt_problem_kind kind, size_t n_classes,
                            uint64_t seed, GError **error);
+/* For a plugin that returns scores: it has a layout with no columns, and a space alone. */
+gt_problem *gt_problem_without_data(const gt_schema *schema, GError **error);
 void gt_problem_free(gt_problem *problem);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_problem, gt_problem_free)
 

@@ -19,11 +19,11 @@ static const gt_schema *schema_of(const gt_case *subject) {
 }
 
 static gt_task task_of(const gt_case *subject) {
-    return subject->problem->frame->design->task;
+    return subject->problem->space->design->task;
 }
 
 static const gridtune_layout *layout_of(const gt_case *subject) {
-    return gt_recipe_layout(subject->problem->split.recipe);
+    return subject->problem->layout;
 }
 
 static gridtune_value default_of(const gt_case *subject, size_t parameter) {
@@ -122,13 +122,14 @@ bool gt_case_number(const gt_case *subject, const gridtune_value *values, size_t
 }
 
 gt_fitter gt_fitter_for(gt_case *subject) {
+    const gridtune_rows *held_out = subject->problem->split.held_out;
     return (gt_fitter){.subject = subject,
                        .host = {.plugin = subject->plugin,
                                 .context = {.layout = layout_of(subject),
                                             .seed = subject->request->seed,
                                             .memory = subject->request->memory}},
                        .train = subject->problem->split.train,
-                       .held_out = *subject->problem->split.held_out};
+                       .held_out = held_out ? *held_out : (gridtune_rows){0}};
 }
 
 void gt_fitter_end(gt_fitter *fitter, gridtune_scope scope) {
@@ -149,7 +150,20 @@ static void set_supported_outputs(gt_fitter *fitter, const gridtune_value *value
     fitter->host.context.probabilities = fitter->host.supported_outputs & GT_OUTPUT_PROBABILITIES;
 }
 
+/* The first score stands for both the model and its one prediction. */
+static bool evaluate(gt_fitter *fitter, const gridtune_value *values, gt_predictions *score,
+                     GError **error) {
+    gt_case_announce(fitter->subject, "evaluate", values);
+    gt_fitter_end(fitter, GRIDTUNE_MODEL);
+    *score = (gt_predictions){.n_rows = 1};
+    bool done = gt_host_evaluate(&fitter->host, values, &(gridtune_split){0}, score, error);
+    gt_case_keep(fitter->subject, score->numbers);
+    return done;
+}
+
 bool gt_fitter_fit(gt_fitter *fitter, const gridtune_value *values, GError **error) {
+    if (fitter->host.plugin->table.evaluate)
+        return evaluate(fitter, values, &(gt_predictions){0}, error);
     gt_case_announce(fitter->subject, "fit", values);
     gt_fitter_end(fitter, GRIDTUNE_MODEL);
     set_supported_outputs(fitter, values);
@@ -174,6 +188,13 @@ bool gt_fitter_load(gt_fitter *fitter, const void *bytes, size_t size, GError **
 
 bool gt_fitter_predict(gt_fitter *fitter, const gridtune_value *values, gt_predictions *answer,
                        GError **error) {
+    if (fitter->host.plugin->table.evaluate) {
+        if (!evaluate(fitter, values, answer, error))
+            return false;
+        if (!isfinite(*answer->numbers))
+            return GT_FAIL(error, GRIDTUNE_BAD_PLUGIN, "the first score is %g", *answer->numbers);
+        return true;
+    }
     gt_case_announce(fitter->subject, "predict", values);
     gt_predict_request request = {.values = values,
                                   .rows = &fitter->held_out,
@@ -190,6 +211,9 @@ bool gt_fitter_expect(gt_fitter *fitter, const gridtune_value *values, gt_predic
     gt_predictions got;
     if (!gt_fitter_predict(fitter, values, &got, error))
         return false;
+    if (fitter->host.plugin->table.evaluate && *got.numbers != *expected.numbers)
+        return GT_FAIL(error, GRIDTUNE_BAD_PLUGIN, "the first score is %.17g, but was %.17g before",
+                       *got.numbers, *expected.numbers);
     return gt_predictions_match(got, expected, 0, error);
 }
 

@@ -124,3 +124,46 @@ TEST(a_callers_own_table_is_checked_and_need_not_learn) {
     ck_assert_int_eq(check_own(&table, report), GRIDTUNE_BAD_PLUGIN);
     assert_contains(report->str, "GRIDTUNE_SCALE");
 }
+
+TEST(a_plugin_that_returns_scores_is_checked) {
+    const char *out = output_of("gridtune check scorer");
+    assert_contains(out, "repeatability  ok");
+    assert_contains(out, "All 6 checks that apply passed");
+}
+
+static bool count_calls(G_GNUC_UNUSED gridtune_call *call,
+                        G_GNUC_UNUSED const gridtune_split *split, G_GNUC_UNUSED size_t n_scores,
+                        double *scores) {
+    static int count;
+    scores[0] = ++count;
+    return true;
+}
+
+/* It keeps in the split's memo what depends on a parameter. */
+static bool remember_first(gridtune_call *call, G_GNUC_UNUSED const gridtune_split *split,
+                           G_GNUC_UNUSED size_t n_scores, double *scores) {
+    double *memo = call->memo(call, GRIDTUNE_SPLIT, sizeof *memo);
+    if (!memo)
+        return false;
+    scores[0] = *memo = *memo != 0 ? *memo : call->values[0].number;
+    return true;
+}
+
+static bool write_no_score(G_GNUC_UNUSED gridtune_call *call,
+                           G_GNUC_UNUSED const gridtune_split *split, G_GNUC_UNUSED size_t n_scores,
+                           double *scores) {
+    scores[0] *= 2;
+    return true;
+}
+
+TEST_EACH(a_flaw_in_evaluate_fails_its_check, 3) {
+    static const char *const findings[] = {"repeatability  failed", "sharing        failed",
+                                           "fitting        failed"};
+    static const gridtune_parameter parameters[] = {{.name = "x", .help = "x", .initial = "1"},
+                                                    {0}};
+    gridtune_plugin table = {GRIDTUNE_PLUGIN_HEAD, .name = "own", .parameters = parameters};
+    table.evaluate = _i == 0 ? count_calls : _i == 1 ? remember_first : write_no_score;
+    g_autoptr(GString) report = g_string_new(NULL);
+    ck_assert_int_eq(check_own(&table, report), GRIDTUNE_BAD_PLUGIN);
+    assert_contains(report->str, findings[_i]);
+}
