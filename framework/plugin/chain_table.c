@@ -215,8 +215,8 @@ gt_plugin *gt_chain_join(GPtrArray *plugins, GError **error) {
     joined->table = (gridtune_plugin){GRIDTUNE_PLUGIN_HEAD, .flags = join_flags(chain),
                                       .probabilities_when = model->probabilities_when,
                                       .default_metrics = model->default_metrics};
-    join_texts(chain, &joined->table);
     join_functions(chain, &joined->table);
+    join_texts(chain, &joined->table); /* after the parts' `unavailable`, which may set versions */
     join_lists(chain, joined);
     if (!(joined->table.flags & (GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES))) {
         gt_set_error(

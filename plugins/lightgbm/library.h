@@ -43,4 +43,8 @@ const lightgbm_library *lightgbm_open(void);
 /* Why it cannot be used; NULL if it can. */
 const char *lightgbm_unavailable(void);
 
+/* The plugin's own version and, once it is loaded, what tells the library from other releases. */
+#define LIGHTGBM_VERSION_SIZE 64
+extern char lightgbm_plugin_version[LIGHTGBM_VERSION_SIZE];
+
 #endif

@@ -71,7 +71,7 @@ static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_ent
 const gridtune_plugin gridtune_plugin_table = {
     GRIDTUNE_PLUGIN_HEAD,
     .name = "lightgbm",
-    .version = "3",
+    .version = lightgbm_plugin_version,
     .title = "Gradient-boosted trees, by LightGBM",
     .about = "A strong choice for large tables. It takes factors, missing values and sparse rows "
              "as they are. Fitted by the LightGBM library.",

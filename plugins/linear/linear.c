@@ -1,5 +1,6 @@
 /* Defines the parameters and the plugin table of the model "linear". */
 #include "common/scores.h"
+#include "common/text_of.h"
 #include "linear/model.h"
 
 #include <linear.h>
@@ -134,7 +135,7 @@ static const char *unavailable(void) {
 const gridtune_plugin gridtune_plugin_table = {
     GRIDTUNE_PLUGIN_HEAD,
     .name = "linear",
-    .version = "2",
+    .version = "2, LIBLINEAR " TEXT_OF(LIBLINEAR_VERSION),
     .title = "Logistic regression and linear support vector machines",
     .about = "For many rows or many columns, above all for sparse data such as text. Fitted by "
              "LIBLINEAR.",

@@ -2,6 +2,7 @@
 #include "common/citations.h"
 #include "common/svm/calibration.h"
 #include "common/svm/schema.h"
+#include "common/text_of.h"
 #include "svm/train.h"
 
 #include <float.h>
@@ -177,7 +178,7 @@ static const char *unavailable(void) {
 const gridtune_plugin gridtune_plugin_table = {
     GRIDTUNE_PLUGIN_HEAD,
     .name = "svm",
-    .version = "4",
+    .version = "4, LIBSVM " TEXT_OF(LIBSVM_VERSION),
     .title = "Support vector machine, solved by libsvm",
     .about = "Runs libsvm with the parameters and defaults of R's e1071::svm. Choose svm to "
              "reproduce libsvm's own solutions, or for nu-classification and nu-regression. "

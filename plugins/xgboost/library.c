@@ -3,7 +3,12 @@
 
 #include "common/booster/namespace.h"
 
+#include <stdio.h>
 #include <string.h>
+
+#define OWN_VERSION "1"
+
+char xgboost_plugin_version[XGBOOST_VERSION_SIZE] = OWN_VERSION;
 
 static xgboost_library library;
 
@@ -27,6 +32,13 @@ static const namespace_symbol symbols[] = {
     {0},
 };
 
+static void note_version(const char *path) {
+    (void)path;
+    xgboost_version version = xgboost_library_version();
+    snprintf(xgboost_plugin_version, sizeof xgboost_plugin_version,
+             OWN_VERSION ", XGBoost %d.%d.%d", version.major, version.minor, version.patch);
+}
+
 static const namespace_library description = {
     /* Debian's libxgboost0 has only the second name. */
     .files = (const char *const[]){"libxgboost.so", "libxgboost.so.0", NULL},
@@ -34,6 +46,7 @@ static const namespace_library description = {
     .needs = "XGBoost 1.7 or later: Debian's libxgboost0, or conda-forge's libxgboost with its "
              "folder in LD_LIBRARY_PATH",
     .shim = &library.shim,
+    .on_load = note_version,
 };
 
 const char *xgboost_unavailable(void) {

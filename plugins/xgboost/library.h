@@ -46,4 +46,8 @@ xgboost_version xgboost_library_version(void);
 /* Checks the status of a call into the library, and reports its message if it failed. */
 bool xgboost_succeeds(gridtune_call *call, int status);
 
+/* The plugin's own version and, once it is loaded, the library's. */
+#define XGBOOST_VERSION_SIZE 64
+extern char xgboost_plugin_version[XGBOOST_VERSION_SIZE];
+
 #endif

@@ -69,7 +69,7 @@ static gridtune_demand estimate(gridtune_call *call, size_t n_rows, size_t n_ent
 const gridtune_plugin gridtune_plugin_table = {
     GRIDTUNE_PLUGIN_HEAD,
     .name = "xgboost",
-    .version = "1",
+    .version = xgboost_plugin_version,
     .title = "Gradient-boosted trees, by XGBoost",
     .about =
         "For those who know XGBoost's parameters, or serve its models. It takes factors, missing "

@@ -59,6 +59,16 @@ fingerprint <- function(value, folder) {
   unname(tools::md5sum(path))
 }
 
+# Of the packages that the functions come from, call or name.
+package_versions <- function(values) {
+  functions <- Filter(is.function, values)
+  named <- unlist(lapply(functions, names_in))
+  called <- c(functions, lapply(named, get0, envir = globalenv(), mode = "function"))
+  homes <- lapply(Filter(is.function, called), function(f) environmentName(environment(f)))
+  packages <- sort(intersect(c(named, unlist(homes)), .packages(all.available = TRUE)))
+  vapply(packages, function(package) format(utils::packageVersion(package)), "")
+}
+
 function_name <- function(expression) {
   if (is.call(expression) && identical(expression[[1]], quote(`::`))) expression <- expression[[3]]
   if (is.name(expression)) gsub("[^A-Za-z0-9_]", "_", as.character(expression)) else "function"
@@ -70,7 +80,11 @@ write_task <- function(task, folder, resumable) {
   values <- stats::setNames(lapply(found, `[[`, "value"), pluck(found, "name", ""))
   is_global <- vapply(found, function(variable) identical(variable$env, globalenv()), NA)
   task$globals <- c(values[is_global], methods)
-  task$version <- if (resumable) fingerprint(list(task, values), folder) else "1"
+  task$version <- "1"
+  if (resumable) {
+    versions <- package_versions(c(task[c("model", "predict")], values))
+    task$version <- fingerprint(list(task, values, versions), folder)
+  }
   setup <- list(libraries = .libPaths(), packages = rev(.packages()))
   saveRDS(setup, file.path(folder, "setup.rds"), compress = FALSE)
   saveRDS(task, file.path(folder, "task.rds"), compress = FALSE)

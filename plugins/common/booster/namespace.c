@@ -1,6 +1,7 @@
 #include "common/booster/namespace.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -108,6 +109,12 @@ static void open_library(const namespace_library *library) {
         refuse(library, dlerror());
         return;
     }
+    const struct link_map *file = NULL;
+    if (dlinfo(handle, RTLD_DI_LINKMAP, (void *)&file) != 0) {
+        refuse(library, dlerror());
+        return;
+    }
+    library->on_load(file->l_name);
     /* A build without GNU OpenMP lacks this symbol, and never calls the shim. */
     namespace_find(handle,
                    (namespace_symbol[]){{"GOMP_parallel", &(*library->shim)->real_parallel}, {0}});

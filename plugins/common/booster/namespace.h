@@ -20,10 +20,11 @@ typedef struct namespace_symbol {
 } namespace_symbol;
 
 typedef struct namespace_library {
-    const char *const *files;        /* its file's names, in the order to try; ends with NULL */
-    const namespace_symbol *symbols; /* ends with a NULL name */
-    const char *needs;               /* what to install, for the message if it cannot be used */
-    gomp_shim_settings **shim;       /* gets the settings of the namespace's shim */
+    const char *const *files;          /* its file's names, in the order to try; ends with NULL */
+    const namespace_symbol *symbols;   /* ends with a NULL name */
+    const char *needs;                 /* what to install, for the message if it cannot be used */
+    gomp_shim_settings **shim;         /* gets the settings of the namespace's shim */
+    void (*on_load)(const char *path); /* called once, when the symbols have been found */
 } namespace_library;
 
 /* Loads the library on the first call, and prepares the calling thread for calls into it. Whatever

@@ -124,6 +124,12 @@ test_that("a run resumes until what the function uses changes", {
   expect_equal(c(resumed_with(1), resumed_with(1), resumed_with(2)), c(0, 4, 0))
 })
 
+test_that("a run records the versions of the packages that its functions use", {
+  versions <- package_versions(list(median, function(x) tools::toTitleCase(head(x)), 3))
+  expect_named(versions, c("base", "stats", "tools", "utils"))
+  expect_equal(versions[["tools"]], format(getRversion()))
+})
+
 test_that("validation and test rows reach the function", {
   data <- heart[c("oldpeak", "age", "thal")]
   rmse <- function(train, rows) {

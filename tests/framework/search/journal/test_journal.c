@@ -161,6 +161,23 @@ TEST(a_new_version_of_a_plugin_fits_only_its_own_cells_again) {
     assert_fits(cli_json("search faulty,knn %s", rest), 0, 15);
 }
 
+TEST_EACH(cells_of_another_version_of_a_library_are_not_mixed_in, 4) {
+    static const char *const models[][2] = {{"svm", "LIBSVM"},
+                                            {"linear", "LIBLINEAR"},
+                                            {"lightgbm", "LightGBM"},
+                                            {"normalize+xgboost", "XGBoost"}};
+    if (shell("gridtune models %s", models[_i][0]).status != 0)
+        return; /* it was not built */
+    const char *search = format("search %s %s --as-given --out run", models[_i][0], toy_data());
+    cli_json("%s", search);
+    ck_assert_int_eq(
+        sql(format("SELECT count(*) FROM setups WHERE version GLOB '*%s*[1-9]*'", models[_i][1])),
+        1);
+    assert_fits(cli_json("%s", search), 0, 3);
+    sql("UPDATE setups SET version = version || '1'");
+    assert_fits(cli_json("%s", search), 3, 0);
+}
+
 TEST(cells_of_another_instruction_set_are_not_mixed_in) {
     const char *search = format("search knn %s k=1,2 --out run", toy_data());
     cli_json("%s", search);
