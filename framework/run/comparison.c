@@ -140,8 +140,11 @@ static bool measure(entry *self, const char *name, bool on_one_scale) {
 }
 
 static bool costs_agree(const entry *first, const entry *other) {
-    const json_t *costs = json_object_get(first->run->result, "costs");
-    return !costs || json_equal(costs, json_object_get(other->run->result, "costs"));
+    const json_t *own = first->run->result;
+    const json_t *theirs = other->run->result;
+    return !json_object_get(own, "costs") ||
+           (json_equal(json_object_get(own, "costs"), json_object_get(theirs, "costs")) &&
+            json_equal(json_object_get(own, "classes"), json_object_get(theirs, "classes")));
 }
 
 /* Returns the first run that has no such score, or NULL. */

@@ -135,16 +135,20 @@ static bool has_callers_model(const gt_result *result) {
     return false;
 }
 
-/* A file of costs may be gone, or be another, by the time that the run is taken up again. */
+/* By the time that the run is taken up again, a file of costs may be gone, and the data may have
+ * their classes in another order, or another positive class. */
 static void write_out_costs(json_t *options, const gt_design *design) {
-    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(json_t) rows = json_object();
     size_t n = design->n_classes;
-    for (size_t i = 0; i < n * n; i++) {
-        if (i > 0)
-            g_string_append_c(text, i % n ? ',' : ';');
-        g_string_append(text, gt_number_format(design->costs[i]).text);
+    for (size_t actual = 0; actual < n; actual++) {
+        json_t *row = json_object();
+        for (size_t predicted = 0; predicted < n; predicted++)
+            json_object_set_new(row, design->classes[predicted],
+                                json_real(design->costs[actual * n + predicted]));
+        json_object_set_new(rows, design->classes[actual], row);
     }
-    json_object_set_new(options, "costs", gt_json_text(text->str));
+    g_autofree char *text = json_dumps(rows, JSON_COMPACT);
+    json_object_set_new(options, "costs", gt_json_text(text));
 }
 
 json_t *gt_job_to_json(const gt_job *job, const gt_result *result) {
@@ -152,7 +156,7 @@ json_t *gt_job_to_json(const gt_job *job, const gt_result *result) {
     json_t *json = json_pack("{s:i, s:o, s:o, s:o}", "format", GT_REQUEST_FORMAT, "models",
                              gt_json_text(job->models), "formula", gt_json_text(job->formula),
                              "options", options_to_json(options));
-    if (options->costs && !strchr(options->costs, '='))
+    if (options->costs)
         write_out_costs(json_object_get(json, "options"), result->frame->design);
     g_autoptr(gt_grid) none = gt_grid_new();
     gt_json_set_grid(json, result->is_auto ? none : gt_request_grid(result->request));

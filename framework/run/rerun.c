@@ -147,6 +147,16 @@ static bool keep_role_of_costs(gt_rerun *self, const gt_options *given, GError *
     return gt_options_set(&self->options, "metric", "error", error);
 }
 
+/* A threshold is on the probability of the positive class, and other data may have another rarer
+ * class. */
+static bool keep_positive_class(gt_rerun *self, const json_t *candidate, GError **error) {
+    const char *positive = gt_member_text(self->run->result, "positive");
+    const json_t *threshold = json_object_get(json_object_get(candidate, "params"), "threshold");
+    if (!positive || !json_is_number(threshold) || self->options.frame.positive)
+        return true;
+    return gt_options_set(&self->options, "positive", positive, error);
+}
+
 static bool complete_fit(gt_rerun *self, gt_job *job, GError **error) {
     if (!gt_run_read_result(self->run, error))
         return false;
@@ -170,6 +180,8 @@ static bool complete_fit(gt_rerun *self, gt_job *job, GError **error) {
         frame->task_reason = gt_member_text(result, "task_reason");
     }
     if (!keep_role_of_costs(self, job->options, error))
+        return false;
+    if (!keep_positive_class(self, candidate, error))
         return false;
     self->grid = gt_candidate_grid(candidate, job, error);
     return self->grid != NULL;

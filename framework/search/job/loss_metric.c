@@ -49,6 +49,8 @@ bool gt_choose_metrics(gt_result *result, const gt_options *options, GError **er
     const char *names = with_cost ? with_cost : options->metric;
     if (with_cost) {
         design->costs = gt_costs_read(options->costs, design, error);
+        if (!design->costs && options->from)
+            g_prefix_error(error, "the costs of %s hold unless you give others; ", options->from);
         if (!design->costs)
             return false;
         design->minimises_cost = gt_metrics_choose_by_cost(names, options->own_metrics);

@@ -97,6 +97,31 @@ TEST(a_run_remembers_the_costs_of_a_file_that_is_gone) {
     ck_assert_double_eq_tol(number_at(cli_json("search --from run"), "best.score"), 1.1, 1e-12);
 }
 
+TEST(a_runs_costs_stay_with_the_names_of_their_classes) {
+    write_shares(false);
+    output_of("gridtune search " STUMP "--as-given --out run --costs " MATRIX);
+    output_of("sed 's/,a$/,z/' shares.csv > renamed.csv");
+    outcome refused = shell("gridtune search rpart renamed.csv --from run");
+    ck_assert_int_eq(refused.status, 1);
+    assert_contains(refused.err, "the costs of run hold unless you give others");
+    assert_contains(refused.err, "no class \"a\"");
+}
+
+/* Missing a b costs 9. In the new rows a is the rarer class, at 0.4, and b is still the answer. */
+TEST_EACH(costs_and_thresholds_stay_with_their_class_when_the_other_becomes_rarer, 2) {
+    write_shares(true);
+    output_of("gridtune search " STUMP "--as-given --out run %s",
+              _i ? "threshold=0.1" : "--costs fp=1,fn=9");
+    output_of(
+        "awk -F, -v OFS=, 'NR > 1 { $2 = $1 %% 5 < 2 ? \"a\" : \"b\" } 1' shares.csv > new.csv");
+    output_of("gridtune fit rpart new.csv --from run --save m.gtm");
+    ck_assert_str_eq(first_prediction(), "b");
+    if (_i == 0)
+        ck_assert_double_eq_tol(
+            number_at(cli_json("search rpart new.csv --from run threshold=0.5"), "best.score"), 0.4,
+            1e-12);
+}
+
 /* Calling anything else a 1 is so costly that hardly a row should be. */
 TEST_EACH(svms_chains_and_ensembles_follow_the_costs, 2) {
     output_of(
