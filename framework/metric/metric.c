@@ -214,7 +214,7 @@ gt_metrics *gt_metrics_new(const char *names, const GArray *own, const gt_design
         if (task_of(metric) != GT_TASK_UNKNOWN && task_of(metric) != design->task) {
             gt_set_error(error, GRIDTUNE_BAD_INPUT,
                          "the metric %s is for %s, and predicting %s is a %s; choose another "
-                         "metric, or set --task",
+                         "metric",
                          metric->name, gt_task_word(task_of(metric)), design->response,
                          gt_task_word(design->task));
             gt_metrics_free(list);

@@ -54,7 +54,7 @@ bool gt_session_build_frame(gt_session *session, const gt_job *job, GError **err
     if (!force_task(&settings, of_values, typed, error))
         return false;
     g_autofree char *metric =
-        g_strdup_printf(gt_spelled("--metric %s"), options->metric ? options->metric : "");
+        g_strconcat("the metric", options->metric ? " " : NULL, options->metric, NULL);
     if (!gt_returns_scores(result) && !force_task_of_metrics(&settings, options, metric, error))
         return false;
     if (options->costs && !force_task(&settings, GT_CLASSIFICATION, gt_spelled("--costs"), error))

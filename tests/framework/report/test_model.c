@@ -120,3 +120,9 @@ TEST_EACH(a_response_that_cannot_be_squared_is_fitted_but_never_scored, G_N_ELEM
     ck_assert_int_eq(run.status, 1);
     assert_contains(run.err, extremes[_i][1]);
 }
+
+TEST(the_reason_for_the_task_names_no_option_of_another_command) {
+    shell("gridtune fit glm " EXAMPLE("heart.csv") " 'class ~ age' --metric auc --save m.gtm");
+    assert_contains(shell("gridtune score m.gtm " EXAMPLE("heart.csv")).out,
+                    "classification (the metric auc)\n");
+}
