@@ -166,7 +166,7 @@ static const gridtune_citation citations[] = {
 const gridtune_plugin gridtune_plugin_table = {
     GRIDTUNE_PLUGIN_HEAD,
     .name = "mlp",
-    .version = "1",
+    .version = "2",
     .title = "A small neural network for tables",
     .about = "A multilayer perceptron that learns an embedding of each column, and stops early. "
              "Choose it for smooth effects or many classes, and beside trees in an ensemble, since "

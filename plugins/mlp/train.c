@@ -180,14 +180,19 @@ static void write_checkpoint(void *data, size_t item, size_t lane) {
 }
 
 /* Each network holds out another fold. In time all hold out the last, so that they train on as
- * much as they can. With no folds a network trains on every row. */
-static void divide_rows(const gridtune_folds *folds, size_t n_rows, size_t item, trainer *network) {
+ * much as they can. With no folds a network trains on every row. A class that it would otherwise
+ * never see is not held out. `is_seen` has a zero for each class, and is NULL in a regression. */
+static void divide_rows(const gridtune_folds *folds, const gridtune_rows *rows, size_t item,
+                        bool *is_seen, trainer *network) {
     size_t fold = folds ? folds->count - 1 - (folds->in_time ? 0 : item % folds->count) : 0;
-    for (uint32_t row = 0; row < n_rows; row++)
-        if (!folds || gridtune_fold_trains_on(folds, fold, row))
+    for (uint32_t row = 0; folds && is_seen && row < rows->n_rows; row++)
+        is_seen[(size_t)rows->y[row]] |= gridtune_fold_trains_on(folds, fold, row);
+    for (uint32_t row = 0; row < rows->n_rows; row++)
+        if (!folds || gridtune_fold_trains_on(folds, fold, row) ||
+            (is_seen && !is_seen[(size_t)rows->y[row]]))
             network->rows[network->n_train++] = row;
-    for (uint32_t row = 0; folds && row < n_rows; row++)
-        if (folds->of_row[row] == fold)
+    for (uint32_t row = 0; folds && row < rows->n_rows; row++)
+        if (folds->of_row[row] == fold && (!is_seen || is_seen[(size_t)rows->y[row]]))
             network->rows[network->n_train + network->n_held_out++] = row;
 }
 
@@ -211,7 +216,9 @@ static bool start_network(gridtune_call *call, const training *run, const gridtu
     optimiser->second_moments = arena_allocate(&arena, shape->n_weights, sizeof(float));
     optimiser->averages = arena_allocate(&arena, shape->n_weights, sizeof(float));
     network->rows = arena_allocate(&arena, run->rows->n_rows, sizeof *network->rows);
-    network->prediction = arena_allocate(&arena, call->layout->n_classes, sizeof(double));
+    size_t n_classes = call->layout->n_classes;
+    network->prediction = arena_allocate(&arena, n_classes, sizeof(double));
+    bool *is_seen = n_classes ? arena_allocate(&arena, n_classes, sizeof *is_seen) : NULL;
     for (size_t i = 0; i < run->n_parts; i++) {
         batch_part *part = &network->parts[i];
         mlp_pass_allocate(&arena, shape, true, &part->pass);
@@ -222,7 +229,7 @@ static bool start_network(gridtune_call *call, const training *run, const gridtu
     if (arena.failed)
         return false;
     network->random.state = gt_random_derive(call->seed, item);
-    divide_rows(folds, run->rows->n_rows, item, network);
+    divide_rows(folds, run->rows, item, is_seen, network);
     mlp_initialise(shape, &network->random, optimiser->weights);
     start_at_baseline(run->model, optimiser->weights);
     return true;

@@ -138,3 +138,18 @@ TEST(networks_that_cannot_fit_in_memory_are_refused) {
     ck_assert_int_ne(run.status, 0);
     assert_contains(run.err, "lower width, networks or epochs");
 }
+
+TEST(it_learns_a_class_that_appears_only_in_the_last_period) {
+    write_rows("t,u,y", 400,
+               "i, (i < 370 ? u : 3 + u), (i >= 370 ? \"c\" : u > 0 ? \"b\" : \"a\")");
+    ck_assert_double_gt(predictions("--time-column t", "t,u\n400,3\n", "--probabilities")[0], 0.8);
+}
+
+#if defined(__x86_64__)
+/* A processor that lacks AVX-512 runs the same code both times. */
+TEST(avx512_and_avx2_give_the_same_bits) {
+    const char *run = "gridtune fit mlp " HEART " networks=1 epochs=8 --save m.gtm > log && "
+                      "gridtune predict m.gtm " EXAMPLE("heart.csv") " --probabilities";
+    ck_assert(g_str_equal(output_of("%s", run), output_of("export GRIDTUNE_ISA=avx2; %s", run)));
+}
+#endif
