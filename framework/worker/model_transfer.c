@@ -101,6 +101,9 @@ bool gt_model_send(gt_transport *transport, const gt_host *host, const gt_frame 
         return false;
     if (!write_importance(&message, host, values, error))
         return false;
+    size_t untrained_size = split->untrained.count * sizeof *split->untrained.labels;
+    gt_write_count(&message, untrained_size);
+    gt_write_array(&message, split->untrained.labels, untrained_size, 1);
     if (!gt_writer_check(&message, error))
         return false;
     if (!send_payload(transport, host, values, error))
@@ -138,6 +141,9 @@ bool gt_model_receive(gt_reader *reader, gt_model *model, GError **error) {
     model->description = size ? g_utf8_make_valid(bytes, (gssize)size) : NULL;
     bytes = read_sized(reader, &size);
     model->importance = g_memdup2(bytes, size);
+    bytes = read_sized(reader, &size);
+    model->untrained = (gt_untrained_classes){
+        .count = size / sizeof(size_t), .labels = g_memdup2(bytes, size), .n_rows = model->n_rows};
     if (reader->failed)
         return gt_fail_garbled(error);
     return gt_model_settle_payload(model, error);

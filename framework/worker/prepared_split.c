@@ -9,6 +9,8 @@ static void forget_rows(gt_prepared_split *split) {
     g_clear_pointer(&split->recipe, gt_recipe_free);
     g_clear_pointer(&split->class_weights, g_free);
     g_clear_pointer(&split->weights, g_free);
+    g_free(split->untrained.labels);
+    split->untrained = (gt_untrained_classes){0};
 }
 
 void gt_prepared_split_clear(gt_prepared_split *split) {
@@ -72,6 +74,9 @@ static bool prepare_rows(gt_prepared_split *split, const gt_frame *frame, uint32
         return false;
     split->prepared = gt_recipe_training_rows(split->recipe, frame, split->train_rows, error);
     if (!split->prepared)
+        return false;
+    if (!gt_untrained_find(&split->untrained, frame->y, split->train_rows.rows,
+                           split->train_rows.n_rows, frame->design->n_classes, error))
         return false;
     split->held_out = gt_recipe_apply(split->recipe, frame, split->held_out_rows, error);
     return split->held_out != NULL;

@@ -3,6 +3,7 @@
 #ifndef GT_WORKER_PREPARED_SPLIT_H
 #define GT_WORKER_PREPARED_SPLIT_H
 
+#include "plugin/untrained_classes.h"
 #include "worker/protocol.h"
 
 typedef struct gt_prepared_split {
@@ -17,6 +18,7 @@ typedef struct gt_prepared_split {
     gridtune_rows *prepared;
     gridtune_rows train; /* `prepared`, with any class weights folded in */
     gridtune_rows *held_out;
+    gt_untrained_classes untrained;
     double *class_weights; /* NULL under GT_WEIGHTS_NONE */
     double *weights;
 } gt_prepared_split;

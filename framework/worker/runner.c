@@ -159,7 +159,10 @@ static void predict(gt_runner *runner, const gridtune_rows *rows, unsigned outpu
                                   .rows = rows,
                                   .outputs = outputs,
                                   .memos = &runner->predict_memos};
-    gt_host_predict(&runner->host, &request, &last->predictions, &last->failure);
+    if (gt_host_predict(&runner->host, &request, &last->predictions, &last->failure))
+        gt_untrained_apply(&runner->split.untrained,
+                           gt_predictions_parts(last->predictions).probabilities, rows->n_rows,
+                           last->predictions.n_classes);
     last->converged = request.converged;
 }
 

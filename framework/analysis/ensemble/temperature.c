@@ -1,7 +1,5 @@
 #include "analysis/ensemble/temperature.h"
 
-#include "base/memory.h"
-
 #include <math.h>
 
 #define PRIOR_PRECISION 2.0 /* of the power around 1, which keeps it finite if no row is wrong */
@@ -80,40 +78,6 @@ static double weight_unit(const gt_blend_rows *rows, size_t max_rows) {
     return (double)rows->count / total / times;
 }
 
-static void find_trained_classes(const gt_out_of_fold *oof, size_t split, uint32_t *room,
-                                 bool *is_trained) {
-    memset(is_trained, 0, oof->frame->design->n_classes * sizeof *is_trained);
-    gt_subset train = gt_splits_train(oof->splits, split, room);
-    for (size_t i = 0; i < train.n_rows; i++)
-        is_trained[(size_t)oof->frame->y[gt_subset_row(train, i)]] = true;
-}
-
-/* A class that a split did not train on gets a probability of 0, and one such row would outweigh
- * dozens of others, though the final fits know the class. So it gets one row's share. */
-static bool raise_untrained_classes(const gt_blend_rows *rows, double *probabilities,
-                                    GError **error) {
-    const gt_out_of_fold *oof = rows->oof;
-    size_t n_classes = oof->frame->design->n_classes;
-    g_autofree uint32_t *room = GT_NEW(uint32_t, oof->splits->max_train, error);
-    g_autofree bool *is_trained = room ? GT_NEW(bool, n_classes, error) : NULL;
-    if (!is_trained)
-        return false;
-    for (size_t split = 0, known = GT_NONE; split < oof->splits->count; split++) {
-        for (size_t i = rows->starts[split]; i < rows->starts[split + 1]; i++) {
-            double *row = probabilities + i * n_classes;
-            size_t truth = (size_t)rows->truth[i];
-            if (row[truth] > GT_MIN_PROBABILITY)
-                continue;
-            if (known != split)
-                find_trained_classes(oof, split, room, is_trained);
-            known = split;
-            if (!is_trained[truth])
-                row[truth] = 1 / (double)oof->splits->max_train;
-        }
-    }
-    return true;
-}
-
 bool gt_fit_temperature(const gt_out_of_fold *oof, gt_fold_set folds, gt_blend *blend,
                         GError **error) {
     size_t n_classes = oof->frame->design->n_classes;
@@ -130,8 +94,6 @@ bool gt_fit_temperature(const gt_out_of_fold *oof, gt_fold_set folds, gt_blend *
     if (!numbers)
         return false;
     double *logs = gt_blend_sums(predictions);
-    if (!raise_untrained_classes(rows, logs, error))
-        return false;
     for (size_t i = 0; i < rows->count * n_classes; i++)
         logs[i] = log(MAX(logs[i], GT_MIN_PROBABILITY));
     problem self = {

@@ -170,6 +170,8 @@ static bool predict_batch(const gt_model *model, const gt_host *host, const gt_f
     gt_predictions part = {0};
     if (!gt_host_predict(host, &request, &part, error))
         return false;
+    gt_untrained_apply(&model->untrained, gt_predictions_parts(part).probabilities, part.n_rows,
+                       part.n_classes);
     gt_predictions_copy(all, gt_subset_row(batch, 0), part);
     g_free(part.numbers);
     return true;
@@ -242,6 +244,15 @@ bool gt_model_predict(const gt_model *model, const gt_frame *frame, unsigned out
     return true;
 }
 
+/* So that the values still add up to the probability that the model predicts. */
+static void share_with_untrained(const gt_untrained_classes *untrained, size_t n_rows,
+                                 gridtune_shapley *shapley) {
+    double kept = gt_trained_share(untrained);
+    shapley->base = kept * shapley->base + gt_untrained_share(untrained, shapley->label);
+    for (size_t i = 0; i < n_rows * shapley->n_predictors; i++)
+        shapley->values[i] *= kept;
+}
+
 bool gt_model_explain(const gt_model *model, const gridtune_rows *rows, size_t lanes,
                       gt_canceller canceller, gridtune_shapley *shapley, GError **error) {
     const gt_host *shared = gt_model_open(model, error);
@@ -251,6 +262,8 @@ bool gt_model_explain(const gt_model *model, const gridtune_rows *rows, size_t l
     host.canceller = canceller;
     host.context.lanes = MAX(lanes, 1);
     bool done = gt_host_explain(&host, model->loaded->values, rows, shapley, error);
+    if (done && shapley->total == GRIDTUNE_TOTAL_PROBABILITY && model->untrained.count > 0)
+        share_with_untrained(&model->untrained, rows->n_rows, shapley);
     return check_not_cancelled(canceller, error) && done;
 }
 
@@ -284,6 +297,7 @@ void gt_model_free(gt_model *model) {
     json_decref(model->params);
     g_free(model->importance);
     g_free(model->residuals);
+    g_free(model->untrained.labels);
     g_free(model->description);
     gt_background_free(model->background);
     g_clear_pointer(&model->recipe, gt_recipe_free);

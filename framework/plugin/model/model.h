@@ -8,6 +8,7 @@
 #include "data/prepare/background.h"
 #include "metric/residuals.h"
 #include "plugin/host.h"
+#include "plugin/untrained_classes.h"
 #include "space/schema/schema.h"
 
 typedef struct gridtune_model gt_model;
@@ -38,6 +39,7 @@ struct gridtune_model {
     gt_recipe *recipe;         /* NULL in an ensemble */
     gt_background *background; /* likewise, and if its file has none */
     size_t n_rows;             /* that it was fitted on */
+    gt_untrained_classes untrained;
     bool converged;
     unsigned supported_outputs; /* GT_OUTPUT_ bits */
     double threshold;           /* NaN leaves the class to the model */

@@ -116,6 +116,8 @@ static void write_header(const gt_model *model, bool is_member, gt_writer *file)
         json_object_set_new(header, "callers_code", json_true());
     if (model->residuals)
         json_object_set_new(header, "residuals", gt_residuals_to_json(model->residuals));
+    if (model->untrained.count)
+        json_object_set_new(header, "untrained_classes", gt_untrained_to_json(&model->untrained));
     if (model->n_members)
         json_object_set_new(header, "members", json_integer((json_int_t)model->n_members));
     g_autofree char *text = json_dumps(header, JSON_COMPACT);
@@ -264,6 +266,9 @@ static void refuse_missing_plugin(const char *name, bool is_callers_code, GError
 /* The design has been set. */
 static bool read_plugins_model(gt_model *model, const json_t *header, gt_reader *reader,
                                const gt_plugin_settings *plugins, GError **error) {
+    if (!gt_untrained_from_json(&model->untrained, json_object_get(header, "untrained_classes"),
+                                model->n_rows, model->design->n_classes))
+        return damaged(error);
     if (!read_fitted(model, reader, error))
         return false;
     if (gt_source_find(model->name, plugins, &model->source, NULL))

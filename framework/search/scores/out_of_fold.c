@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "metric/costs.h"
+#include "plugin/untrained_classes.h"
 #include "search/scores/pooling.h"
 
 #include <math.h>
@@ -269,6 +270,11 @@ static bool best_guess(const gt_frame *frame, const gt_metric *metric, gt_subset
         return gt_metric_constant(metric)->find(seen, metric->argument, guess, error);
     }
     find_shares(frame, rows, shares);
+    gt_untrained_classes untrained;
+    if (!gt_untrained_find(&untrained, frame->y, rows.rows, rows.n_rows, design->n_classes, error))
+        return false;
+    gt_untrained_apply(&untrained, shares, 1, design->n_classes);
+    g_free(untrained.labels);
     if (metric->costs) {
         *guess = (double)gt_cheapest_class(metric->costs, shares, design->n_classes);
         return true;
