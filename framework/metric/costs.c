@@ -2,7 +2,8 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-#include "data/table/table.h"
+#include "data/table/amounts.h"
+#include "data/table/decimal_mark.h"
 
 #include <math.h>
 
@@ -82,26 +83,29 @@ static bool is_spelled_like(const char *name, const char *label) {
     double numbers[2];
     if (gt_number_parse(name, &numbers[0]) && gt_number_parse(label, &numbers[1]))
         return numbers[0] == numbers[1];
-    return g_ascii_strcasecmp(name, label) == 0;
+    g_autofree char *clean = gt_text_clean(name);
+    g_autofree char *folded = gt_text_fold(clean);
+    g_autofree char *other = gt_text_fold(label);
+    return g_str_equal(folded, other);
 }
 
 static bool find_class(const gt_design *design, const char *name, size_t *label, GError **error) {
+    for (*label = 0; *label < design->n_classes; ++*label)
+        if (g_str_equal(name, design->classes[*label]))
+            return true;
     size_t n_alike = 0;
     for (size_t k = 0; k < design->n_classes; k++) {
-        bool is_same = g_str_equal(name, design->classes[k]);
-        if (is_same || is_spelled_like(name, design->classes[k])) {
+        if (is_spelled_like(name, design->classes[k])) {
             *label = k;
             n_alike++;
         }
-        if (is_same)
-            return true;
     }
     if (n_alike == 1)
         return true;
     return BAD(error,
-               "%s has no class \"%s\"; name each row by its actual class, and each column "
-               "by its predicted one",
-               design->response, name);
+               "%s has no class %s; name each row by its actual class, and each column by its "
+               "predicted one, and put nothing else in the table",
+               design->response, gt_quote(name).text);
 }
 
 static bool set_by_name(matrix self, const char *actual, const char *predicted, const char *text,
@@ -138,17 +142,41 @@ static bool read_json(matrix self, const char *text, GError **error) {
     return true;
 }
 
-static bool read_file_rows(const gt_table *rows, void *user, GError **error) {
+/* A number as the file's other numbers are written, or money; otherwise the text as it is. */
+static void append_cost(const gt_table *file, const gt_notation *notation, size_t row,
+                        size_t column, GString *text) {
+    gt_table_append_field(file, row, column, text);
+    double cost = gt_table_field(file, notation, row, column).number;
+    gt_amount amount;
+    if (isnan(cost) && gt_amount_parse(text->str, &amount) && amount.kind == GT_UNIT_CURRENCY) {
+        bool has_comma = notation->certain ? notation->decimal_comma : file->separator == ';';
+        cost = gt_amount_number(&amount, has_comma ? GT_MARK_COMMA : GT_MARK_POINT);
+    }
+    if (!isnan(cost))
+        g_string_assign(text, gt_number_format(cost).text);
+}
+
+static bool read_file(matrix self, const char *path, GError **error) {
+    g_autoptr(gt_table) file = gt_table_read(path, &(gt_read_settings){.header = true}, error);
+    if (!file)
+        return false;
+    size_t n_columns = gt_table_n_columns(file);
+    g_autofree bool *holds_costs = g_new0(bool, n_columns);
+    for (size_t column = 1; column < n_columns; column++)
+        holds_costs[column] = true;
+    gt_notation notation = {0};
+    gt_decimal_settle(file, holds_costs, GT_MARK_UNKNOWN, &notation);
     g_autoptr(GString) actual = g_string_new(NULL);
     g_autoptr(GString) cost = g_string_new(NULL);
-    for (size_t row = 0; row < gt_table_n_rows(rows); row++) {
-        gt_table_append_field(rows, row, 0, g_string_truncate(actual, 0));
-        for (size_t column = 1; column < gt_table_n_columns(rows); column++) {
-            gt_table_append_field(rows, row, column, g_string_truncate(cost, 0));
+    for (size_t row = 0; row < gt_table_n_rows(file); row++) {
+        gt_table_append_field(file, row, 0, g_string_truncate(actual, 0));
+        for (size_t column = 1; column < n_columns; column++) {
+            append_cost(file, &notation, row, column, g_string_truncate(cost, 0));
+            g_autoptr(GError) cause = NULL;
             if (*g_strstrip(cost->str) &&
-                !set_by_name(*(matrix *)user, g_strstrip(actual->str), gt_table_name(rows, column),
-                             cost->str, error))
-                return false;
+                !set_by_name(self, g_strstrip(actual->str), gt_table_name(file, column), cost->str,
+                             &cause))
+                return GT_FAIL_AT(file, row, error, "%s", cause->message);
         }
     }
     return true;
@@ -158,8 +186,7 @@ static bool read_any(matrix self, const char *text, GError **error) {
     if (*text == '{')
         return read_json(self, text, error);
     if (g_file_test(text, G_FILE_TEST_EXISTS))
-        return gt_table_stream(text, &(gt_read_settings){.header = true}, read_file_rows, &self,
-                               error);
+        return read_file(self, text, error);
     if (strchr(text, '='))
         return read_named(self, text, error);
     if (strchr(text, ';'))

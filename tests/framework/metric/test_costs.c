@@ -71,6 +71,28 @@ TEST_EACH(many_classes_get_the_one_of_least_expected_cost, 4) {
                             1e-12);
 }
 
+/* Calling a row of é an a costs 1,500.50, and the model always says a. */
+TEST_EACH(a_file_of_costs_is_read_as_spreadsheets_write_it, 5) {
+    static const char *const files[] = {
+        "actual;a;\u00e9\na;0;2\n\u00e9;1500,5;0\n",
+        "actual,a,\u00e9\na,0,2\n\u00e9,\"1,500.50\",0\n",
+        "actual,a,\u00e9\na,$0,$2\n\u00e9,\"$1,500.50\",$0\n",
+        "actual;a;\u00e9\na;0 \u20ac;2 \u20ac\n\u00e9;1.500,50 \u20ac;0 \u20ac\n",
+        "ACTUAL,A,\u00c9\na,0,2\ne\u0301,1500.5,0\n"};
+    write_file("shares.csv", "x,y\n1,a\n2,a\n3,a\n4,\u00e9\n");
+    output_of("gridtune fit " STUMP "--save m.gtm");
+    write_file("costs.csv", files[_i]);
+    ck_assert_double_eq(
+        number_at(cli_json("score m.gtm shares.csv --costs costs.csv"), "scores.cost"), 1500.5 / 4);
+}
+
+TEST(a_bad_cost_in_a_file_is_refused_with_its_line) {
+    write_shares(true);
+    write_file("costs.csv", "actual,a,b\na,0,1\nb,high,0\n");
+    assert_contains(shell("gridtune fit " STUMP "--costs costs.csv").err,
+                    "costs.csv:3: \"high\" is not a cost");
+}
+
 TEST(score_takes_other_costs_and_a_new_class_costs_the_most) {
     write_shares(false);
     output_of("gridtune fit " STUMP "--save m.gtm --costs " MATRIX);
