@@ -4,7 +4,8 @@
 #include "data/table/amounts.h"
 
 enum {
-    N_PROBES = 4,     /* fields that tell whether a column is worth sampling */
+    N_PROBES = 4, /* fields that tell whether a column is worth sampling */
+    N_BRACKET_PROBES = 64,
     N_SAMPLED = 1000, /* at most */
     FEW_VALUES = 10,  /* so many distinct numbers with a word for their unit are levels */
     DATES_PER_MISFIT = 10
@@ -42,10 +43,11 @@ typedef struct field_counts {
     size_t n_fractions;
     size_t n_dates;
     size_t n_clocks;
-    size_t n_amounts;  /* with the unit of `amount` */
-    size_t n_words;    /* that have no digit */
-    gt_amount amount;  /* the first */
-    size_t n_distinct; /* counted up to one more than a few */
+    size_t n_amounts;   /* with the unit of `amount` */
+    size_t n_bracketed; /* negative numbers with no unit, written as "(12.50)" */
+    size_t n_words;     /* that have no digit */
+    gt_amount amount;   /* the first */
+    size_t n_distinct;  /* counted up to one more than a few */
     const char *distinct[FEW_VALUES + 1];
 } field_counts;
 
@@ -68,6 +70,8 @@ static void count_field(field_counts *counts, gt_field field, const char *text) 
         counts->n_dates++;
     } else if (gt_clock_parse(text, &(double){0})) {
         counts->n_clocks++;
+    } else if (gt_is_bracketed_number(text)) {
+        counts->n_bracketed++;
     } else if (gt_amount_parse(text, &amount) && amount.kind != GT_UNIT_NONE) {
         if (counts->n_amounts == 0)
             counts->amount = amount;
@@ -92,12 +96,18 @@ static field_counts count_sample(gt_fields fields, size_t column, size_t n_parts
 
 static bool are_amounts(const field_counts *counts, bool verbatim) {
     bool varied = counts->n_distinct > FEW_VALUES;
+    /* Brackets around every value, or around one of a few, may mark codes. */
+    if (counts->n_amounts == 0 && counts->n_bracketed > 0)
+        return varied && counts->n_numbers > 0 &&
+               counts->n_numbers + counts->n_bracketed == counts->n_filled;
     /* A stray blank makes pandas read a whole column of measurements as text. */
     if (counts->n_amounts == 0)
         return verbatim && varied && counts->n_fractions > 0 &&
                counts->n_numbers == counts->n_filled;
     /* 0.5 beside 50% may be either a half or half a percent. */
-    size_t n_bare = counts->amount.kind == GT_UNIT_CURRENCY ? counts->n_numbers : counts->n_zeros;
+    size_t n_bare = counts->amount.kind == GT_UNIT_CURRENCY
+                        ? counts->n_numbers + counts->n_bracketed
+                        : counts->n_zeros;
     return counts->n_amounts + n_bare == counts->n_filled &&
            (varied || counts->amount.kind != GT_UNIT_WORD);
 }
@@ -111,6 +121,14 @@ static gt_format_kind infer_kind(const field_counts *counts, bool verbatim) {
     return are_amounts(counts, verbatim) ? GT_FORMAT_AMOUNT : GT_FORMAT_PLAIN;
 }
 
+/* Negative numbers may be too few for the probes to meet one. */
+static bool shows_bracket(const gt_table *table, size_t column) {
+    for (size_t part = 0; table->n_rows > 0 && part < N_BRACKET_PROBES; part++)
+        if (*gt_table_text(table, table->n_rows * part / N_BRACKET_PROBES, column) == '(')
+            return true;
+    return false;
+}
+
 gt_column_format gt_infer_format(gt_fields fields, size_t column) {
     const gt_column *source = gt_table_column(fields.table, column);
     if (source->type == GT_COLUMN_TIMES)
@@ -122,7 +140,7 @@ gt_column_format gt_infer_format(gt_fields fields, size_t column) {
     if (source->numbers)
         return (gt_column_format){0};
     field_counts counts = count_sample(fields, column, N_PROBES, source->verbatim);
-    if (counts.n_filled == counts.n_words)
+    if (counts.n_filled == counts.n_words && !shows_bracket(fields.table, column))
         return (gt_column_format){0};
     counts = count_sample(fields, column, MIN(fields.table->n_rows, N_SAMPLED), true);
     gt_format_kind kind = infer_kind(&counts, source->verbatim);

@@ -21,12 +21,13 @@ typedef struct profile {
     size_t n_numbers;
     size_t n_fractions;
     size_t n_single_words;
-    size_t n_lettered; /* such as "136A" */
-    size_t n_units;    /* numbers with a unit */
-    size_t n_signs;    /* those of them with a currency or percent sign */
-    size_t n_bands;    /* such as "< 1 year", "10+" and "18-24" */
-    size_t n_lists;    /* such as "C;R;Python" */
-    size_t n_phrases;  /* with a space */
+    size_t n_lettered;  /* such as "136A" */
+    size_t n_units;     /* numbers with a unit */
+    size_t n_signs;     /* those of them with a currency or percent sign */
+    size_t n_bracketed; /* such as "(12.50)" */
+    size_t n_bands;     /* such as "< 1 year", "10+" and "18-24" */
+    size_t n_lists;     /* such as "C;R;Python" */
+    size_t n_phrases;   /* with a space */
     size_t n_spaces;
     const gt_distinct_value *first_word;
 } profile;
@@ -47,6 +48,7 @@ static void profile_text(profile *found, const gt_distinct_value *value) {
         found->n_units++;
         found->n_signs += amount.kind == GT_UNIT_CURRENCY || amount.kind == GT_UNIT_PERCENT;
     }
+    found->n_bracketed += gt_is_bracketed_number(value->text);
     found->n_bands += is_band(value->text);
     const char *letters = value->text + strspn(value->text, "0123456789");
     found->n_lettered +=
@@ -118,7 +120,8 @@ static bool are_faulty_numbers(const profile *found, bool classes) {
         return false;
     if (found->n_bands > 0 && found->n_distinct <= MAX_BANDS && !mostly_numbers)
         return false;
-    if (found->n_signs == n_words)
+    if (found->n_signs == n_words ||
+        (varied && found->n_numbers > 0 && found->n_bracketed == n_words))
         return true;
     if (varied && 2 * found->n_units > n_words &&
         2 * (found->n_units + found->n_numbers) > found->n_distinct)

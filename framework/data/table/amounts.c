@@ -99,6 +99,11 @@ bool gt_amount_parse(const char *text, gt_amount *amount) {
     return !*skip_spaces(at) && !is_code;
 }
 
+bool gt_is_bracketed_number(const char *text) {
+    gt_amount amount;
+    return *text == '(' && gt_amount_parse(text, &amount) && amount.kind == GT_UNIT_NONE;
+}
+
 /* Groups have three digits, or two before the last as in India's 12,34,567. */
 double gt_amount_number(const gt_amount *amount, gt_mark mark) {
     char decimal = mark == GT_MARK_COMMA ? ',' : '.';

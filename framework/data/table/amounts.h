@@ -21,6 +21,9 @@ typedef struct gt_amount {
 /* Whether all of `text` is a number with at most one unit. A band such as "< 1 year" is not. */
 bool gt_amount_parse(const char *text, gt_amount *amount);
 
+/* Whether it is a negative number as accounts write one, with no unit: "(12.50)". */
+bool gt_is_bracketed_number(const char *text);
+
 /* NaN if the digits are no number under this decimal mark. The other mark groups them. */
 double gt_amount_number(const gt_amount *amount, gt_mark mark);
 

@@ -105,6 +105,14 @@ TEST_EACH(amounts_in_one_unit_are_numbers, G_N_ELEMENTS(amounts)) {
     assert_contains(prepared(amounts[_i][0], (setup){0}), amounts[_i][1]);
 }
 
+TEST(brackets_among_plain_numbers_are_minus_signs) {
+    const char *text = repeated("w,y\n", "#.25,1.5\n(#.5),2.5\n", 20);
+    const double *values = gt_frame_variable(frame_of(text, (setup){0}), 0).values;
+    ck_assert_double_eq(values[0], 1.25);
+    ck_assert_double_eq(values[39], -20.5);
+    assert_contains(prepared("x,y\n(1),a\n(2),b\n(1),b\n", (setup){0}), "x(1)");
+}
+
 TEST(many_numbers_with_one_word_for_their_unit_are_numbers) {
     const char *text = repeated("w,y\n", "#.5 kg,#.5\n", 11);
     ck_assert_double_eq(gt_frame_variable(frame_of(text, (setup){0}), 0).values[10], 11.5);
