@@ -22,8 +22,9 @@ gridtune_status gridtune_param_search(const char *models, const char *formula,
     gt_job job = new_job(models, formula, data, values, options);
     *result = NULL;
     g_auto(gt_rerun) rerun = {0};
-    if (gt_rerun_complete(&rerun, &job, true, &entry.error) &&
-        gt_destination_check(&job, true, &entry.error))
+    if (!gt_rerun_complete(&rerun, &job, true, &entry.error))
+        return gt_leave(entry, error);
+    if (gt_destination_check(&job, true, &entry.error))
         gt_search(&job, gt_report_write_folder, result, &entry.error);
     return gt_leave(entry, error);
 }

@@ -23,8 +23,7 @@ enum {
 static const gridtune_parameter parameters[] = {
     [METHOD] = {.name = "method",
                 .help = "drop rows of the large classes, copy rows of the small ones, or make new "
-                        "rows between "
-                        "neighbours",
+                        "rows between neighbours",
                 .type = GRIDTUNE_CHOICE,
                 .range = "down|downsample|under|undersample,up|upsample|over|oversample,smote",
                 .initial = "up",

@@ -1,18 +1,8 @@
 #include "arguments.h"
 
-#include <string.h>
+#include "common/number_text.h"
 
-/* In the fewest digits that read back as the same number. */
-static void append_real(GString *word, double number) {
-    static const char *const formats[] = {"%.15g", "%.16g", "%.17g"};
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        g_ascii_formatd(text, sizeof text, formats[i], number);
-        if (g_ascii_strtod(text, NULL) == number)
-            break;
-    }
-    g_string_append(word, text);
-}
+#include <string.h>
 
 static void append_value(GString *word, gridtune_type type, gridtune_value value) {
     if (value.word)
@@ -22,7 +12,7 @@ static void append_value(GString *word, gridtune_type type, gridtune_value value
     else if (type == GRIDTUNE_INTEGER)
         g_string_append_printf(word, "%.0f", value.number);
     else
-        append_real(word, value.number);
+        g_string_append(word, format_number(value.number).digits);
 }
 
 /* The host has checked the placeholders of the whole line. Taking its quotes away can make braces

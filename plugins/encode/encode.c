@@ -211,7 +211,9 @@ static bool load(gridtune_call *call, const void *bytes, size_t size, void **loa
             !is_factor(call->layout, term->second))
             return payload_damaged(call);
     }
-    return reader.left == 0 || payload_damaged(call);
+    if (reader.left > 0)
+        return payload_damaged(call);
+    return true;
 }
 
 static bool describe(gridtune_call *call, const void *fitted) {

@@ -207,5 +207,7 @@ static bool fit_rows(gridtune_call *call, const gridtune_rows *rows, void **mode
 }
 
 bool fitted_svm_train(gridtune_call *call, const gridtune_rows *rows, void **model) {
-    return fit_rows(call, rows, model) && svm_calibrate_on_inner_splits(call, fit_rows, *model);
+    if (!fit_rows(call, rows, model))
+        return false;
+    return svm_calibrate_on_inner_splits(call, fit_rows, *model);
 }

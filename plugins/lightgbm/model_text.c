@@ -1,6 +1,6 @@
 #include "lightgbm/model_text.h"
 
-#include "common/booster/c_locale.h"
+#include "common/c_locale.h"
 #include "lightgbm/read_forest.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* The text is lines of NAME=VALUES: a header, then a block for each tree, always in one order. */
 #include "lightgbm/read_forest.h"
 
-#include "common/booster/c_locale.h"
+#include "common/c_locale.h"
 #include "common/payload.h"
 #include "common/work.h"
 

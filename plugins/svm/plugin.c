@@ -140,7 +140,9 @@ static bool fit(gridtune_call *call, const gridtune_rows *rows, void **fitted) {
         return false;
     if (type_code(call) == NU_SVC && !check_nu(call, &split->order))
         return false;
-    return fit_rows(call, rows, fitted) && svm_calibrate_on_inner_splits(call, fit_rows, *fitted);
+    if (!fit_rows(call, rows, fitted))
+        return false;
+    return svm_calibrate_on_inner_splits(call, fit_rows, *fitted);
 }
 
 static bool describe(gridtune_call *call, const void *model) {

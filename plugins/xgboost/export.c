@@ -1,5 +1,5 @@
 /* Writes XGBoost's JSON model, in the form of version 1.7, which later ones read too. */
-#include "common/booster/c_locale.h"
+#include "common/c_locale.h"
 #include "common/payload.h"
 #include "xgboost/model.h"
 

@@ -1,8 +1,8 @@
 /* Fits a model: builds XGBoost's matrix once for a group of candidates, boosts on it, and reads the
  * trees back in the user's units. */
-#include "common/booster/c_locale.h"
 #include "common/booster/first_run.h"
 #include "common/booster/missing.h"
+#include "common/c_locale.h"
 #include "xgboost/library.h"
 #include "xgboost/read_trees.h"
 #include "xgboost/settings.h"

@@ -3,7 +3,7 @@
  * type, "#L", its length and its items. A length has 8 bytes, and all numbers are big-endian. */
 #include "xgboost/read_trees.h"
 
-#include "common/booster/c_locale.h"
+#include "common/c_locale.h"
 #include "common/scores.h"
 #include "xgboost/library.h"
 

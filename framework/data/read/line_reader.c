@@ -146,7 +146,9 @@ static bool read_converted(gt_line_reader *input, GError **error) {
         g_iconv(input->converter, NULL, NULL, &to, &room);
     input->size = (size_t)(to - input->text);
     memmove(input->raw, from, input->n_raw);
-    return !invalid || refuse_text(input, input->size, error);
+    if (invalid)
+        return refuse_text(input, input->size, error);
+    return true;
 }
 
 /* Makes "\n" of each "\r\n" and "\r" from `first` on. */

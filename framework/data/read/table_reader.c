@@ -68,9 +68,11 @@ static bool set_notation(gt_table_reader *reading, GError **error) {
 
 static bool read_rows(gt_table_reader *reading, GError **error) {
     gt_lines head;
-    if (!set_notation(reading, error) ||
-        !gt_line_reader_skip(reading->input, reading->settings->skip, error) ||
-        !gt_line_reader_peek(reading->input, GT_HEAD_BYTES, &head, error))
+    if (!set_notation(reading, error))
+        return false;
+    if (!gt_line_reader_skip(reading->input, reading->settings->skip, error))
+        return false;
+    if (!gt_line_reader_peek(reading->input, GT_HEAD_BYTES, &head, error))
         return false;
     if (gt_is_arff(head))
         return gt_read_arff(reading, error);

@@ -1,7 +1,7 @@
 /* Switches the calling thread to the "C" locale for a while. The libraries' texts have a decimal
  * point, whatever the caller's locale. */
-#ifndef PLUGINS_COMMON_BOOSTER_C_LOCALE_H
-#define PLUGINS_COMMON_BOOSTER_C_LOCALE_H
+#ifndef PLUGINS_COMMON_C_LOCALE_H
+#define PLUGINS_COMMON_C_LOCALE_H
 
 #include <locale.h>
 
