@@ -2,6 +2,7 @@
 
 #include "analysis/target_leakage.h"
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/random.h"
 #include "search/scores/boundary.h"
 
@@ -133,6 +134,11 @@ static void warn_of_baseline(const gt_analysis *analysis, const gt_analysis_inpu
     }
 }
 
+/* Nobody gave the values that "auto" tried, so nobody could change them. */
+static bool is_from_auto(const gt_trial *trial) {
+    return trial->space->was_widened;
+}
+
 static void warn_of_single_class(const gt_analysis_input *input, gt_notes *notes) {
     const gt_out_of_fold *oof = gt_prediction_store_rows(input->store);
     const gt_design *design = oof->frame->design;
@@ -149,9 +155,11 @@ static void warn_of_single_class(const gt_analysis_input *input, gt_notes *notes
                 return;
     }
     gt_warn(notes, "single_class",
-            "The winner predicts \"%s\" for every held-out row; try a wider grid, "
-            "class.weights=inverse or --metric balanced_accuracy.",
-            design->classes[(size_t)only]);
+            "The winner predicts \"%s\" for every held-out row; try %s or --metric "
+            "balanced_accuracy.",
+            design->classes[(size_t)only],
+            is_from_auto(input->best) ? gt_spelled("--costs")
+                                      : "a wider grid, class.weights=inverse");
 }
 
 static void warn_of_convergence(const gt_score_table *score_table, const gt_trial *best,
@@ -159,7 +167,9 @@ static void warn_of_convergence(const gt_score_table *score_table, const gt_tria
     size_t count = 0;
     for (size_t i = 0; i < score_table->trials->len; i++)
         count += !((const gt_trial *)score_table->trials->pdata[i])->converged;
-    if (!best->converged)
+    if (!best->converged && is_from_auto(best))
+        gt_remark(notes, "not_converged", "Some of the winner's fits stopped before converging.");
+    else if (!best->converged)
         gt_warn(notes, "not_converged",
                 "Some of the winner's fits did not converge; scale the predictors, loosen the "
                 "tolerance or allow more iterations.");
@@ -281,10 +291,11 @@ static void warn_of_edges(const gt_analysis *analysis, const gt_score_table *sco
             lead_on_axis(analysis, score_table, top, parameter) <= noise)
             continue;
         g_autofree char *name = parameter_name(analysis, space, parameter);
-        g_autofree char *value = gt_value_format(space->schema, parameter, top->values[parameter]);
+        gt_number_text value = gt_number_label(top->values[parameter].number);
         gt_warn(notes, "edge",
                 "The best %s, %s, is the %s that was tried; add %s values, or use --refine.", name,
-                value, edge.side < 0 ? "lowest" : "highest", edge.side < 0 ? "lower" : "higher");
+                value.text, edge.side < 0 ? "lowest" : "highest",
+                edge.side < 0 ? "lower" : "higher");
     }
 }
 
@@ -298,8 +309,7 @@ bool gt_add_warnings(const gt_analysis *analysis, const gt_analysis_input *input
         warn_of_single_class(input, notes);
     }
     warn_of_convergence(score_table, input->best, notes);
-    /* Nobody gave the values that "auto" tried, so nobody could change them. */
-    if (input->best->space->was_widened)
+    if (is_from_auto(input->best))
         return true;
     warn_of_edges(analysis, score_table, notes);
     for (size_t i = 0; i < analysis->n_comparisons; i++)

@@ -122,6 +122,11 @@ const gridtune_option *gridtune_option_at(size_t index) {
     return option ? &option->about : NULL;
 }
 
+const gridtune_option *gridtune_option_meant(const char *name) {
+    const gt_option *option = gt_option_meant(name);
+    return option ? &option->about : NULL;
+}
+
 const char *gridtune_metric_name(size_t index) {
     const gt_metric *metric = gt_metric_at(index);
     return metric ? metric->name : NULL;

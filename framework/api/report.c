@@ -7,10 +7,12 @@
 #include "report/html/html.h"
 #include "report/records/catalog.h"
 #include "report/records/citations.h"
+#include "report/records/columns.h"
 #include "report/records/effects.h"
 #include "report/records/explanations.h"
 #include "report/records/predictions.h"
 #include "report/records/result.h"
+#include "report/records/score.h"
 #include "report/records/summary.h"
 #include "report/text/catalog.h"
 #include "report/text/citations.h"
@@ -134,6 +136,46 @@ gridtune_status gridtune_write_summary(const gridtune_model *model, const gridtu
         gt_report_summary(&self.document, model);
     gt_notes_merge(&self.notes, &model->notes);
     return end(&self, error);
+}
+
+gridtune_status gridtune_write_columns(const char *formula, const gridtune_data *data,
+                                       const gridtune_options *options, gridtune_write_fn write,
+                                       void *user, gridtune_error **error) {
+    report self = begin(options, write, user);
+    if (gt_is_given(&self.entry, data, "data"))
+        gt_report_columns(&self.document, formula, data, self.options, &self.notes,
+                          &self.entry.error);
+    return end(&self, error);
+}
+
+gridtune_status gridtune_columns(const char *formula, const gridtune_data *data,
+                                 const gridtune_options *options, gridtune_record **record,
+                                 gridtune_error **error) {
+    gt_entry entry = gt_enter_with(options);
+    *record = NULL;
+    if (!gt_is_given(&entry, data, "data"))
+        return gt_leave(entry, error);
+    g_auto(gt_notes) notes = {0};
+    g_autoptr(gt_frame) frame = NULL;
+    json_t *json = gt_columns_to_json(formula, data, entry.options, &frame, &notes, &entry.error);
+    if (json)
+        *record = gt_record_of(json);
+    return gt_leave(entry, error);
+}
+
+gridtune_status gridtune_score(const gridtune_model *model, const gridtune_data *data,
+                               const gridtune_options *options, gridtune_record **record,
+                               gridtune_error **error) {
+    gt_entry entry = gt_enter_with(options);
+    *record = NULL;
+    if (!gt_is_given(&entry, model, "model") || !gt_is_given(&entry, data, "data"))
+        return gt_leave(entry, error);
+    g_auto(gt_notes) notes = {0};
+    g_autoptr(gt_evaluation) evaluation =
+        gt_evaluation_new(model, data, entry.options, &notes, &entry.error);
+    if (evaluation)
+        *record = gt_record_of(gt_score_to_json(evaluation, &notes));
+    return gt_leave(entry, error);
 }
 
 gridtune_status gridtune_write_score(const gridtune_model *model, const gridtune_data *data,

@@ -4,7 +4,7 @@
 
 enum {
     LONGEST_COMPARED = 64,
-    MAX_LISTED = 16
+    MAX_LISTED = 32
 };
 
 static _Thread_local char *(*current_speller)(const char *text);

@@ -1,6 +1,18 @@
 #include "base/number.h"
 
+#include <glib.h>
 #include <string.h>
+
+static double rounded(double number, const char *format) {
+    gt_number_text digits;
+    return g_ascii_strtod(g_ascii_formatd(digits.text, sizeof digits.text, format, number), NULL);
+}
+
+gt_number_text gt_number_label(double number) {
+    bool is_short = rounded(number, "%.15g") == number;
+    bool is_exact_count = number == floor(number) && fabs(number) <= 0x1p53;
+    return gt_number_format(is_short || is_exact_count ? number : rounded(number, "%.7g"));
+}
 
 bool gt_number_parse(const char *text, double *number) {
     const char *end = gt_number_scan(text, text + strlen(text), number);

@@ -21,6 +21,9 @@ typedef struct gt_number_text {
 
 /* The fewest digits that read back as the same number, in any locale. */
 gt_number_text gt_number_format(double number);
+/* For people: the same, unless it takes more digits than anyone types, as 0.3 / 6 does. It then has
+ * seven. */
+gt_number_text gt_number_label(double number);
 
 /* Reads the finite decimal number that `text` starts with, and returns its end; or NULL if there is
  * none. Unlike strtod it takes no hex, infinity, NaN or blanks. `limit` is at or past the end of

@@ -58,6 +58,17 @@ static int run_fit(const cli_call *call) {
     return cli_conclude(outcome, &error);
 }
 
+static int run_columns(const cli_call *call) {
+    g_autoptr(gridtune_data) data = NULL;
+    int status = read_data(call, cli_operand(call, 0), &data);
+    if (status != CLI_DONE)
+        return status;
+    gridtune_error *error = NULL;
+    return cli_conclude(
+        gridtune_write_columns(cli_operand(call, 1), data, call->options, cli_write, NULL, &error),
+        &error);
+}
+
 static int run_show(const cli_call *call) {
     gridtune_error *error = NULL;
     return cli_conclude(
@@ -225,11 +236,19 @@ static const cli_command commands[] = {
      .details = "Parameters that are not named keep their defaults.\n"
                 "With --from, any argument can be left out.",
      .run = run_fit},
+    {.name = "columns",
+     .operands = "DATA [FORMULA]",
+     .min_operands = 1,
+     .max_operands = 2,
+     .subject = CLI_FILE,
+     .summary = "show how a table's columns are read",
+     .details = "Lists each one's role, type, missing values, and range or commonest levels.",
+     .run = run_columns},
     {.name = "show",
      .operands = "RUN",
      .min_operands = 1,
      .max_operands = 1,
-     .subject = CLI_MODEL_FILE,
+     .subject = CLI_FILE,
      .summary = "print an earlier search's output again",
      .details = "It needs neither the data nor the plugins.",
      .run = run_show},
@@ -237,7 +256,7 @@ static const cli_command commands[] = {
      .operands = "RUN RUN...",
      .min_operands = 2,
      .max_operands = SIZE_MAX,
-     .subject = CLI_MODEL_FILE,
+     .subject = CLI_FILE,
      .summary = "set earlier searches side by side",
      .details = "A run that held out the same rows as the first gets a paired difference.",
      .run = run_compare},
@@ -245,7 +264,7 @@ static const cli_command commands[] = {
      .operands = "MODELFILE DATA",
      .min_operands = 2,
      .max_operands = 2,
-     .subject = CLI_MODEL_FILE,
+     .subject = CLI_FILE,
      .summary = "write a prediction for each row, as CSV",
      .details = "Columns are matched by name, and others are ignored.",
      .run = run_predict},
@@ -253,7 +272,7 @@ static const cli_command commands[] = {
      .operands = "MODELFILE DATA",
      .min_operands = 2,
      .max_operands = 2,
-     .subject = CLI_MODEL_FILE,
+     .subject = CLI_FILE,
      .summary = "show what each predictor adds to each prediction",
      .details = "Writes Shapley values as CSV: base, a column for each predictor, and total.\n"
                 "They are exact for trees and linear models, and sampled for the rest.\n"
@@ -263,7 +282,7 @@ static const cli_command commands[] = {
      .operands = "MODELFILE DATA",
      .min_operands = 2,
      .max_operands = 2,
-     .subject = CLI_MODEL_FILE,
+     .subject = CLI_FILE,
      .summary = "measure a saved model on labelled data",
      .details = "Gives every metric that the model can serve, and the confusion matrix.",
      .run = run_score},
@@ -271,14 +290,14 @@ static const cli_command commands[] = {
      .operands = "MODELFILE",
      .min_operands = 1,
      .max_operands = 1,
-     .subject = CLI_MODEL_FILE,
+     .subject = CLI_FILE,
      .summary = "describe a saved model",
      .run = run_summary},
     {.name = "export",
      .operands = "MODELFILE",
      .min_operands = 1,
      .max_operands = 1,
-     .subject = CLI_MODEL_FILE,
+     .subject = CLI_FILE,
      .summary = "write a saved model in its back end's own format",
      .details = "The exported model takes coded and scaled columns, which --prepared writes.",
      .run = run_export},

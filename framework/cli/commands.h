@@ -20,7 +20,7 @@ typedef struct cli_call {
 /* What a command's first operand is, for completion. */
 typedef enum cli_subject {
     CLI_MODEL,
-    CLI_MODEL_FILE,
+    CLI_FILE,
     CLI_NEW_NAME
 } cli_subject;
 

@@ -6,23 +6,9 @@
 
 #include <string.h>
 
-/* What other tools call our options. */
-static const struct {
-    const char *theirs;
-    const char *ours;
-} synonyms[] = {{"folds", "cv"},      {"nfolds", "cv"},        {"kfold", "cv"},
-                {"j", "workers"},     {"jobs", "workers"},     {"n_jobs", "workers"},
-                {"cores", "workers"}, {"threads", "workers"},  {"scoring", "metric"},
-                {"o", "out"},         {"output", "out"},       {"sep", "separator"},
-                {"n_iter", "trials"}, {"random_state", "seed"}};
-
 /* The command's option that goes by `name` here or elsewhere; NULL if there is none. */
 static const gridtune_option *option_meant(const cli_command *command, const char *name) {
-    g_autofree char *joined = g_strdelimit(g_strdup(name), "-", '_');
-    for (size_t i = 0; i < G_N_ELEMENTS(synonyms); i++)
-        if (strcmp(joined, synonyms[i].theirs) == 0)
-            name = synonyms[i].ours;
-    const gridtune_option *option = cli_option_named(name);
+    const gridtune_option *option = gridtune_option_meant(name);
     return option && cli_command_takes(command, option) ? option : NULL;
 }
 
@@ -43,6 +29,9 @@ static char *describe_unknown(const cli_command *command, const char *typed, con
     if (option)
         return g_strdup_printf("there is no option \"%s\"; did you mean \"--%s\"?", typed,
                                option->name);
+    if (gridtune_option_meant(name) == cli_option_named("out"))
+        return g_strdup_printf("%s does not take %s; it prints its output, so add > FILE",
+                               command->name, typed);
     if (cli_option_named(name))
         return g_strdup_printf("%s does not take --%s", command->name, name);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);

@@ -51,30 +51,24 @@ static const struct {
     const char *alias;
     const char *name;
 } aliases[] = {
-    {"log_loss", "cross_entropy"},   {"logloss", "cross_entropy"}, {"roc_auc", "auc"},
-    {"average_precision", "pr_auc"}, {"sensitivity", "recall"},    {"rsq", "r2"},
+    {"log_loss", "cross_entropy"},
+    {"logloss", "cross_entropy"},
+    {"roc_auc", "auc"},
+    {"average_precision", "pr_auc"},
+    {"sensitivity", "recall"},
+    {"rsq", "r2"},
+    {"roc", "auc"},
+    {"rsquared", "r2"},
+    {"brier_score", "brier"},
+    {"matthews_corrcoef", "mcc"},
+    {"mean_absolute_error", "mae"},
+    {"mean_squared_error", "mse"},
+    {"root_mean_squared_error", "rmse"},
+    {"mean_absolute_percentage_error", "mape"},
 };
 
 const gt_metric *gt_metric_at(size_t index) {
     return index < G_N_ELEMENTS(built_in) ? &built_in[index] : NULL;
-}
-
-static void fail_unknown(const char *name, const GArray *own, GError **error) {
-    g_autoptr(GArray) known = g_array_new(FALSE, FALSE, sizeof(const char *));
-    for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++)
-        g_array_append_val(known, built_in[i].name);
-    for (size_t i = 0; own && i < own->len; i++)
-        g_array_append_val(known, g_array_index(own, gridtune_metric, i).name);
-    g_autofree char *hint = gt_suggest(name, &g_array_index(known, const char *, 0), known->len);
-    gt_set_error(error, GRIDTUNE_BAD_USAGE, "there is no metric \"%s\"%s", name,
-                 *hint ? hint : "; \"gridtune search --help\" lists them");
-}
-
-static gt_metric from_own(const gridtune_metric *own) {
-    return (gt_metric){.name = own->name,
-                       .higher_is_better = own->higher_is_better,
-                       .outputs = own->needs_probabilities ? GT_OUTPUT_PROBABILITIES : 0,
-                       .own = *own};
 }
 
 static const gt_metric *find_built_in(const char *name) {
@@ -85,6 +79,27 @@ static const gt_metric *find_built_in(const char *name) {
         if (g_ascii_strcasecmp(name, built_in[i].name) == 0)
             return &built_in[i];
     return NULL;
+}
+
+static void fail_unknown(const char *name, const GArray *own, GError **error) {
+    g_autoptr(GArray) known = g_array_new(FALSE, FALSE, sizeof(const char *));
+    for (size_t i = 0; i < G_N_ELEMENTS(built_in); i++)
+        g_array_append_val(known, built_in[i].name);
+    for (size_t i = 0; own && i < own->len; i++)
+        g_array_append_val(known, g_array_index(own, gridtune_metric, i).name);
+    /* scikit-learn negates its losses. */
+    const gt_metric *loss =
+        g_str_has_prefix(name, "neg_") ? find_built_in(name + strlen("neg_")) : NULL;
+    g_autofree char *hint =
+        gt_suggest(loss ? loss->name : name, &g_array_index(known, const char *, 0), known->len);
+    gt_set_error(error, GRIDTUNE_BAD_USAGE, "there is no metric \"%s\"%s", name, hint);
+}
+
+static gt_metric from_own(const gridtune_metric *own) {
+    return (gt_metric){.name = own->name,
+                       .higher_is_better = own->higher_is_better,
+                       .outputs = own->needs_probabilities ? GT_OUTPUT_PROBABILITIES : 0,
+                       .own = *own};
 }
 
 /* The argument becomes part of the name, so that one run can have a metric with several. */

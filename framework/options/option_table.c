@@ -21,8 +21,9 @@ enum {
 #define SEARCH "Search", "search"
 #define HONEST "Honest error", "search"
 #define FITTING "search fit"
-#define DATA "Data", FITTING
-#define READING "Reading files", FITTING " predict explain score export"
+#define DATA "Data", FITTING " columns"
+#define ROLE "Splits", FITTING " columns"
+#define READING "Reading files", FITTING " columns predict explain score export"
 
 #define FIELD(as, field) .kind = GT_OPTION_##as, .offset = offsetof(gt_options, field)
 #define TEXT(field) FIELD(TEXT, field)
@@ -48,13 +49,13 @@ static const gt_option table[] = {
            SWITCH(splits.loo)),
     OPTION("bootstrap", "N", SPLITS, "N resamples, each scored on the rows it missed",
            COUNT(splits.bootstrap, 1, MAX_DRAWS)),
-    OPTION("group-column", "COLUMN", IN("Splits", FITTING), "keep rows with the same value together",
+    OPTION("group-column", "COLUMN", ROLE, "keep rows with the same value together",
            TEXT(frame.group_column)),
-    OPTION("time-column", "COLUMN", IN("Splits", FITTING), "fit on the past, and score on what follows",
+    OPTION("time-column", "COLUMN", ROLE, "fit on the past, and score on what follows",
            TEXT(frame.time_column)),
     OPTION("gap", "TIME", IN("Splits", FITTING), "with --time-column, the time that is left out before\neach held-out stretch: a number, or 7d or 12h",
            TEXT(splits.gap)),
-    OPTION("fold-column", "COLUMN", IN("Splits", FITTING), "take each row's fold from this column",
+    OPTION("fold-column", "COLUMN", ROLE, "take each row's fold from this column",
            TEXT(frame.fold_column)),
     OPTION("split-copies", NULL, IN("Splits", FITTING), "let copies of a row fall on both sides of a split",
            SWITCH(frame.split_copies)),
@@ -76,9 +77,9 @@ static const gt_option table[] = {
     OPTION("missing", "impute|indicate|drop|fail", DATA,
            "what to do about missing predictors\n(default impute)",
            CHOICE(frame.missing, GT_MISSING_IMPUTE)),
-    OPTION("coding", "onehot|r", DATA, "a column for each level of a factor, or R's\ncoding (default onehot)",
+    OPTION("coding", "onehot|r", IN("Data", FITTING), "a column for each level of a factor, or R's\ncoding (default onehot)",
            CHOICE(frame.coding, GT_CODING_ONEHOT)),
-    OPTION("max-levels", "N", DATA, "a factor with more levels is target-encoded\n(default " G_STRINGIFY(GT_DEFAULT_MAX_LEVELS) ")",
+    OPTION("max-levels", "N", IN("Data", FITTING), "a factor with more levels is target-encoded\n(default " G_STRINGIFY(GT_DEFAULT_MAX_LEVELS) ")",
            COUNT(frame.max_levels, 1, GT_MAX_COLUMNS)),
     LIST("factors", "A,B", ",", DATA, "treat these columns, or \"all\", as factors",
          TEXT(frame.factors)),
@@ -193,7 +194,7 @@ static const gt_option table[] = {
            TEXT(out)),
     OPTION("force", NULL, IN("Output", FITTING), "start again in a folder that holds another run, or\nsave over a file that is not a model",
            SWITCH(force), .incidental = true),
-    OPTION("json", NULL, IN("Output", FITTING " predict explain score summary show compare grid models cite check"), "write JSON",
+    OPTION("json", NULL, IN("Output", FITTING " columns predict explain score summary show compare grid models cite check"), "write JSON",
            SWITCH(style.json), .incidental = true),
     OPTION("bibtex", NULL, IN("Output", "cite"), "write BibTeX",
            SWITCH(style.bibtex), .incidental = true),
@@ -218,6 +219,34 @@ const gt_option *gt_option_find(const char *name) {
         if (g_str_equal(table[i].about.name, name))
             return &table[i];
     return NULL;
+}
+
+/* What other tools call our options. */
+static const char *const synonyms[][2] = {{"folds", "cv"},
+                                          {"nfolds", "cv"},
+                                          {"kfold", "cv"},
+                                          {"j", "workers"},
+                                          {"jobs", "workers"},
+                                          {"n-jobs", "workers"},
+                                          {"cores", "workers"},
+                                          {"threads", "workers"},
+                                          {"scoring", "metric"},
+                                          {"o", "out"},
+                                          {"output", "out"},
+                                          {"sep", "separator"},
+                                          {"n-iter", "trials"},
+                                          {"n-trials", "trials"},
+                                          {"random-state", "seed"},
+                                          {"time-limit", "time-budget"},
+                                          {"test-size", "test-fraction"},
+                                          {"na-values", "na"}};
+
+const gt_option *gt_option_meant(const char *name) {
+    g_autofree char *dashed = g_strdelimit(g_strdup(name), "_.", '-');
+    for (size_t i = 0; i < G_N_ELEMENTS(synonyms); i++)
+        if (g_str_equal(dashed, synonyms[i][0]))
+            return gt_option_find(synonyms[i][1]);
+    return gt_option_find(name);
 }
 
 gt_options gt_options_default(void) {

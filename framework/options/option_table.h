@@ -30,5 +30,7 @@ const gt_option *gt_option_at(size_t index);
 
 /* By the name in the table; NULL if there is none. */
 const gt_option *gt_option_find(const char *name);
+/* The same, or by the name that another tool has for it. */
+const gt_option *gt_option_meant(const char *name);
 
 #endif

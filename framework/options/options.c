@@ -103,6 +103,10 @@ static bool set_field(const gt_option *option, const char *value, void *field, G
     }
 }
 
+static size_t place_of(const gt_option *option) {
+    return (size_t)(option - gt_option_at(0));
+}
+
 static const gt_option *find_option(const char *name, GError **error) {
     const gt_option *option = gt_option_find(name);
     if (option)
@@ -113,13 +117,11 @@ static const gt_option *find_option(const char *name, GError **error) {
         if (g_str_equal(names->pdata[i], name))
             return option;
     }
-    g_autofree char *hint = gt_suggest(name, (const char *const *)names->pdata, names->len);
+    const gt_option *meant = gt_option_meant(name);
+    const char *nearest = meant ? names->pdata[place_of(meant)] : name;
+    g_autofree char *hint = gt_suggest(nearest, (const char *const *)names->pdata, names->len);
     gt_set_error(error, GRIDTUNE_BAD_USAGE, "there is no option \"%s\"%s", name, hint);
     return NULL;
-}
-
-static size_t place_of(const gt_option *option) {
-    return (size_t)(option - gt_option_at(0));
 }
 
 bool gt_options_has(const gt_options *options, const char *name) {

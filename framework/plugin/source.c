@@ -125,6 +125,10 @@ static bool find_part(const char *model, const char *kind, const gt_plugin_setti
     }
     if (is_source_code(model))
         return refuse_source_code(model, error);
+    if (g_str_equal(model, "auto"))
+        return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
+                       "auto is a search among all the models, and not one of them; name a model, "
+                       "such as one that it chose");
     g_auto(GStrv) names = gt_plugin_names(settings);
     g_autofree char *hint =
         g_str_has_suffix(model, SUFFIX)

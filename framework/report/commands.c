@@ -4,11 +4,13 @@
 #include "report/content/effects.h"
 #include "report/records/catalog.h"
 #include "report/records/checks.h"
+#include "report/records/columns.h"
 #include "report/records/effects.h"
 #include "report/records/grid.h"
 #include "report/records/score.h"
 #include "report/text/catalog.h"
 #include "report/text/checks.h"
+#include "report/text/columns.h"
 #include "report/text/effects.h"
 #include "report/text/score.h"
 #include "search/search.h"
@@ -66,15 +68,31 @@ bool gt_report_grid(gt_document *document, const char *model, const char *values
     return report_candidates(document, space, options->style.json, notes, error);
 }
 
+bool gt_report_columns(gt_document *document, const char *formula, const gt_table *data,
+                       const gt_options *options, gt_notes *notes, GError **error) {
+    g_autoptr(gt_frame) frame = NULL;
+    g_autoptr(json_t) json = gt_columns_to_json(formula, data, options, &frame, notes, error);
+    if (!json)
+        return false;
+    if (options->style.json)
+        gt_document_json(document, json);
+    else
+        gt_report_columns_text(document, gt_table_source(data), frame,
+                               json_object_get(json, "columns"), notes);
+    return true;
+}
+
 bool gt_report_score(gt_document *document, const gt_model *model, const gt_table *data,
                      const gt_options *options, gt_notes *notes, GError **error) {
     g_autoptr(gt_evaluation) evaluation = gt_evaluation_new(model, data, options, notes, error);
     if (!evaluation)
         return false;
-    if (options->style.json)
-        gt_report_score_json(document, evaluation, notes);
-    else
+    if (!options->style.json) {
         gt_report_score_text(document, evaluation, notes);
+        return true;
+    }
+    g_autoptr(json_t) json = gt_score_to_json(evaluation, notes);
+    gt_document_json(document, json);
     return true;
 }
 

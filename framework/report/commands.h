@@ -1,5 +1,5 @@
-/* The commands `models`, `grid`, `score` and `check`. Each does its work, and writes the outcome in
- * the format that the settings ask for. */
+/* The commands that neither search nor stream. Each does its work, and writes the outcome in the
+ * format that the options ask for. */
 #ifndef GT_REPORT_COMMANDS_H
 #define GT_REPORT_COMMANDS_H
 
@@ -13,6 +13,10 @@ void gt_report_models(gt_document *document, const gt_options *options, gt_notes
 /* Lists the candidates that a search of `model` over `values` would try. */
 bool gt_report_grid(gt_document *document, const char *model, const char *values,
                     const gt_options *options, gt_notes *notes, GError **error);
+
+/* Lists how a fit would read a table's columns. `formula` may be NULL. */
+bool gt_report_columns(gt_document *document, const char *formula, const gt_table *data,
+                       const gt_options *options, gt_notes *notes, GError **error);
 
 /* Scores a model on labelled rows. */
 bool gt_report_score(gt_document *document, const gt_model *model, const gt_table *data,

@@ -86,15 +86,22 @@ gt_host_values gt_candidate_host_values(const gt_space *space, const gridtune_va
     return host;
 }
 
-char *gt_value_format(const gt_schema *schema, size_t parameter, gridtune_value value) {
+typedef gt_number_text (*number_writer)(double number);
+
+static char *format_value(const gt_schema *schema, size_t parameter, gridtune_value value,
+                          number_writer write) {
     if (value.word)
         return g_strdup(value.word);
     if (!gridtune_value_is_set(value))
         return g_strdup("(not set)");
     if (schema->parameters[parameter].type == GRIDTUNE_BOOLEAN)
         return g_strdup(value.number != 0 ? "true" : "false");
-    gt_number_text number = gt_number_format(value.number);
+    gt_number_text number = write(value.number);
     return g_strdup(number.text);
+}
+
+char *gt_value_format(const gt_schema *schema, size_t parameter, gridtune_value value) {
+    return format_value(schema, parameter, value, gt_number_format);
 }
 
 /* It is long, and tells no candidate from another. */
@@ -111,7 +118,8 @@ static gridtune_value *resolved_copy(const gt_space *space, const gridtune_value
     return copy;
 }
 
-char *gt_candidate_format(const gt_space *space, const gridtune_value *given) {
+static char *format_candidate(const gt_space *space, const gridtune_value *given,
+                              number_writer write) {
     g_autofree gridtune_value *values = resolved_copy(space, given);
     GString *text = g_string_new(NULL);
     size_t parameter = 0;
@@ -119,11 +127,19 @@ char *gt_candidate_format(const gt_space *space, const gridtune_value *given) {
         if (!gt_candidate_is_active(space, values, parameter) ||
             is_fixed_template(space, parameter))
             continue;
-        g_autofree char *value = gt_value_format(space->schema, parameter, values[parameter]);
+        g_autofree char *value = format_value(space->schema, parameter, values[parameter], write);
         g_string_append_printf(text, "%s%s=%s", text->len ? " " : "",
                                space->schema->parameters[parameter].name, value);
     }
     return g_string_free(text, FALSE);
+}
+
+char *gt_candidate_format(const gt_space *space, const gridtune_value *given) {
+    return format_candidate(space, given, gt_number_label);
+}
+
+char *gt_candidate_format_exactly(const gt_space *space, const gridtune_value *given) {
+    return format_candidate(space, given, gt_number_format);
 }
 
 char *gt_candidate_format_with_model(const gt_space *space, const gridtune_value *given) {

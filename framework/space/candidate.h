@@ -37,9 +37,10 @@ gt_host_values gt_candidate_host_values(const gt_space *space, const gridtune_va
 /* One value as it would be typed. */
 char *gt_value_format(const gt_schema *schema, size_t parameter, gridtune_value value);
 /* The active parameters that were searched or given: "cost=0.1 kernel=linear". A template
- * with one value is left out. */
+ * with one value is left out. The first is for people, and the second reads back the same. */
 char *gt_candidate_format(const gt_space *space, const gridtune_value *given);
-/* The same after the name of the model. */
+char *gt_candidate_format_exactly(const gt_space *space, const gridtune_value *given);
+/* The first, after the name of the model. */
 char *gt_candidate_format_with_model(const gt_space *space, const gridtune_value *given);
 /* Every active parameter by its main name, as a number, boolean or string. */
 json_t *gt_candidate_to_json(const gt_space *space, const gridtune_value *given);

@@ -477,6 +477,19 @@ gridtune_status gridtune_effects(const gridtune_model *model, const gridtune_dat
                                  const gridtune_options *options, gridtune_record **record,
                                  gridtune_error **error);
 
+/* A model's metrics and confusion matrix on labelled data. The record, which the caller frees, has
+ * all that "score --json" has. Reads "metric", "costs" and "threshold". */
+gridtune_status gridtune_score(const gridtune_model *model, const gridtune_data *data,
+                               const gridtune_options *options, gridtune_record **record,
+                               gridtune_error **error);
+
+/* How a fit would read each column: its role, type, missing values and levels or range. `formula`
+ * may be NULL, and the option "target" too. The record, which the caller frees, has all that
+ * "columns --json" has. */
+gridtune_status gridtune_columns(const char *formula, const gridtune_data *data,
+                                 const gridtune_options *options, gridtune_record **record,
+                                 gridtune_error **error);
+
 /* ---- Reports ----
  *
  * These calls give their output to `write`, in pieces; if it returns false they stop, with
@@ -511,7 +524,12 @@ gridtune_status gridtune_write_html(const gridtune_result *result, gridtune_html
 gridtune_status gridtune_write_model(const gridtune_model *model, gridtune_write_fn write,
                                      void *user, gridtune_error **error);
 
-/* Metrics and confusion matrix on labelled data. Reads "metric", "costs" and "threshold". */
+/* What gridtune_columns finds. */
+gridtune_status gridtune_write_columns(const char *formula, const gridtune_data *data,
+                                       const gridtune_options *options, gridtune_write_fn write,
+                                       void *user, gridtune_error **error);
+
+/* What gridtune_score measures. */
 gridtune_status gridtune_write_score(const gridtune_model *model, const gridtune_data *data,
                                      const gridtune_options *options, gridtune_write_fn write,
                                      void *user, gridtune_error **error);
@@ -601,6 +619,9 @@ typedef struct gridtune_option {
 /* Every option, and the name of every built-in metric; NULL past the last. */
 const gridtune_option *gridtune_option_at(size_t index);
 const char *gridtune_metric_name(size_t index);
+
+/* The option of this name, or the one that other tools call so, as "n_jobs"; NULL if none is. */
+const gridtune_option *gridtune_option_meant(const char *name);
 
 /* The place of `given` among `known`, or GRIDTUNE_BAD_USAGE with a message that suggests the
  * nearest. `kind` says what the names are: "command". */

@@ -94,16 +94,31 @@ static field_counts count_sample(gt_fields fields, size_t column, size_t n_parts
     return counts;
 }
 
-static bool are_amounts(const field_counts *counts, bool verbatim) {
+/* Whether whole numbers are text only because of a word such as "?", and not to keep them as codes.
+ */
+static bool has_word_for_missing(gt_fields fields, size_t column) {
+    bool found = false;
+    for (size_t row = 0; row < fields.table->n_rows; row++) {
+        const char *text = gt_table_text(fields.table, row, column);
+        if (text[0] == '0' && g_ascii_isdigit(text[1]))
+            return false;
+        found |= g_ascii_isgraph(*text) && !g_ascii_isdigit(*text) && gt_is_null_word(text) &&
+                 !gt_is_zero_word(text);
+    }
+    return found;
+}
+
+static bool are_amounts(gt_fields fields, size_t column, const field_counts *counts) {
     bool varied = counts->n_distinct > FEW_VALUES;
     /* Brackets around every value, or around one of a few, may mark codes. */
     if (counts->n_amounts == 0 && counts->n_bracketed > 0)
         return varied && counts->n_numbers > 0 &&
                counts->n_numbers + counts->n_bracketed == counts->n_filled;
-    /* A stray blank makes pandas read a whole column of measurements as text. */
+    /* A stray blank or "?" makes pandas and R read a whole column of measurements as text. */
     if (counts->n_amounts == 0)
-        return verbatim && varied && counts->n_fractions > 0 &&
-               counts->n_numbers == counts->n_filled;
+        return gt_table_column(fields.table, column)->verbatim && varied &&
+               counts->n_numbers == counts->n_filled &&
+               (counts->n_fractions > 0 || has_word_for_missing(fields, column));
     /* 0.5 beside 50% may be either a half or half a percent. */
     size_t n_bare = counts->amount.kind == GT_UNIT_CURRENCY
                         ? counts->n_numbers + counts->n_bracketed
@@ -112,13 +127,13 @@ static bool are_amounts(const field_counts *counts, bool verbatim) {
            (varied || counts->amount.kind != GT_UNIT_WORD);
 }
 
-static gt_format_kind infer_kind(const field_counts *counts, bool verbatim) {
+static gt_format_kind infer_kind(gt_fields fields, size_t column, const field_counts *counts) {
     size_t n_misfits = counts->n_filled - counts->n_dates - counts->n_words;
     if (counts->n_dates > counts->n_words && counts->n_dates >= DATES_PER_MISFIT * n_misfits)
         return GT_FORMAT_DATE;
     if (counts->n_clocks > 0 && counts->n_clocks == counts->n_filled)
         return GT_FORMAT_CLOCK;
-    return are_amounts(counts, verbatim) ? GT_FORMAT_AMOUNT : GT_FORMAT_PLAIN;
+    return are_amounts(fields, column, counts) ? GT_FORMAT_AMOUNT : GT_FORMAT_PLAIN;
 }
 
 /* Negative numbers may be too few for the probes to meet one. */
@@ -143,7 +158,7 @@ gt_column_format gt_infer_format(gt_fields fields, size_t column) {
     if (counts.n_filled == counts.n_words && !shows_bracket(fields.table, column))
         return (gt_column_format){0};
     counts = count_sample(fields, column, MIN(fields.table->n_rows, N_SAMPLED), true);
-    gt_format_kind kind = infer_kind(&counts, source->verbatim);
+    gt_format_kind kind = infer_kind(fields, column, &counts);
     if (kind == GT_FORMAT_PLAIN)
         return (gt_column_format){0};
     return (gt_column_format){.column = g_strdup(source->name),

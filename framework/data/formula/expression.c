@@ -443,6 +443,13 @@ gt_expression *gt_expression_of_column(const char *name) {
     return expression;
 }
 
+gt_expression *gt_expression_of_zero(void) {
+    gt_expression *expression = g_new0(gt_expression, 1);
+    expression->text = g_strdup("0");
+    append_op(expression, (gt_expression_op){.operation = GT_PUSH_NUMBER});
+    return expression;
+}
+
 gt_expression *gt_expression_of_word(const char *column, const char *word, const char *separator) {
     GString *text = g_string_new(separator ? "has_item(" : "has_word(");
     gt_append_name(text, column);

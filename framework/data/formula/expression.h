@@ -74,6 +74,7 @@ gt_expression *gt_expression_read(gt_lexer *lexer, const gt_table *table);
 /* All of `text`, with names as they stand. */
 gt_expression *gt_expression_parse(const char *text, GError **error);
 gt_expression *gt_expression_of_column(const char *name);
+gt_expression *gt_expression_of_zero(void);
 /* has_word(column, word), or with a `separator` has_item(column, word, separator). */
 gt_expression *gt_expression_of_word(const char *column, const char *word, const char *separator);
 

@@ -327,8 +327,8 @@ static bool finish_terms(const parser *state, GError **error) {
     return gt_writer_check(&formula->terms, error);
 }
 
-bool gt_formula_parse(const char *text, const gt_table *table, const bool *reserved,
-                      gt_formula *formula, GError **error) {
+bool gt_formula_parse(const char *text, bool is_one_sided, const gt_table *table,
+                      const bool *reserved, gt_formula *formula, GError **error) {
     if (!g_utf8_validate(text, -1, NULL))
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "the formula is not UTF-8 text");
     if (!strchr(text, '~'))
@@ -346,7 +346,9 @@ bool gt_formula_parse(const char *text, const gt_table *table, const bool *reser
                     .formula = formula,
                     .indices = indices,
                     .split_columns = split_columns};
-    if (!parse_response(&state))
+    if (is_one_sided && gt_lex_sign(&state.lexer, "~"))
+        formula->response = gt_expression_of_zero();
+    else if (!parse_response(&state))
         return false;
     if (!parse_sum(&state, &formula->terms))
         return false;

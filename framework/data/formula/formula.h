@@ -14,9 +14,10 @@ typedef struct gt_formula {
 } gt_formula;
 
 /* `reserved` has a flag for each column, or is NULL. A "." leaves out the flagged columns, row
- * names and the response's columns. */
-bool gt_formula_parse(const char *text, const gt_table *table, const bool *reserved,
-                      gt_formula *formula, GError **error);
+ * names and the response's columns. If `is_one_sided`, the text starts with its "~", and the
+ * response is a constant. */
+bool gt_formula_parse(const char *text, bool is_one_sided, const gt_table *table,
+                      const bool *reserved, gt_formula *formula, GError **error);
 
 void gt_formula_clear(gt_formula *formula);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_formula, gt_formula_clear)

@@ -71,9 +71,11 @@ static bool check_columns(const gt_loader *loader, bool labelled) {
     if (g_hash_table_contains(loader->table->by_name, missing.first_absent) &&
         !gt_table_find(loader->table, missing.first_absent, &(size_t){0}, loader->error))
         return false;
-    return GT_FAIL(loader->error, GRIDTUNE_BAD_INPUT, "%s has no column%s %s, which %s needs",
-                   source, gt_plural(absent.count), gt_listing_finish(&absent),
-                   gt_quote(design->formula).text);
+    return GT_FAIL(
+        loader->error, GRIDTUNE_BAD_INPUT, "%s has no column%s %s, which %s needs%s", source,
+        gt_plural(absent.count), gt_listing_finish(&absent), gt_quote(design->formula).text,
+        loader->table->headless ? gt_spelled("; its first row looks like data, so give --names")
+                                : "");
 }
 
 enum {

@@ -115,6 +115,12 @@ static bool choose_rows(gt_builder *builder) {
     return check_rows_remain(loader, gt_spelled(" without a missing value; use --missing impute"));
 }
 
+static bool read_response(gt_builder *builder) {
+    if (builder->settings->lacks_response)
+        return check_rows_remain(builder->loader, "") && gt_build_calendar_terms(builder);
+    return choose_rows(builder) && gt_build_response(builder);
+}
+
 static bool read_predictors(gt_builder *builder) {
     if (!gt_build_predictors(builder))
         return false;
@@ -140,9 +146,7 @@ static bool build(gt_builder *builder, const char *formula) {
         return false;
     if (!gt_build_sparse_variables(builder))
         return false;
-    if (!choose_rows(builder))
-        return false;
-    if (!gt_build_response(builder))
+    if (!read_response(builder))
         return false;
     if (!read_predictors(builder))
         return false;
@@ -178,7 +182,7 @@ static gt_frame *build_frame(const gt_table *table, const char *formula,
     }
     g_autoptr(gt_frame) frame = gt_loader_finish(&loader);
     /* Rows of one time stay together anyway, and later ones are new events. */
-    bool joins_copies = !settings->split_copies && !settings->time_column;
+    bool joins_copies = frame->y && !settings->split_copies && !settings->time_column;
     if (joins_copies && has_predictors(design) && !gt_find_copies(frame, notes, error))
         return NULL;
     if (design->task == GT_REGRESSION && !design->response_scale &&

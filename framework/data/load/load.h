@@ -17,12 +17,19 @@ typedef struct gt_frame_settings {
     bool split_copies;
     gt_date_order date_order;
     bool response_suffices; /* no model reads the predictors, so there need be none */
+    bool lacks_response;    /* the frame is only to be looked at, and has no `y` */
     gt_missing missing;
     gt_coding coding;
     size_t max_levels; /* as in a design */
     gt_task task;
     const char *task_reason; /* what was typed that set `task`: "--task", "family=poisson" */
+    /* NULL, or a place for each of the table's columns. One that the formula has but cannot use
+     * gets a constant that says why: "an ID". */
+    const char **why_left_out;
 } gt_frame_settings;
+
+/* Whether the table needs no formula, as LIBSVM text does not. */
+bool gt_table_implies_response(const gt_table *table);
 
 /* `formula` may be NULL. Rows with no response or no weight are left out, with a remark. */
 gt_frame *gt_frame_build(const gt_table *table, const char *formula,

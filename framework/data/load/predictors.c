@@ -175,6 +175,20 @@ static bool remark_left_out(const gt_builder *builder, const predictor_type *typ
     return true;
 }
 
+/* Returns whether there is a reason to leave the variable out, and tells a caller who asked. */
+static bool leave_out_for(const gt_builder *builder, size_t variable, const char *reason) {
+    size_t column = builder->loader->predictors.items[variable].column;
+    if (reason && builder->settings->why_left_out && column != GT_COMPUTED)
+        builder->settings->why_left_out[column] = reason;
+    return reason != NULL;
+}
+
+static const char *reason_of_type(predictor_type type) {
+    if (type == ROW_ID)
+        return "an ID or row number";
+    return type == FREE_TEXT ? "free text" : NULL;
+}
+
 bool gt_build_without_ids(gt_builder *builder) {
     gt_loader *loader = builder->loader;
     g_autofree predictor_type *types = infer_types(builder);
@@ -186,7 +200,7 @@ bool gt_build_without_ids(gt_builder *builder) {
     if (!unwanted)
         return false;
     for (size_t v = 0; v < builder->design->n_dense; v++)
-        unwanted[v] = is_left_out(types[v]);
+        unwanted[v] = leave_out_for(builder, v, reason_of_type(types[v]));
     gt_values_list_clear(&loader->predictors);
     return gt_build_prune(builder, unwanted);
 }
@@ -246,7 +260,8 @@ static bool leave_out_useless(gt_builder *builder, const predictor_type *types) 
         bool is_empty = loader->missing_counts[v].n_missing == loader->n_rows;
         bool is_single = spec->levels.count == 1 && !spec->has_missing;
         bool unnamed = gt_values_column(&loader->predictors.items[v], loader->table)->unnamed;
-        unwanted[v] = is_empty || is_single || is_left_out(types[v]);
+        const char *reason = is_single ? "only one level" : reason_of_type(types[v]);
+        unwanted[v] = leave_out_for(builder, v, is_empty ? "no values" : reason);
         if (is_single || (is_empty && !unnamed))
             gt_listing_add(is_empty ? &empty : &single, "%s", gt_expression_name(spec->expression));
     }

@@ -13,6 +13,10 @@ static bool append_column(GString *formula, const gt_table *table, const char *n
     return true;
 }
 
+bool gt_table_implies_response(const gt_table *table) {
+    return table->sparse && table->columns->len == 1;
+}
+
 static bool start_formula(GString *text, const gt_table *table, const char *formula,
                           const char *target, GError **error) {
     if (formula && target)
@@ -22,7 +26,7 @@ static bool start_formula(GString *text, const gt_table *table, const char *form
         return true;
     }
     size_t width = table->columns->len;
-    if (!target && !(table->sparse && width == 1)) {
+    if (!target && !gt_table_implies_response(table)) {
         gt_append_name(text, width ? gt_table_name(table, width - 1) : "y");
         return GT_FAIL(error, GRIDTUNE_BAD_USAGE,
                        "say which column to predict, with a formula such as '%s ~ .' or with "
@@ -38,7 +42,9 @@ static bool start_formula(GString *text, const gt_table *table, const char *form
 static char *spell_formula(const gt_table *table, const char *formula,
                            const gt_frame_settings *settings, GError **error) {
     g_autoptr(GString) text = g_string_new(NULL);
-    if (!start_formula(text, table, formula, settings->target, error))
+    if (settings->lacks_response && !formula)
+        g_string_append(text, "~ .");
+    else if (!start_formula(text, table, formula, settings->target, error))
         return NULL;
     g_auto(GStrv) dropped = gt_text_split(settings->drop ? settings->drop : "");
     for (char **name = dropped; *name; name++)
@@ -232,7 +238,8 @@ bool gt_build_terms(gt_builder *builder, const char *typed) {
     if (!text)
         return false;
     g_auto(gt_formula) formula = {0};
-    if (!gt_formula_parse(text, table, reserved, &formula, error))
+    if (!gt_formula_parse(text, builder->settings->lacks_response, table, reserved, &formula,
+                          error))
         return false;
     if (!adopt_formula(builder, &formula))
         return false;

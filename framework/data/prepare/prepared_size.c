@@ -22,8 +22,7 @@ static size_t count_missing(const gt_frame *frame, gt_subset rows, size_t variab
     return count;
 }
 
-static void note_missing(const gt_frame *frame, gt_subset rows, const char *model, uint32_t flags,
-                         gt_notes *notes) {
+static void note_missing(const gt_frame *frame, gt_subset rows, uint32_t flags, gt_notes *notes) {
     const gt_design *design = frame->design;
     enum {
         IMPUTED,
@@ -45,9 +44,9 @@ static void note_missing(const gt_frame *frame, gt_subset rows, const char *mode
         gt_listing_add(&places[treatment], "%zu in %s", count,
                        gt_expression_name(spec->expression));
     }
-    g_autofree char *kept = g_strdup_printf("left for %s to handle", model);
     const char *done[] = {"imputed with the median of the training rows",
-                          "imputed as a level of their own", kept};
+                          "imputed as a level of their own",
+                          "left for any model that handles them"};
     for (size_t t = 0; t < N_TREATMENTS; t++) {
         bool marked = t != OWN_LEVEL && design->missing == GT_MISSING_INDICATE;
         if (totals[t] > 0)
@@ -144,7 +143,7 @@ bool gt_prepared_size(const gt_frame *frame, gt_subset fitted, const char *model
     shape->bytes += gt_target_encoder_bytes(design, frame->n_rows);
     if (memory > 0 && shape->bytes > memory)
         return refuse_size(frame, model, *shape, memory, starts && !stays_sparse, error);
-    note_missing(frame, fitted, model, flags, notes);
+    note_missing(frame, fitted, flags, notes);
     note_many_levels(design, notes);
     return true;
 }

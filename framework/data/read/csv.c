@@ -80,7 +80,7 @@ static bool add_columns(gt_table *table, const gt_csv_dialect *dialect, GError *
     if (dialect->headless)
         gt_remark(&table->notes, "no_header",
                   "%s: the first row is data, so the columns are V1 to V%u; add --header if it "
-                  "names them",
+                  "names them, or give --names",
                   table->source, dialect->names->len);
     if (dialect->n_titles > 0)
         gt_remark(&table->notes, "title", "%s: passed over %zu line%s of text above the header",

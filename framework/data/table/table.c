@@ -93,7 +93,15 @@ size_t gt_table_n_columns(const gt_table *table) {
 }
 
 const char *gt_table_source(const gt_table *table) {
-    return table->source ? table->source : "the data";
+    if (table->source)
+        return table->source;
+    return table->label ? table->label : "the data";
+}
+
+gt_table *gt_table_labelled(const gt_table *table, const char *label) {
+    gt_table *view = g_memdup2(table, sizeof *table);
+    view->label = label;
+    return view;
 }
 
 const char *gt_table_name(const gt_table *table, size_t column) {

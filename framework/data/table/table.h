@@ -31,6 +31,8 @@ bool gt_table_stream(const char *path, const gt_read_settings *settings,
 size_t gt_table_n_rows(const gt_table *table);
 size_t gt_table_n_columns(const gt_table *table);
 const char *gt_table_source(const gt_table *table); /* the file's name, for messages */
+/* A view of the table, to be freed with g_free, that messages call `label` unless it is a file. */
+gt_table *gt_table_labelled(const gt_table *table, const char *label);
 const char *gt_table_name(const gt_table *table, size_t column);
 bool gt_table_find(const gt_table *table, const char *name, size_t *column, GError **error);
 /* Appends a field as text, exactly as it was written if the table was streamed. */

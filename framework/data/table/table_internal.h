@@ -28,7 +28,8 @@ static inline void gt_stream_counts_clear(gt_stream_counts *stream) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_stream_counts, gt_stream_counts_clear)
 
 struct gridtune_data {
-    char *source; /* NULL for a caller's arrays */
+    char *source;      /* NULL for a caller's arrays */
+    const char *label; /* what messages call those in place of "the data"; or NULL */
     size_t n_rows;
     GArray *columns; /* of gt_column */
     GHashTable *by_name;

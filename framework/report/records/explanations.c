@@ -2,11 +2,16 @@
 
 #include "base/borrowed.h"
 #include "data/table/table_internal.h"
+#include "report/content/labels.h"
 #include "report/content/reasons.h"
 #include "report/records/kept_columns.h"
 #include "report/records/predictions.h"
 
 #define CLASS_TITLE "explained_class"
+
+enum {
+    ROUNDED_DIGITS = 4
+};
 
 typedef struct explanation_writer {
     gt_document *document;
@@ -86,17 +91,24 @@ typedef struct row_output {
     GPtrArray *reasons;
 } row_output;
 
+/* Beside reasons in words, which are for people, a number is rounded too. */
+static void write_end(const explanation_writer *self, double number) {
+    if (self->options->top)
+        gt_number_parse(gt_score_text(number, number, ROUNDED_DIGITS).text, &number);
+    gt_csv_number(self->document, number);
+}
+
 static void write_csv_row(const explanation_writer *self, const row_output *row) {
     gt_document *document = self->document;
     gt_csv_kept_fields(document, self->kept, row->explained.table, row->explained.row);
     if (names_classes(self))
         gt_csv_response(document, self->design, (double)row->label);
-    gt_csv_number(document, row->base);
+    write_end(self, row->base);
     for (size_t rank = 0; rank < self->n_reasons; rank++)
         gt_csv_text(document, row->reasons->pdata[rank]);
     for (size_t p = 0; !self->options->top && p < self->facts->predictors->count; p++)
         gt_csv_number(document, row->explained.values[p]);
-    gt_csv_number(document, row->total);
+    write_end(self, row->total);
     gt_csv_end_row(document);
 }
 

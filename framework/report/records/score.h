@@ -5,7 +5,6 @@
 #include "report/content/evaluation.h"
 #include "report/document/json_csv.h"
 
-void gt_report_score_json(gt_document *document, const gt_evaluation *evaluation,
-                          const gt_notes *notes);
+json_t *gt_score_to_json(const gt_evaluation *evaluation, const gt_notes *notes);
 
 #endif

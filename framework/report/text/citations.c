@@ -33,8 +33,10 @@ static char *format_work(const gridtune_citation *work) {
 
 void gt_report_citations(gt_document *document, const gt_plugin_info *const *infos,
                          size_t n_infos) {
+    g_autoptr(GHashTable) titles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (size_t i = 0; i <= n_infos; i++) {
         const gridtune_plugin *table = gt_cited_plugin(infos, i);
+        size_t n_cited = g_hash_table_size(titles);
         gt_document_heading(document, "To cite %s", table->name);
         if (table->about) {
             g_autofree char *about = g_strdelimit(g_strdup(table->about), "\n", ' ');
@@ -44,9 +46,15 @@ void gt_report_citations(gt_document *document, const gt_plugin_info *const *inf
             gt_document_paragraph(document, "%s needs no citation.", table->name);
         for (size_t j = 0; j < gt_citation_count(table); j++) {
             const gridtune_citation *work = &table->citations[j];
+            if (!g_hash_table_add(titles, g_strdup(work->title)))
+                continue;
             g_autofree char *text = format_work(work);
             gt_document_paragraph(document, "%s%s%s%s", work->role ? "For the " : "",
                                   work->role ? work->role : "", work->role ? ": " : "", text);
         }
+        if (g_hash_table_size(titles) - n_cited < gt_citation_count(table))
+            gt_document_paragraph(document, "%s cited above.",
+                                  g_hash_table_size(titles) > n_cited ? "Its other works are"
+                                                                      : "Its works are");
     }
 }

@@ -54,8 +54,9 @@ static void report_data(gt_document *document, const gt_result *result) {
 static void append_values(GString *list, const char *separator, const gt_space *space,
                           size_t parameter) {
     g_autofree char *values = gt_space_describe(space, parameter);
-    g_string_append_printf(list, "%s%s=%s", list->len ? separator : "",
-                           space->schema->parameters[parameter].name, values);
+    if (*values)
+        g_string_append_printf(list, "%s%s=%s", list->len ? separator : "",
+                               space->schema->parameters[parameter].name, values);
 }
 
 static void report_space(gt_document *document, const gt_result *result, const gt_space *space) {
@@ -151,7 +152,13 @@ static char *label_of(const gt_trial *trial, size_t parameter) {
     return gt_value_label(trial->space->schema, parameter, trial->values[parameter]);
 }
 
-static void add_searched_values(gt_text_table *table, const gt_trial *trial) {
+/* "auto" has no line that says what was fixed, so its tables give all the values that it chose. */
+static void add_values(gt_text_table *table, const gt_result *result, const gt_trial *trial) {
+    if (result->is_auto) {
+        g_autofree char *values = gt_candidate_format(trial->space, trial->values);
+        gt_text_table_cell(table, "%s", values);
+        return;
+    }
     g_autoptr(GString) text = g_string_new(NULL);
     size_t parameter = 0;
     for (size_t i = 0; (parameter = gt_space_searched(trial->space, i)) != GT_NONE; i++) {
@@ -179,7 +186,7 @@ static void add_parameter_cells(gt_text_table *table, const gt_result *result,
                                 const gt_trial *trial) {
     if (result->n_learners > 1) {
         gt_text_table_cell(table, "%s", gt_trial_model(trial));
-        add_searched_values(table, trial);
+        add_values(table, result, trial);
         return;
     }
     size_t parameter = 0;
@@ -262,7 +269,7 @@ void gt_report_comparisons(gt_document *document, const gt_result *result) {
         gt_text_table_cell(&table, "%s%s", comparison->difference > 0 ? "+" : "",
                            wins ? "-" : GT_SCORE(comparison->difference, typical));
         gt_text_table_cell(&table, "%s", wins ? "-" : GT_SCORE(comparison->se, typical));
-        add_searched_values(&table, comparison->trial);
+        add_values(&table, result, comparison->trial);
     }
     gt_document_heading(document, "Each model's best, paired with the winner split by split");
     gt_document_table(document, &table);
@@ -411,6 +418,7 @@ void gt_report_result(gt_document *document, const gt_result *result) {
     gt_report_final_model(document, result);
     if (!result->best)
         return;
+    g_autofree char *values = gt_candidate_format(result->best->space, result->best->values);
     /* The winner comes last, so that it is still on the screen when the output ends. */
     if (gt_result_is_blended(result))
         gt_document_heading(document, "Best: an ensemble of %zu model%s",
@@ -418,7 +426,6 @@ void gt_report_result(gt_document *document, const gt_result *result) {
                             gt_plural(result->ensemble->blend.n_members));
     else
         gt_document_heading(document, "Best%s: %s%s%s", result->cancelled ? " so far" : "",
-                            gt_trial_model(result->best), *result->best_params ? " " : "",
-                            result->best_params);
+                            gt_trial_model(result->best), *values ? " " : "", values);
     gt_report_estimates(document, result);
 }

@@ -46,7 +46,7 @@ void gt_report_score_text(gt_document *document, const gt_evaluation *evaluation
                      evaluation->frame->weights ? ", weighted" : "");
     gt_report_design(document, design);
     if (!isnan(evaluation->threshold))
-        gt_document_fact(document, "Threshold", "%s", gt_number_format(evaluation->threshold).text);
+        gt_document_fact(document, "Threshold", "%s", gt_number_label(evaluation->threshold).text);
     gt_report_remarks(document, notes);
     g_auto(gt_text_table) table = {0};
     gt_text_table_column(&table, GT_LEFT, "metric");

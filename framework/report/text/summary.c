@@ -33,9 +33,11 @@ static char *format_parameters(const gt_model *model) {
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach(model->params, name, value) {
+        if (json_is_string(value) && json_string_length(value) == 0)
+            continue;
         g_string_append_printf(text, "%s%s=", text->len ? " " : "", name);
         if (json_is_number(value))
-            g_string_append(text, gt_number_format(json_number_value(value)).text);
+            g_string_append(text, gt_number_label(json_number_value(value)).text);
         else if (json_is_string(value))
             g_string_append(text, json_string_value(value));
         else
@@ -89,6 +91,9 @@ void gt_report_fit(gt_document *document, const gt_model *model, size_t max_line
     if (model->description && *model->description)
         report_description(document, model->description, max_lines);
     g_autoptr(GArray) importance = gt_most_important_columns(model, MAX_IMPORTANT_SHOWN);
+    while (importance->len > 0 &&
+           g_array_index(importance, gt_important_column, importance->len - 1).importance == 0)
+        g_array_set_size(importance, importance->len - 1);
     if (importance->len > 0) {
         gt_document_heading(document, "Most important columns");
         gt_chart_importance(document, importance);

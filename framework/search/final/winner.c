@@ -32,7 +32,7 @@ bool gt_find_winner(gt_session *session, gt_fit_cost *cost, GError **error) {
     if (!result->best)
         return true;
     *cost = tuning.cost;
-    result->best_params = gt_candidate_format(result->best->space, result->best->values);
+    result->best_params = gt_candidate_format_exactly(result->best->space, result->best->values);
     if (!gt_gather_held_out(&tuning, error))
         return false;
     /* The outer searches are still to come, and leave only the reserve. */

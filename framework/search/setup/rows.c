@@ -103,9 +103,11 @@ static bool append_rows(gt_session *session, const gt_table *table, const char *
     gt_read_settings settings = session->options->read;
     settings.target = result->frame->design->response;
     g_autoptr(gt_table) read = table ? NULL : gt_table_read(path, &settings, error);
-    table = table ? table : read;
-    if (!table)
+    if (!table && !read)
         return false;
+    g_autofree gt_table *labelled =
+        gt_table_labelled(table ? table : read, trains ? "the validation data" : "the test data");
+    table = labelled;
     if (trains && !gt_design_add_classes(result->frame->design, table, error))
         return false;
     g_autoptr(gt_frame) more =

@@ -207,7 +207,8 @@ static bool read_single(const axis_parser *self, const char *value, GError **err
     if (!gt_parameter_is_numeric(self->declared))
         return refuse_choice(self, value, error);
     if (!gt_syntax_amount(value, SOME_P, &(double){0}))
-        return BAD(error, "\"%s\" is not a choice or one number; add each value by itself", value);
+        return BAD(error, "\"%s\" is not a choice or one number%s", value,
+                   strpbrk(value, G_CSET_DIGITS ",") ? "; add each value by itself" : "");
     return read_numeric(self, value, error);
 }
 

@@ -338,6 +338,10 @@ TEST(a_reason_gives_the_value_of_a_variable_of_several_columns_and_rounds_a_long
     assert_contains(
         output_of("gridtune explain m.gtm %s --top 1", write_file("new.csv", "d\n2.718281828\n")),
         "d = 2.71828 raises it");
+    assert_contains(output_of("printf 'x,y\\n0,0\\n1,0.5\\n2,0.5\\n' > d.csv && "
+                              "gridtune fit lm d.csv 'y ~ x' --save m.gtm > /dev/null && "
+                              "gridtune explain m.gtm d.csv --top 1"),
+                    "\n0.3333,x = 2 raises it by 0.25,0.5833\n");
 }
 
 TEST_EACH(a_model_of_the_released_version_is_explained, 4) {

@@ -13,6 +13,13 @@ TEST(a_near_name_is_suggested_and_a_far_one_gets_the_list) {
                      "; choose from cost, coef0, gamma");
 }
 
+TEST(only_a_number_too_long_to_have_been_typed_is_rounded_for_people) {
+    ck_assert_str_eq(gt_number_label(0.3 / 6).text, "0.05");
+    ck_assert_str_eq(gt_number_label(1.0 / 13).text, "0.07692308");
+    ck_assert_str_eq(gt_number_label(0.123456789012).text, "0.123456789012");
+    ck_assert_str_eq(gt_number_label(9007199254740991).text, "9007199254740991");
+}
+
 TEST(numbers_print_short_and_read_back) {
     ck_assert_str_eq(gt_number_format(0.1).text, "0.1");
     ck_assert_str_eq(gt_number_format(0.1 + 0.2).text, "0.30000000000000004");

@@ -2,9 +2,9 @@
 
 #define GENERATED BUILD_DIR "/framework/cli/"
 
-static const char *const commands[] = {"search",     "fit",  "predict", "score", "summary",
-                                       "export",     "grid", "models",  "cite",  "check",
-                                       "new-plugin", "show", "compare"};
+static const char *const commands[] = {"search",     "fit",  "predict", "score",  "summary",
+                                       "export",     "grid", "models",  "cite",   "check",
+                                       "new-plugin", "show", "compare", "columns"};
 
 TEST_EACH(each_command_has_help_that_fits_a_terminal, G_N_ELEMENTS(commands)) {
     assert_contains(OUTPUT("gridtune --help"), format("\n  %s ", commands[_i]));

@@ -45,6 +45,10 @@ static const struct {
     {"search dail line.csv 'y ~ x'", 1, "did you mean \"dial\"?"},
     {"search dial absent.csv 'y ~ x'", 1, "absent.csv"},
     {"search dial line.csv 'y ~ x' slop=1", 1, "did you mean \"slope\"?"},
+    {"search forest line.csv 'y ~ x'", 1, "; choose from "},
+    {"search dial line.csv 'y ~ x' --metric neg_mean_absolute_error", 2, "mean \"mae\"?"},
+    {"cite auto", 1, "name a model"},
+    {"predict a.gtm line.csv -o p.csv", 2, "add > FILE"},
     {"predict line.csv line.csv", 1, "line.csv"},
 };
 

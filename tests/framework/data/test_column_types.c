@@ -150,6 +150,28 @@ TEST(a_callers_text_may_hold_amounts_or_measurements) {
     ck_assert(frame->y[11] == 11 && frame->values[11] == 11.25 && isnan(frame->values[3]));
 }
 
+TEST(whole_numbers_given_as_text_are_numbers_only_beside_a_word_for_missing) {
+    enum {
+        N_ROWS = 24
+    };
+    const char *columns[3][N_ROWS];
+    double y[N_ROWS];
+    for (size_t i = 0; i < N_ROWS; i++) {
+        columns[0][i] = i == 3 ? "?" : format("%zu", 50 + i % 12);
+        columns[1][i] = format("%zu", 50 + i % 12);
+        columns[2][i] = i == 3 ? "?" : format("0%zu", 50 + i % 12);
+        y[i] = (double)i / 2;
+    }
+    gridtune_data *data = keep(gridtune_data_new(N_ROWS), (GDestroyNotify)gridtune_data_free);
+    gridtune_data_add_numbers(data, "y", y, NULL);
+    gridtune_data_add_text(data, "power", columns[0], NULL);
+    gridtune_data_add_text(data, "code", columns[1], NULL);
+    gridtune_data_add_text(data, "zip", columns[2], NULL);
+    gt_frame *frame = frame_of_table(data, (setup){0});
+    ck_assert_str_eq(variables(frame), "power code:12 zip:13");
+    ck_assert(frame->values[2] == 52 && isnan(frame->values[3]));
+}
+
 TEST(padded_digits_are_codes) {
     const char *text = "code,y\n01,1.5\n10,2\n02,3\n";
     ck_assert_str_eq(prepared(text, (setup){0}),

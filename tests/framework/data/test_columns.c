@@ -29,7 +29,7 @@ TEST(each_policy_for_gaps_does_what_it_says) {
     assert_contains(notes_text(), "left out 1 row with no response");
     ck_assert_str_eq(prepared(GAPS, (setup){.flags = GRIDTUNE_MISSING}),
                      "x z | 1 5 > a | NaN 6 > c | 3 7 > b");
-    assert_contains(notes_text(), "1 missing value left for m to handle");
+    assert_contains(notes_text(), "1 missing value left for any model that handles");
     ck_assert_str_eq(prepared(GAPS, (setup){.frame.missing = GT_MISSING_DROP}),
                      "x z | 1 5 > a | 3 7 > b");
     assert_contains(notes_text(), "removes every row of the class \"c\"");

@@ -41,6 +41,7 @@ TEST(citations_come_as_text_bibtex_and_json) {
                     "The Test Suite and The Dial Makers (2001). Slopes & Shifts, 100% by Hand. "
                     "Arithmetic 4, 5-6. doi:10.0000/dial_1\n");
     assert_contains(text, "glm needs no citation");
+    ck_assert_str_eq(OUTPUT("gridtune cite dial,dial | grep -c 2001"), "1\n");
     const char *bibtex = OUTPUT("gridtune cite dial,dial --bibtex");
     assert_contains(bibtex,
                     "@article{suite2001,\n  author = {The Test Suite and The Dial Makers},\n"

@@ -1,4 +1,5 @@
 /* The model string "auto". The tables are tiny, since its work follows their size. */
+#include "framework/report/samples.h"
 #include "large_data.h"
 
 #include <gridtune/plugin.h>
@@ -98,12 +99,13 @@ static bool load_wave(gridtune_call *call, G_GNUC_UNUSED const void *bytes,
 static void suggest_wave(gridtune_problem *problem) {
     gridtune_suggestion point = {.promise = 0.5, .seconds = 1e-4};
     problem->suggest(problem, &point, "no.such.parameter=1");
-    problem->suggest(problem, &point, "height=1");
+    problem->suggest(problem, &point, "height=1 unit=5");
     point.is_space = true;
-    problem->suggest(problem, &point, "height=2:4");
+    problem->suggest(problem, &point, "height=2:4 unit=5");
 }
 
-static const gridtune_parameter wave_parameters[] = {{.name = "height", .initial = "1"}, {0}};
+static const gridtune_parameter wave_parameters[] = {
+    {.name = "height", .initial = "1"}, {.name = "unit", .initial = "1"}, {0}};
 
 static const gridtune_plugin wave = {GRIDTUNE_PLUGIN_HEAD,
                                      .name = "wave",
@@ -129,6 +131,9 @@ TEST(a_plugin_of_the_callers_joins_in_and_its_space_is_searched) {
     gridtune_param_search("auto", "y ~ x", data, NULL, options, &result, &error);
     ck_assert_msg(!error, "%s", gridtune_error_message(error));
     ck_assert_double_lt(gridtune_result_score(result), 1e-6);
+    /* Its tables give a value that never varied, too. */
+    gridtune_write_result(result, NULL, collect, g_string_truncate(text, 0), NULL);
+    ck_assert(g_regex_match_simple("Each model's best.*\n.*\nwave .* unit=5", text->str, 0, 0));
     gridtune_result_free(result);
     gridtune_data_free(data);
     gridtune_options_free(options);

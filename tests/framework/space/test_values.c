@@ -248,7 +248,7 @@ TEST(any_text_is_refused_or_gives_legal_values_that_read_back) {
         gridtune_value *last = values + (count - 1) * schema->n_parameters;
         size_t parameter = gt_schema_find(schema, name);
         ck_assert_msg(gt_schema_restore(schema, parameter, &last[parameter]), "%s", text->str);
-        g_autofree char *typed = gt_candidate_format(space, last);
+        g_autofree char *typed = gt_candidate_format_exactly(space, last);
         ck_assert_str_eq(candidates_of(typed), typed);
         n_accepted++;
     }

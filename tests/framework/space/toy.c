@@ -94,7 +94,7 @@ const char *list_candidates(const gt_space *space) {
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < count; i++) {
         g_autofree char *one =
-            gt_candidate_format(space, candidates + i * space->schema->n_parameters);
+            gt_candidate_format_exactly(space, candidates + i * space->schema->n_parameters);
         g_string_append_printf(text, "%s%s", i ? "; " : "", one);
     }
     return keep(g_string_free(text, FALSE), g_free);
