@@ -5,8 +5,8 @@
 >>> result.model.predict(new)
 
 `search` tunes a model, `fit` fits one once, `load` opens a saved one, and `minimize` tunes any
-function. `show` and `compare` come back to runs that were kept with `out=`. `gridtune.sklearn`
-has replacements for scikit-learn's searches.
+function. `columns` shows how a table is read. `show` and `compare` come back to runs that were kept
+with `out=`. `gridtune.sklearn` has replacements for scikit-learn's searches.
 """
 
 import importlib
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from ._model import Model, load
     from ._result import Result
     from ._runs import Comparison, Run, compare, show
-    from ._search import __version__, fit, minimize, models, search
+    from ._search import __version__, columns, fit, minimize, models, search
 
 __all__ = [
     "CancelledError",
@@ -48,6 +48,7 @@ __all__ = [
     "Result",
     "Run",
     "__version__",
+    "columns",
     "compare",
     "fit",
     "load",

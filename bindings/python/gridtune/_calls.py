@@ -97,6 +97,12 @@ def issue_warnings(warning_at: Callable[[Handle, int], Any], owner: Handle) -> N
         warn(decode(note.contents.code), printable(note.contents.message))
 
 
+def issue_reported_warnings(report: dict[str, Any]) -> None:
+    """Issues the warnings of a report in JSON."""
+    for note in report["warnings"]:
+        warn(note["code"], printable(encode(note["message"])))
+
+
 def take_record(address: int | None) -> Any:
     """Turns a record into dicts, lists and plain values, and frees it."""
     return _read_record(Handle(lib.record_free, address))

@@ -57,10 +57,13 @@ class Grid(Handle):
             lib.grid_add_word(self, key, encode("/".join(f"{k}:{v}" for k, v in value.items())))
         elif isinstance(value, str) or value is None:
             lib.grid_add_word(self, key, encode("none" if value is None else value))
+        elif isinstance(value, tuple):
+            # As in hidden_layer_sizes, for which the library knows the name to use.
+            lib.grid_add_word(self, key, encode(repr(value)))
         else:
             raise InputError(
-                f'the parameter "{name}" cannot take {value!r}; give numbers, words or booleans, '
-                'or a range as text, such as "1e-3..10:log"'
+                f'the parameter "{name}" cannot take a {type(value).__name__}; give numbers, words '
+                'or booleans, or a range as text, such as "1e-3..10:log"'
             )
 
     def add_row(self, candidate: Mapping[str, Any]) -> None:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import numbers
 from collections.abc import Callable
 from typing import Any
 
-from ._calls import Handle, call, encode, issue_warnings
+from ._calls import Handle, call, encode, issue_reported_warnings, issue_warnings, written
 from ._data import Data, as_column, column_named, column_names, is_path, to_data
 from ._errors import GridtuneError, InputError
 from ._grid import Grid, Params
@@ -16,6 +17,7 @@ from ._model import Model, loading_options, response_column
 from ._options import Options
 from ._progress import Monitor, is_watched
 from ._result import Result
+from ._tables import number, table_of
 
 # Options that name a column. From Python they also take the column's values.
 COLUMN_OPTIONS = ("weight_column", "group_column", "time_column", "fold_column")
@@ -99,7 +101,7 @@ class Job:
 
     def _table(self) -> Data:
         if self.data is None:
-            raise InputError("a column's values were given, but no data to add them to")
+            raise InputError("no data were given")
         return self.data
 
     def _set_response(self, y: Any) -> str | None:
@@ -188,6 +190,19 @@ class Job:
         if not self.quiet:
             issue_warnings(lib.model_warning, handle)
         return self._to_model(handle)
+
+    def columns(self) -> Any:
+        self.options.set("json", True)
+        formula = None if self.formula is None else encode(self.formula)
+        report = json.loads(written(lib.write_columns, formula, self._table(), self.options))
+        if not self.quiet:
+            issue_reported_warnings(report)
+        rows = report["columns"]
+        table = {name: [row[name] for row in rows] for name in ("name", "role", "type")}
+        table["levels"] = [len(row.get("levels", ())) for row in rows]
+        table["missing"] = [number(row["missing"]) for row in rows]
+        table["values"] = [row["values"] for row in rows]
+        return table_of(table)
 
 
 def _with_name(names: Any, name: str) -> Any:

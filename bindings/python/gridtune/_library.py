@@ -195,6 +195,7 @@ PROTOTYPES = {
     "write_result": "enum ptr ptr ptr ptr ptr",
     "write_html": "enum ptr enum ptr ptr ptr ptr",
     "write_summary": "enum ptr ptr ptr ptr ptr",
+    "write_columns": "enum text ptr ptr ptr ptr ptr",
     "write_score": "enum ptr ptr ptr ptr ptr ptr",
     "write_effects": "enum ptr ptr ptr ptr ptr ptr",
     "write_model": "enum ptr ptr ptr ptr",

@@ -13,7 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arrays import view
-from ._calls import Handle, call, decode, encode, issue_warnings, printable, take_record, written
+from ._calls import (
+    Handle,
+    call,
+    decode,
+    issue_reported_warnings,
+    issue_warnings,
+    take_record,
+    written,
+)
 from ._columns import as_array
 from ._data import (
     Data,
@@ -26,7 +34,7 @@ from ._data import (
     to_sparse_data,
 )
 from ._effects import Effects
-from ._errors import InputError, warn
+from ._errors import InputError
 from ._explanation import Explanation, read_explanation
 from ._labels import labels_for
 from ._library import lib
@@ -171,7 +179,9 @@ class Model:
         with self._in_use():
             table = self._with_response(data, y, settings)
             report = settings.run(lambda: written(lib.write_score, self._handle, table, settings))
-        return dict(json.loads(report)["scores"])
+        details = json.loads(report)
+        issue_reported_warnings(details)
+        return dict(details["scores"])
 
     def effects(self, data: Any, y: Any = None, **options: Any) -> Effects:
         """What drives the model on these rows: permutation importance and partial dependence.
@@ -185,8 +195,7 @@ class Model:
             table = self._with_response(data, y, settings)
             report = settings.run(lambda: written(lib.write_effects, self._handle, table, settings))
         details = json.loads(report)
-        for note in details["warnings"]:
-            warn(note["code"], printable(encode(note["message"])))
+        issue_reported_warnings(details)
         return Effects(details)
 
     def save(self, path: str | os.PathLike[str]) -> None:

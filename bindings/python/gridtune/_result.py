@@ -9,7 +9,7 @@ import numbers
 import os
 import pathlib
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +20,13 @@ from ._options import Options
 from ._tables import number, table_of
 
 Restore = Callable[[str, Any], Any]
+
+_SCIKIT_LEARN_NAMES = {
+    "best_params_": "params",
+    "best_score_": "score",
+    "best_estimator_": "model",
+    "cv_results_": "candidates",
+}
 
 
 def _unchanged(_name: str, value: Any) -> Any:
@@ -136,6 +143,15 @@ class Result:
         if path is not None:
             pathlib.Path(path).write_text(self._html, encoding="utf-8")
         return self._html
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            of_model = not name.startswith("_") and hasattr(Model, name)
+            meant = f"model.{name}" if of_model else _SCIKIT_LEARN_NAMES.get(name)
+            if meant and not hasattr(type(self), name):
+                raise AttributeError(f"a result has no {name}; use result.{meant}")
+            return object.__getattribute__(self, name)
 
     def __repr__(self) -> str:
         return self._text

@@ -23,7 +23,9 @@ Folder = str | os.PathLike[str]
 
 def _encode_folder(folder: Folder) -> bytes:
     if not is_path(folder):
-        raise InputError(f"a run is the folder that a search kept with out=, not {folder!r:.60}")
+        raise InputError(
+            f"a run is the folder that a search kept with out=, and not a {type(folder).__name__}"
+        )
     return os.fsencode(folder)
 
 

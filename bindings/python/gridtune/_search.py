@@ -121,6 +121,19 @@ def fit(
     return _new_job(model, data, y, params, options).fit()
 
 
+def columns(data: Any, y: Any = None, **options: Any) -> Any:
+    """How `search` and `fit` would read a table, given the same `y` and options. Nothing is fitted.
+
+    Gives a table like a result's `candidates`, with each column's `name`, `role`, `type`, number of
+    `levels` and of `missing` values, and its range or commonest levels as `values`.
+
+    Examples
+    --------
+    >>> columns(frame, "y", factors=["zip"])
+    """
+    return _new_job("", data, y, None, options).columns()
+
+
 def minimize(
     function: Callable[..., Any], space: Params, *, progress: bool | None = None, **options: Any
 ) -> Result:

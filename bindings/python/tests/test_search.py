@@ -270,4 +270,23 @@ def test_the_examples_in_the_docs_run(root, tmp_path, run_script, page):
     blocks = re.findall(
         r"^```python\n(.*?)^```", (root / page).read_text(), re.DOTALL | re.MULTILINE
     )
-    assert run_script("".join(blocks) + "print(result.score)").strip()
+    assert run_script("".join(blocks) + "print('done')").endswith("done\n")
+
+
+def test_habits_from_scikit_learn_get_the_name_to_use(heart):
+    def refusal(model, params=None, **options):
+        with pytest.raises(gridtune.InputError) as caught:
+            gridtune.search(model, heart, "class", params, **options)
+        return str(caught.value)
+
+    assert "use width" in refusal("mlp", {"hidden_layer_sizes": [(10,), (20, 20)]})
+    assert "not a choice or one number" in refusal("knn", {"k": [(3,)]})
+    assert 'did you mean "metric"' in refusal("knn", scoring="roc_auc")
+    assert 'did you mean "seed"' in refusal("knn", random_state=0)
+    assert 'did you mean "cross_entropy"' in refusal("knn", metric="neg_log_loss")
+    assert "ranger" in refusal("RandomForestClassifier")
+    result = gridtune.search("knn", heart, "class", {"k": [5, 9]})
+    with pytest.raises(AttributeError, match=r"use result\.params"):
+        _ = result.best_params_
+    with pytest.raises(AttributeError, match=r"use result\.model\.predict"):
+        _ = result.predict

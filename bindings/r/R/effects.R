@@ -41,10 +41,7 @@ effects.gridtune_model <- function(object, newdata, ...) {
   )
 }
 
-effects.gridtune_result <- function(object, newdata, ...) {
-  if (is.null(object$model)) fail("this search has no final model; leave out `no.refit`")
-  effects(object$model, newdata, ...)
-}
+effects.gridtune_result <- function(object, newdata, ...) effects(final_model(object), newdata, ...)
 
 print.gridtune_effects <- function(x, ...) {
   metric <- x$details$metric

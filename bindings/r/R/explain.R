@@ -1,10 +1,7 @@
 # What each predictor adds to each of a model's predictions.
 
 shapley <- function(object, newdata, top = NULL, class = NULL, ...) {
-  if (inherits(object, "gridtune_result")) {
-    object <- object$model %||% fail("this search has no final model; leave out `no.refit`")
-  }
-  if (!inherits(object, "gridtune_model")) fail("`object` must be a model or a search's result")
+  object <- library_model(object, "explain")
   if (missing(newdata)) fail("give `newdata`; a model does not keep its training rows")
   state <- attr(object, "state")
   options <- new_options(list(..., top = top, class = if (!is.null(class)) as.character(class)))

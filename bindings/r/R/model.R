@@ -37,6 +37,31 @@ read.model <- function(path, plugin.dir = NULL) {
   new_model(handle, design = NULL, like = NULL, plugin.dir)
 }
 
+# The model of a result, or the model itself, unless an R function made it. `task` is a verb.
+library_model <- function(object, task) {
+  if (inherits(object, "gridtune_result")) object <- final_model(object)
+  if (!inherits(object, "gridtune_model")) {
+    fail("gridtune can %s only its own models, and not one of class %s", task, class(object)[1])
+  }
+  object
+}
+
+# A file has no place for R code, so it could not predict from the raw columns.
+check_can_save <- function(design) {
+  computed <- setdiff(names(design$computed), design$response)
+  if (length(computed) > 0) {
+    fail("R computes %s, which a model file cannot hold; use saveRDS", computed[1])
+  }
+}
+
+write.model <- function(object, path) {
+  stopifnot(is.character(path), length(path) == 1)
+  model <- library_model(object, "write")
+  check_can_save(attr(model, "state")$design)
+  .Call(C_model_save, model_handle(model), path.expand(path))
+  invisible(path)
+}
+
 model_handle <- function(model) {
   state <- attr(model, "state")
   if (!.Call(C_is_held, state$handle)) {
@@ -61,7 +86,8 @@ predict_table <- function(model, newdata, as_probabilities, ...) {
 }
 
 # One row takes less time than match.arg does.
-predict.gridtune_model <- function(object, newdata, type = c("response", "class", "prob"), ...) {
+predict.gridtune_model <- function(object, newdata, type = c("response", "class", "prob", "raw"),
+                                   ...) {
   type <- if (missing(type)) "response" else if (identical(type, "prob")) type else match.arg(type)
   if (missing(newdata)) fail("give `newdata`; a model does not keep its training rows")
   state <- attr(object, "state")

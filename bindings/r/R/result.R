@@ -56,16 +56,32 @@ ensemble_table <- function(details, objects) {
     weight = pluck(members, "weight", 0),
     model = pluck(members, "model", ""),
     score = pluck(members, "score", NA_real_),
-    params = I(lapply(members, function(member) decode_values(member$params, objects)))
+    params = as_params(lapply(members, function(member) decode_values(member$params, objects)))
   ))
 }
+
+# A column of named lists, which prints as text.
+as_params <- function(lists) structure(lists, class = "gridtune_params")
+
+`[.gridtune_params` <- function(x, ...) as_params(NextMethod())
+
+as_settings <- function(values) sprintf("%s = %s", names(values), vapply(values, format, ""))
+
+format.gridtune_params <- function(x, ...) {
+  format(vapply(unclass(x), function(values) toString(as_settings(values)), ""))
+}
+
+scale_of <- function(details) paste(sprintf(" (%s scale)", details$response_scale), collapse = "")
 
 new_result <- function(handle, job) {
   details <- .Call(C_result_record, handle)
   parameters <- named_parameters(details, job$given)
   candidates <- candidate_table(handle, details, parameters)
   best <- details$best$params[intersect(parameters, names(details$best$params))]
-  models <- paste(pluck(details$models, "model", ""), collapse = ",")
+  is_auto <- identical(job$models, "auto")
+  cited <- if (is_auto) details$ensemble$members %||% details["best"] else details$models
+  models <- paste(unique(pluck(cited, "model", "")), collapse = ",")
+  if (!is_auto) models <- job$models %||% models
   structure(
     list(
       params = decode_values(best, job$objects),
@@ -80,7 +96,7 @@ new_result <- function(handle, job) {
       details = details
     ),
     report = as_text(.Call(C_result_report, handle, new_options(list(quiet = TRUE)))),
-    plugins = if (is.null(job$folder)) list(names = job$models %||% models, dir = job$plugin.dir),
+    plugins = if (is.null(job$folder)) list(names = models, dir = job$plugin.dir),
     class = "gridtune_result"
   )
 }
@@ -95,14 +111,14 @@ print.gridtune_result <- function(x, ...) {
       "  %.3f x %s (%s %.5g)\n", members$weight, members$model, x$metric, members$score
     ), sep = "")
   } else {
-    values <- details$best$params[names(x$params)]
-    settings <- sprintf("%s = %s", names(values), vapply(values, format, ""))
+    settings <- as_settings(details$best$params[names(x$params)])
     cat("Best ", searched, "  ", toString(c(details$best$model, settings)), "\n", sep = "")
   }
   se <- (details$ensemble %||% details$best)$se
-  cat(sprintf("  %s %.5g (se %.3g)\n", x$metric, x$error, se %||% NA))
-  cat(sprintf("  %s %.5g on the test rows\n", x$metric, details[["test"]][["score"]]))
-  cat(sprintf("  %s %.5g by guessing (the baseline)\n", x$metric, details[["baseline"]]))
+  metric <- paste0(x$metric, scale_of(details))
+  cat(sprintf("  %s %.5g (se %.3g)\n", metric, x$error, se %||% NA))
+  cat(sprintf("  %s %.5g on the test rows\n", metric, details[["test"]][["score"]]))
+  cat(sprintf("  %s %.5g by guessing (the baseline)\n", metric, details[["baseline"]]))
   invisible(x)
 }
 
@@ -115,10 +131,11 @@ print.gridtune_summary <- function(x, ...) {
   invisible(x)
 }
 
-predict.gridtune_result <- function(object, newdata, ...) {
-  if (is.null(object$model)) fail("this search has no final model; leave out `no.refit`")
-  predict(object$model, newdata, ...)
+final_model <- function(result) {
+  result$model %||% fail("this search has no final model; leave out `no.refit`")
 }
+
+predict.gridtune_result <- function(object, newdata, ...) predict(final_model(object), newdata, ...)
 
 toBibtex.gridtune_result <- function(object, ...) { # nolint: object_name_linter.
   plugins <- attr(object, "plugins")

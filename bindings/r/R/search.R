@@ -3,8 +3,24 @@
 # Options whose value names columns that are not predictors.
 role_options <- c("weight.column", "group.column", "time.column", "fold.column")
 
+caret_arguments <- c(
+  method = "`model`",
+  tuneGrid = "`params`",
+  ranges = "`params`",
+  tuneLength = "the default grid, by leaving out `params`",
+  trControl = "options such as cv = 10 and repeats = 3",
+  preProcess = "a step, as in model = \"pca+ksvm\"; scaling and imputing need none"
+)
+
+refuse_caret_arguments <- function(names) {
+  for (name in intersect(names, names(caret_arguments))) {
+    fail("there is no argument `%s`; use %s", name, caret_arguments[[name]])
+  }
+}
+
 param.search <- function(formula, data, params = list(), model = "svm", ..., predict = NULL,
                          folds = NULL, seed = sample.int(.Machine$integer.max, 1)) {
+  refuse_caret_arguments(names(list(...)))
   # With `from`, what is left out is the earlier run's, and not the default.
   is_absent <- c(
     formula = missing(formula), data = missing(data), model = missing(model), seed = missing(seed)
@@ -60,7 +76,7 @@ response_like <- function(formula, data, settings) {
     return(NULL)
   }
   if (is.null(formula)) {
-    return(data[[stored_response(settings[["from"]])]][0])
+    return(if (!is.null(settings[["from"]])) data[[stored_response(settings[["from"]])]][0])
   }
   if (!fails_in_r(formula[[2]], data, environment(formula))) response_of(formula, data)[0]
 }
@@ -70,6 +86,7 @@ plugin_job <- function(formula, data, params, settings, model) {
   design <- if (!is.null(formula)) {
     new_design(formula, data, unlist(settings[c(role_options, "drop")]))
   }
+  if (!is.null(settings[["save"]])) check_can_save(design)
   tables <- Filter(is.data.frame, settings[intersect(names(settings), c("validation", "test"))])
   options <- new_options(settings[!names(settings) %in% names(tables)])
   tables <- lapply(tables, design_table, design = design, options = options)

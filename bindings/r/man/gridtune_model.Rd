@@ -3,22 +3,26 @@
 \alias{print.gridtune_model}
 \alias{summary.gridtune_model}
 \alias{read.model}
+\alias{write.model}
 \title{Use a Fitted Model}
 \description{
   A model is a list with its \code{name}, \code{params}, \code{classes}, \code{importance} and
-  \code{details}. It survives \code{\link{saveRDS}}. \code{read.model} reads one that gridtune saved
-  under the option \code{save} or \code{out}.
+  \code{details}. It survives \code{\link{saveRDS}}. \code{write.model} saves it as a file that the command
+  line, Python and C open too, unless R computes one of its predictors, such as a spline basis.
+  \code{read.model} reads such a file, or the model in the folder of \code{out}.
 }
 \usage{
-\method{predict}{gridtune_model}(object, newdata, type = c("response", "class", "prob"), ...)
+\method{predict}{gridtune_model}(object, newdata, type = c("response", "class", "prob", "raw"), ...)
 \method{summary}{gridtune_model}(object, ...)
 \method{print}{gridtune_model}(x, ...)
+write.model(object, path)
 read.model(path, plugin.dir = NULL)
 }
 \arguments{
-  \item{x, object}{A model.}
+  \item{x, object}{A model. \code{write.model} also takes the result of a search.}
   \item{newdata}{A data frame, or the path of a file. Columns and levels are matched by name.}
-  \item{type}{\code{"response"} gives numbers or classes, and \code{"prob"} each class's probability.}
+  \item{type}{\code{"response"} or caret's \code{"raw"} gives numbers or classes, and \code{"prob"}
+    each class's probability.}
   \item{\dots}{For \code{predict}, the options \code{threshold}, \code{interval} and \code{workers}.}
   \item{path}{A model's file, or a run's folder.}
   \item{plugin.dir}{Folders in which to look for the model's plugin first.}

@@ -127,15 +127,27 @@ SEXP fit_once(SEXP model, SEXP formula, SEXP data, SEXP values, SEXP options) {
     return finished ? handle : release(handle);
 }
 
-SEXP effects(SEXP model, SEXP data, SEXP options) {
+typedef gridtune_status (*measure_fn)(const gridtune_model *model, const gridtune_data *data,
+                                      const gridtune_options *options, gridtune_record **record,
+                                      gridtune_error **error);
+
+static SEXP measure(measure_fn function, SEXP model, SEXP data, SEXP options) {
     const gridtune_model *fitted = held(model, MODEL);
     const gridtune_data *table = held(data, DATA);
     gridtune_options *settings = held(options, OPTIONS);
     gridtune_record *record = NULL;
     gridtune_error *error = NULL;
     begin_watching(settings);
-    gridtune_status status = gridtune_effects(fitted, table, settings, &record, &error);
+    gridtune_status status = function(fitted, table, settings, &record, &error);
     return end_watching(status, error) ? take_record(record) : R_NilValue;
+}
+
+SEXP effects(SEXP model, SEXP data, SEXP options) {
+    return measure(gridtune_effects, model, data, options);
+}
+
+SEXP score(SEXP model, SEXP data, SEXP options) {
+    return measure(gridtune_score, model, data, options);
 }
 
 static SEXP copy_numbers(const double *numbers, size_t count) {

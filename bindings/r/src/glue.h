@@ -71,6 +71,7 @@ SEXP fit_once(SEXP model, SEXP formula, SEXP data, SEXP values, SEXP options);
 SEXP predict(SEXP model, SEXP data, SEXP options);
 SEXP explain(SEXP model, SEXP data, SEXP options, SEXP top);
 SEXP effects(SEXP model, SEXP data, SEXP options);
+SEXP score(SEXP model, SEXP data, SEXP options);
 
 /* ---- single_row.c ---- */
 
@@ -80,6 +81,7 @@ SEXP predict_row(SEXP model, SEXP table, SEXP variables, SEXP wants_probabilitie
 
 /* ---- outputs.c ---- */
 
+SEXP columns_record(SEXP formula, SEXP data, SEXP options);
 SEXP result_record(SEXP result);
 SEXP result_candidates(SEXP result);
 SEXP result_ranked(SEXP result);
@@ -89,6 +91,7 @@ SEXP result_model(SEXP result);
 SEXP model_record(SEXP model);
 SEXP model_report(SEXP model, SEXP options);
 SEXP model_bytes(SEXP model);
+SEXP model_save(SEXP model, SEXP path);
 SEXP model_load(SEXP source, SEXP options);
 SEXP run_request(SEXP folder, SEXP options);
 SEXP run_record(SEXP folder, SEXP options);

@@ -36,6 +36,15 @@ static SEXP end_output(output *self, gridtune_error *error) {
     return bytes;
 }
 
+SEXP columns_record(SEXP formula, SEXP data, SEXP options) {
+    gridtune_record *record = NULL;
+    gridtune_error *error = NULL;
+    gridtune_columns(text_or_null(formula), held(data, DATA), held(options, OPTIONS), &record,
+                     &error);
+    stop_on(error);
+    return take_record(record);
+}
+
 /* ---- Results ---- */
 
 SEXP result_record(SEXP result) {
@@ -187,6 +196,13 @@ SEXP model_bytes(SEXP model) {
         return end_output(&file, error);
     gridtune_error_free(error);
     return end_output(&file, NULL);
+}
+
+SEXP model_save(SEXP model, SEXP path) {
+    gridtune_error *error = NULL;
+    gridtune_model_save(held(model, MODEL), text_at(path, 0), &error);
+    stop_on(error);
+    return R_NilValue;
 }
 
 /* `source` is a path, or the bytes of a file. */

@@ -5,6 +5,7 @@ test_that("auto needs only a formula and a table", {
   expect_equal(sum(res$ensemble$weight), 1)
   expect_gt(length(unique(res$candidates$model)), 1)
   expect_output(print(res), "cross_entropy")
+  expect_match(toBibtex(res), "@misc{gridtune", fixed = TRUE, all = FALSE)
   grDevices::pdf(NULL)
   on.exit(grDevices::dev.off())
   expect_no_error(plot(res))
@@ -22,6 +23,7 @@ test_that("an ensemble lists its members, and predicts their weighted sum", {
   expect_lt(res$error, min(members$score))
   expect_output(print(res), "An ensemble of 2 out of 2 candidates.* x rpart")
   expect_output(print(res$model), " x lm")
+  expect_output(print(members[members$model == "rpart", ]), "maxdepth = 2")
   alone <- mapply(
     function(model, params) predict(tune(y ~ ., data, params, model, as.given = TRUE), data),
     members$model, members$params
