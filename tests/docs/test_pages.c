@@ -7,6 +7,8 @@
 
 #include <glob.h>
 
+#define TUTORIAL SOURCE_DIR "/docs/tutorial.md"
+
 static glob_t pages;
 
 static size_t find_pages(void) {
@@ -90,6 +92,27 @@ TEST(the_readme_shows_what_its_search_prints) {
 static char *replace_all(const char *text, const char *pattern, const char *replacement) {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE | G_REGEX_DOTALL, 0, NULL);
     return keep(g_regex_replace_literal(regex, text, -1, 0, replacement, 0, NULL), g_free);
+}
+
+/* Later digits may differ between processors, and a column's width with the rows left out. */
+static const char *roughly(const char *text) {
+    return replace_all(replace_all(text, "(?<=\\.\\d\\d)\\d+", ""), " +", " ");
+}
+
+static void find_shown_lines(const char *page, char **groups) {
+    outcome run = shell("bash -e %s 2>&1", write_file("block.sh", groups[1]));
+    ck_assert_msg(run.status == 0, "%s:\n%.1500s%.1500s", page, groups[1], run.out);
+    g_auto(GStrv) parts = g_regex_split_simple("\\.\\.\\.\n?", groups[2] ? groups[2] : "", 0, 0);
+    for (char **part = parts; *part; part++)
+        ck_assert_msg(strstr(roughly(run.out), roughly(*part)), "%s shows\n%s\nbut it is\n%.2500s",
+                      page, *part, run.out);
+}
+
+TEST(the_tutorial_shows_what_its_commands_print) {
+    output_of("ln -s '%s/examples' .", SOURCE_DIR);
+    g_unsetenv("GRIDTUNE_PLUGIN_PATH");
+    each_match(TUTORIAL, "^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", find_shown_lines);
+    ck_assert(g_file_test("scores.csv", G_FILE_TEST_EXISTS));
 }
 
 /* As on GitHub, a heading's anchor is its words in lower case, with "-" for each space. */
