@@ -114,8 +114,8 @@ bool gt_residuals_margin(const gt_residuals *residuals, const gt_design *design,
     if (!residuals)
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
                        "--interval needs held-out residuals, which a model has only if a search of "
-                       "this version made it; run a search in place of fit, with the same values "
-                       "and --as-given, and use its model");
+                       "this version scored it on every split; run a search in place of fit, with "
+                       "the same values and --as-given, or with a longer --time-budget");
     for (size_t i = 0; i < residuals->count; i++) {
         *margin = residuals->steps[i].margin;
         if (residuals->steps[i].level >= level - LEVEL_SLACK)

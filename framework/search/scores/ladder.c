@@ -115,6 +115,14 @@ static bool draw_samples(const gt_ladder *ladder, const gt_rung *rung, gt_row_li
     return true;
 }
 
+/* If time runs out, a regression's intervals need the residuals of a winner that only a sample has
+ * scored. The rungs together get half of the search's own cap. */
+static size_t cap_of(const gt_ladder *ladder, const gt_rung *rung) {
+    if (ladder->frame->design->n_classes > 0)
+        return 0;
+    return gt_prediction_store_cap(ladder->rungs[0].store) >> (rung - ladder->rungs + 1);
+}
+
 static bool make_rung(gt_ladder *ladder, gt_rung *rung, GError **error) {
     if (ladder->orders->len == 0 && !order_rows(ladder, error))
         return false;
@@ -135,7 +143,7 @@ static bool make_rung(gt_ladder *ladder, gt_rung *rung, GError **error) {
         gt_prediction_store_new(rung->score_table, ladder->frame, rung->splits, NULL, error);
     if (!rung->store)
         return false;
-    gt_prediction_store_set_cap(rung->store, 0);
+    gt_prediction_store_set_cap(rung->store, cap_of(ladder, rung));
     return true;
 }
 

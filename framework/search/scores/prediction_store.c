@@ -43,6 +43,10 @@ void gt_prediction_store_set_cap(gt_prediction_store *store, size_t n_numbers) {
     store->cap = n_numbers;
 }
 
+size_t gt_prediction_store_cap(const gt_prediction_store *store) {
+    return store->cap;
+}
+
 bool gt_prediction_store_has_room(const gt_prediction_store *store, unsigned outputs) {
     return store->score_table->trials->len * gt_out_of_fold_size(&store->oof, outputs) <=
            store->cap;

@@ -22,6 +22,7 @@ gt_prediction_store *gt_prediction_store_new(gt_score_table *score_table, const 
 
 /* Before any cell. The leaders' predictions may take as many numbers again. */
 void gt_prediction_store_set_cap(gt_prediction_store *store, size_t n_numbers);
+size_t gt_prediction_store_cap(const gt_prediction_store *store);
 
 /* The rows that the predictions are for, with their frame and splits. */
 const gt_out_of_fold *gt_prediction_store_rows(const gt_prediction_store *store);

@@ -126,7 +126,7 @@ TEST(what_cannot_have_an_interval_is_refused_with_the_way_out) {
     const char *const cases[][2] = {
         {"fit.gtm held.csv --interval 0.9", "run a search in place of fit"},
         {SOURCE_DIR "/tests/framework/plugin/stored/1/lm-numbers.gtm held.csv --interval 0.9",
-         "only if a search of this version made it"},
+         "only if a search of this version scored it"},
         {SOURCE_DIR "/tests/framework/plugin/stored/1/glm-two.gtm held.csv --interval 0.9",
          "this model predicts classes"},
         {"m.gtm held.csv --interval 90", "between 0 and 1"},

@@ -36,7 +36,9 @@ TEST_EACH(a_budget_too_short_for_one_fit_gives_a_model_of_a_sample, 2) {
     ck_assert_double_lt(n_rows, 9000);
     assert_contains(note(result, "warnings", "final_sample"),
                     format("%.0f of the 9000 rows", n_rows));
-    ck_assert_int_eq(shell("gridtune predict m.gtm large.csv").status, 0);
+    /* The prediction is 2, and y is triangular from 1.5 to 2.5: 75% lie within 0.25 of it. */
+    json_t *row = at(cli_json("predict m.gtm large.csv --interval 0.75"), "predictions.0");
+    ck_assert_double_eq_tol(number_at(row, "upper"), 2.25, 0.03);
 }
 
 TEST(a_budget_that_is_spent_at_once_still_gives_a_model) {
