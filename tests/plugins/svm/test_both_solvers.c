@@ -11,6 +11,16 @@ EACH_MODEL(sharing_changes_no_bit_of_a_classification) {
                                           models[_i]));
 }
 
+/* Each metric must ask for calibration by itself. Votes would score 34.5 for each wrong row. */
+EACH_MODEL(every_metric_of_probabilities_gets_calibrated_ones) {
+    static const char *const metrics[] = {"brier", "cross_entropy", "cross_entropy_sum"};
+    for (size_t m = 0; m < G_N_ELEMENTS(metrics); m++) {
+        json_t *result = cli_json("search %s " GLASS " --as-given --cv 3 --no-refit --metric %s",
+                                  models[_i], metrics[m]);
+        ck_assert_double_lt(number_at(result, "best.score"), 0.7 * number_at(result, "baseline"));
+    }
+}
+
 EACH_MODEL(sharing_changes_no_bit_of_a_regression) {
     output_of("head -n 301 " EXAMPLE("concrete.csv") " > part.csv");
     assert_sharing_changes_nothing(format("%s part.csv 'compressive_strength ~ .' --cv 3 "
