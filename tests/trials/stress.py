@@ -2,11 +2,12 @@
 """Runs gridtune's features on large tables and on bad input, under caps on time and memory.
 
 long, wide, classes  A table with many rows, many columns, or many classes and levels.
+sparse               Sparse rows with 200,000 columns.
 candidates           Thousands of candidates on a small table.
 bad                  Bad input, which must get a quick refusal that names the cause.
 files                Each table of --files, which must give a result or a refusal.
 
-It makes its own tables, and needs NumPy and Polars. It takes about three minutes on one core.
+It makes its own tables, and needs NumPy and Polars. It takes about four minutes on one core.
 """
 
 import argparse
@@ -26,8 +27,9 @@ import numpy as np
 import polars as pl
 from large_data import ROOT, memory_in_use
 
-MEGABYTES = 1024  # each search is told so too
+MEGABYTES = 2048  # each search is told so too
 REFUSAL_SECONDS = 5
+N_LONG = 1_000_000
 N_NEW = 5  # rows to explain, which takes a second each on a wide table
 
 
@@ -87,7 +89,7 @@ def refuses(cause: str) -> Check:
 
 
 def answers_or_refuses(outcome: Outcome) -> str:
-    is_clear = outcome.status == 1 and "gridtune: " in outcome.err
+    is_clear = outcome.status in (1, 2) and "gridtune: " in outcome.err
     return succeeds(outcome) if not is_clear or "crash" in outcome.err else ""
 
 
@@ -138,23 +140,23 @@ def uses_of(run: str, name: str) -> Iterator[Case]:
 
 
 def long_table() -> Iterator[Case]:
-    write_tables("long", 100_000, 12, 2, 2000)
+    write_tables("long", N_LONG, 12, 2, 20_000)
     classes, amounts = classes_of("long"), amounts_of("long")
-    yield budgeted(f"auto {classes} --costs fp=1,fn=4 --out long-auto", 6)
+    yield budgeted(f"auto {classes} --costs fp=1,fn=4 --out long-auto", 12)
     yield from uses_of("long-auto", "long")
-    yield Case("predict long-auto long.parquet --probabilities", writes_rows(100_000))
+    yield Case("predict long-auto long.parquet --probabilities", writes_rows(N_LONG))
     yield search(f"gbm,glm {amounts} n.trees=20,60 --as-given --cv 3 --ensemble --out long-sum")
-    yield Case("predict long-sum long.csv --interval 0.9", writes_rows(100_000))
+    yield Case("predict long-sum long.csv --interval 0.9", writes_rows(N_LONG))
     yield search(f"encode+gbm {amounts} n.trees=40 --as-given --cv 3 --out long-gbm")
-    yield Case("explain long-sum long.parquet --top 2", writes_rows(100_000))
+    yield Case("explain long-sum long.parquet --top 2", writes_rows(N_LONG))
     yield from uses_of("long-gbm", "long")
     yield Case("compare long-sum long-gbm --metric mae", succeeds)
     yield search(f"rpart {classes} minsplit=2^1:8 minbucket=2^0:7 cp=0 --halving")
     yield search(f"normalize+balance+pca+glm {classes} components=8,14 --as-given --cv 2")
-    yield budgeted(f"ksvm {amounts} --out long-svm", 3)
+    yield budgeted(f"ksvm {amounts} --out long-svm", 6)
     yield Case("predict long-svm long-new.csv --interval 0.9", writes_rows(N_NEW))
     for model in "mlp", "xgboost", "nystroem+glm", "select+ksvm":
-        yield budgeted(f"{model} {classes}", 3)
+        yield budgeted(f"{model} {classes}", 6)
 
 
 def wide_table() -> Iterator[Case]:
@@ -182,17 +184,35 @@ def many_classes() -> Iterator[Case]:
     yield Case("compare classes-auto classes-mlp", succeeds)
 
 
+def sparse_rows() -> Iterator[Case]:
+    """The first column gives the class, with noise, and each row has 30 others."""
+    random = np.random.default_rng(1)
+    lines = []
+    for x in random.normal(size=20_000):
+        others = " ".join(f"{j}:1" for j in np.unique(random.integers(2, 200_000, size=30)))
+        lines.append(f"{1 if x > random.normal() / 2 else -1} 1:{x:.3f} {others}\n")
+    Path("sparse.txt").write_text("".join(lines))
+    Path("sparse-new.txt").write_text("".join(lines[:N_NEW]))
+    yield budgeted("auto sparse.txt --out sparse-auto", 6)
+    yield Case("explain sparse-auto sparse-new.txt --top 2", writes_rows(N_NEW))
+    yield Case("explain sparse-auto sparse.txt --effects", succeeds)
+    yield budgeted("select+glm sparse.txt top=10,1000 --ensemble", 3)
+    for model in "mlp", "pca+glm", "normalize+glm", "encode+glm", "nystroem+glm":
+        command = f"search {model} sparse.txt --time-budget 3 --memory {MEGABYTES}M"
+        yield Case(command, answers_or_refuses, 10)
+
+
 def many_candidates() -> Iterator[Case]:
     write_tables("small", 400, 6, 2, 5)
     classes, amounts = classes_of("small"), amounts_of("small")
-    trees = "n.trees=1:100 interaction.depth=1:5 shrinkage=0.05,0.1,0.2,0.3"
+    trees = "n.trees=1:100 interaction.depth=1:5 shrinkage=0.02:0.3:0.02"
     yield search(f"gbm {classes} {trees} --ensemble --out many-sum")
     yield search(f"gbm {classes} {trees} --costs fp=1,fn=3 --out many-costs")
     yield Case("compare many-sum many-costs --metric error", succeeds)
     yield Case("show many-costs", succeeds)
     yield search("--from many-sum shrinkage=0.4")
     yield Case("fit --from many-costs --rank 20000", succeeds)
-    yield search(f"rpart {amounts} minsplit=2:51 minbucket=1:40 --as-given --halving")
+    yield search(f"rpart {amounts} minsplit=2:201 minbucket=1:100 --as-given --halving")
     yield search(f"normalize+select+pca+knn {amounts} top=4:10 components=1:4 k=1:50 --ensemble")
     yield search(f"xgboost {amounts} nrounds=1:100 max_depth=1:4 eta=0.1,0.3 --ensemble")
     yield budgeted(f"mlp {classes} --strategy tpe --trials 5000 dropout=0..0.5 width=4..64", 3)
@@ -321,6 +341,7 @@ def main() -> int:
         "long": long_table(),
         "wide": wide_table(),
         "classes": many_classes(),
+        "sparse": sparse_rows(),
         "candidates": many_candidates(),
         "bad": bad_input(),
         "files": given_files(given.files.resolve()),
