@@ -126,7 +126,7 @@ test_that("a run resumes until what the function uses changes", {
 
 test_that("a run records the versions of the packages that its functions use", {
   versions <- package_versions(list(median, function(x) tools::toTitleCase(head(x)), 3))
-  expect_named(versions, c("base", "stats", "tools", "utils"))
+  expect_named(versions, c("stats", "tools", "utils"))
   expect_equal(versions[["tools"]], format(getRversion()))
 })
 
