@@ -1,5 +1,7 @@
 #include "base/number.h"
 
+#include "base/system/simd.h"
+
 #include <glib.h>
 #include <string.h>
 
@@ -12,6 +14,17 @@ gt_number_text gt_number_label(double number) {
     bool is_short = rounded(number, "%.15g") == number;
     bool is_exact_count = number == floor(number) && fabs(number) <= 0x1p53;
     return gt_number_format(is_short || is_exact_count ? number : rounded(number, "%.7g"));
+}
+
+GT_VECTORISED static bool are_finite(const double *numbers, size_t count) {
+    size_t n_finite = 0;
+    for (size_t i = 0; i < count; i++)
+        n_finite += fabs(numbers[i]) < INFINITY;
+    return n_finite == count;
+}
+
+bool gt_are_finite(const double *numbers, size_t count) {
+    return are_finite(numbers, count);
 }
 
 bool gt_number_parse(const char *text, double *number) {

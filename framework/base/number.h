@@ -7,6 +7,7 @@
 #include <locale.h>
 #include <math.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* Whether values with this standard deviation and mean differ only as rounding makes them, as 0.3
  * and 0.1 + 0.2 do. The limit allows for a few steps of arithmetic, and for printing in 15 digits.
@@ -14,6 +15,8 @@
 static inline bool gt_is_rounding_noise(double spread, double mean) {
     return spread <= 64 * DBL_EPSILON * fabs(mean);
 }
+
+bool gt_are_finite(const double *numbers, size_t count);
 
 typedef struct gt_number_text {
     char text[32];

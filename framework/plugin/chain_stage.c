@@ -1,6 +1,7 @@
 /* What fitting, loading and predicting all do with the stages of a chain. */
 #include "plugin/chain.h"
 
+#include "base/number.h"
 #include "base/random.h"
 
 #include <math.h>
@@ -213,6 +214,8 @@ bool gt_stage_set_output(gridtune_call *call, gt_stage *stage, const gt_step_row
 /* ---- Transforming ---- */
 
 static bool check_numbers(const double *x, size_t count, bool may_be_missing, GError **error) {
+    if (gt_are_finite(x, count))
+        return true;
     for (size_t i = 0; i < count; i++)
         if (!isfinite(x[i]) && !(may_be_missing && isnan(x[i])))
             return GT_FAIL(error, GRIDTUNE_FIT_FAILED, "the step gave a value of %g", x[i]);

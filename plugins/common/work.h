@@ -6,6 +6,7 @@
 #include <gridtune/plugin.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#define CACHE_LINE 64
 
 static inline size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;

@@ -10,7 +10,7 @@ add_library(glm_core STATIC
   design/dense.c design/design.c design/sparse.c
   solvers/lanczos.c solvers/lasso.c solvers/lbfgs.c solvers/objective.c solvers/owlqn.c
   solvers/path.c solvers/problem.c solvers/quadratic.c solvers/ridge.c solvers/row_space.c
-  solvers/unpenalised.c)
+  solvers/sample.c solvers/unpenalised.c)
 target_link_libraries(glm_core PUBLIC plugin_algebra plugin_shapley PRIVATE PkgConfig::SLEEF)
 gridtune_add_vector_sources(glm_core family SOURCES family.c DEFINITIONS REAL_BYTES=8)
 

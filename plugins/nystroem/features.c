@@ -1,6 +1,7 @@
 /* Makes the features a batch of rows at a time, so that the kernel values stay in the cache. */
 #include "common/kernel/panel.h"
 #include "nystroem/nystroem.h"
+#include "nystroem/product.h"
 
 /* Less work than this is done before threads could start. */
 #define PARALLEL_PRODUCTS 4e6
@@ -11,6 +12,8 @@ typedef struct transform_job {
     const nystroem_model *model;
     kernel_rows source;
     kernel_panel landmarks;
+    nystroem_band *bands;
+    size_t n_bands;
     size_t stride;         /* of a batch's kernel values */
     kernel_batch *batches; /* one for each lane */
     matrix_block output;
@@ -38,17 +41,31 @@ static void transform_batch(void *data, size_t item, size_t lane) {
     for (size_t r = 0; r < batch->count; r++)
         batch->rows[r] = (uint32_t)(first_row + r);
     compute_kernel(job, batch);
-    const symmetric_matrix *inverse = &job->model->inverse;
     vector_set values = vectors_leading(batch->out[0], job->stride, batch->count);
-    /* A few features at a time, so that the products can stop at the diagonal. */
-    for (size_t first = 0; first < inverse->size; first += ALGEBRA_PACK) {
-        size_t count = smaller(ALGEBRA_PACK, inverse->size - first);
-        matrix_block to = job->output;
-        to.entries += first_row * to.stride + first;
-        ALGEBRA->cross(to, 1, values,
-                       vectors_leading(symmetric_row(inverse, first), inverse->stride, count),
-                       first + ALGEBRA_PACK);
+    matrix_block to = job->output;
+    to.entries += first_row * to.stride;
+    for (size_t b = 0; b < job->n_bands; b++)
+        ISA_SELECT(nystroem_products)->multiply(job->bands[b], values, to);
+}
+
+/* Each band stops at the diagonal. */
+static bool pack_inverse(gridtune_call *call, transform_job *job) {
+    const symmetric_matrix *inverse = &job->model->inverse;
+    job->n_bands = (inverse->size + NYSTROEM_BAND - 1) / NYSTROEM_BAND;
+    job->bands = call->allocate(call, GRIDTUNE_CALL, job->n_bands, sizeof *job->bands);
+    if (!job->bands)
+        return false;
+    for (size_t b = 0; b < job->n_bands; b++) {
+        size_t first = b * NYSTROEM_BAND, end = smaller(first + NYSTROEM_BAND, inverse->size);
+        double *entries = call->allocate(call, GRIDTUNE_CALL, end, NYSTROEM_BAND * sizeof *entries);
+        if (!entries)
+            return false;
+        for (size_t j = first; j < end; j++)
+            for (size_t k = 0; k <= j; k++)
+                entries[k * NYSTROEM_BAND + j - first] = symmetric_row(inverse, j)[k];
+        job->bands[b] = (nystroem_band){entries, first, end - first};
     }
+    return true;
 }
 
 static bool create_batch(gridtune_call *call, const transform_job *job, kernel_batch *batch) {
@@ -71,6 +88,8 @@ bool nystroem_transform(gridtune_call *call, const void *model, const gridtune_r
     job.output.entries = output;
     if (!kernel_panel_create(call, GRIDTUNE_CALL, &fitted->landmarks, NULL, 0, count, KERNEL_DOUBLE,
                              &job.landmarks))
+        return false;
+    if (!pack_inverse(call, &job))
         return false;
     job.stride = algebra_stride(job.landmarks.width);
     double products = (double)rows->n_rows * (double)(count * (count + call->layout->n_columns));

@@ -2,7 +2,7 @@
 #include "data/fields/values.h"
 
 #include "base/memory.h"
-#include "base/system/simd.h"
+#include "base/number.h"
 #include "base/threads/parallel.h"
 
 enum {
@@ -51,13 +51,6 @@ void gt_values_list_clear(gt_values_list *list) {
     *list = (gt_values_list){0};
 }
 
-GT_VECTORISED static bool are_finite(const double *numbers, size_t count) {
-    size_t n_finite = 0;
-    for (size_t i = 0; i < count; i++)
-        n_finite += fabs(numbers[i]) < INFINITY;
-    return n_finite == count;
-}
-
 static bool has_padded_digits(const char *const *texts, size_t count) {
     bool found = false;
     for (size_t i = 0; i < count; i++)
@@ -89,7 +82,7 @@ static void read_part(gt_fields fields, gt_values *values, size_t top) {
     if (source) {
         for (size_t i = 0; i < n_rows; i++)
             numbers[i] = source[fields.rows.rows[i]];
-        if (are_finite(numbers, n_rows))
+        if (gt_are_finite(numbers, n_rows))
             return;
     }
     const gt_column *column = gt_table_column(fields.table, values->column);
@@ -108,7 +101,7 @@ static void read_part(gt_fields fields, gt_values *values, size_t top) {
     } else {
         read_fields(fields, values, top);
     }
-    if (!are_finite(numbers, n_rows))
+    if (!gt_are_finite(numbers, n_rows))
         values->has_nan = true;
 }
 

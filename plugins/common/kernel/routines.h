@@ -7,7 +7,6 @@
 #include "common/kernel/kernel.h"
 
 #define KERNEL_STRIDE 32
-#define CACHE_LINE 64
 
 static inline size_t kernel_padded(size_t count) {
     return round_up(count, KERNEL_STRIDE);

@@ -149,13 +149,26 @@ ALWAYS_INLINE void put(void *x, bool is_float, size_t at, double value) {
         ((double *)x)[at] = value;
 }
 
+ALWAYS_INLINE void prefetch(const void *first, size_t n_bytes) {
+    for (size_t at = 0; at < n_bytes; at += CACHE_LINE)
+        __builtin_prefetch((const char *)first + at, 0, 2);
+}
+
+/* Neither the rows nor the columns are met in an order that the processor foresees, so with each
+ * column a part of the next tile's rows is prefetched, and the column's own next part. */
 ALWAYS_INLINE void transpose_rows(const fill_job *job, bool is_float, size_t first, size_t end) {
     const glm_design *design = job->design;
     const double *source = job->source->x;
-    size_t source_stride = job->source->stride;
+    size_t source_stride = job->source->stride, size = is_float ? sizeof(float) : sizeof(double);
+    bool has_next = end + TRANSPOSED_ROWS <= design->n_rows;
     for (size_t i = first; i < end; i++)
         put(job->x, is_float, i, 1);
     for (size_t j = 1; j < design->n_columns; j++) {
+        if (has_next) {
+            prefetch(source + end * source_stride + (j - 1) * TRANSPOSED_ROWS,
+                     TRANSPOSED_ROWS * sizeof *source);
+            prefetch((char *)job->x + (j * design->stride + end) * size, TRANSPOSED_ROWS * size);
+        }
         double center = design->center[j], scale = glm_scale_of(design, j);
         for (size_t i = first; i < end; i++)
             put(job->x, is_float, j * design->stride + i,
@@ -194,6 +207,39 @@ bool glm_fill_dense(gridtune_call *call, glm_design *design, const glm_source *s
         return false;
     work_for(call, lanes, lanes, fill_part, &job);
     *vectors = (vector_set){.base = job.x, .is_float = job.is_float, .stride = design->stride};
+    design->stored = vectors;
+    design->storage = &dense;
+    return true;
+}
+
+bool glm_is_rounded(const glm_design *design) {
+    return design->storage == &dense && ((const vector_set *)design->stored)->is_float;
+}
+
+typedef struct pick_job {
+    const glm_design *design;
+    const vector_set *whole;
+    const uint32_t *rows;
+    float *x;
+} pick_job;
+
+static void pick_column(void *data, size_t j, size_t lane) {
+    (void)lane;
+    const pick_job *job = data;
+    const float *column = (const float *)job->whole->base + j * job->whole->stride;
+    for (size_t i = 0; i < job->design->n_rows; i++)
+        job->x[j * job->design->stride + i] = column[job->rows[i]];
+}
+
+bool glm_pick_dense_rows(gridtune_call *call, glm_design *design, const glm_design *whole,
+                         const uint32_t *rows) {
+    pick_job job = {.design = design, .whole = whole->stored, .rows = rows};
+    job.x = call->allocate(call, GRIDTUNE_GROUP, design->n_columns, design->stride * sizeof *job.x);
+    vector_set *vectors = call->allocate(call, GRIDTUNE_GROUP, 1, sizeof *vectors);
+    if (!job.x || !vectors)
+        return false;
+    work_for(call, call->lanes, design->n_columns, pick_column, &job);
+    *vectors = (vector_set){.base = job.x, .is_float = true, .stride = design->stride};
     design->stored = vectors;
     design->storage = &dense;
     return true;

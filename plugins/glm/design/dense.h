@@ -24,4 +24,10 @@ bool glm_compute_moments(gridtune_call *call, glm_design *design, const glm_sour
 bool glm_fill_dense(gridtune_call *call, glm_design *design, const glm_source *source,
                     bool may_round);
 
+/* Whether the design is dense, and in single precision. */
+bool glm_is_rounded(const glm_design *design);
+/* Fills the columns of `design`, for the group, with some rising rows of a design that is so. */
+bool glm_pick_dense_rows(gridtune_call *call, glm_design *design, const glm_design *whole,
+                         const uint32_t *rows);
+
 #endif

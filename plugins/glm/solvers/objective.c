@@ -40,6 +40,11 @@ bool glm_point_init(gridtune_call *call, glm_point *point, const glm_problem *pr
     return true;
 }
 
+void glm_point_set_problem(glm_point *point, const glm_problem *problem) {
+    point->problem = problem;
+    point->n_parts = count_parts(problem->design);
+}
+
 bool glm_terms_init(gridtune_call *call, glm_terms *terms, const glm_problem *problem) {
     terms->starts = call->allocate(call, GRIDTUNE_CALL, problem->n_scores + 1, sizeof(size_t));
     terms->columns = call->allocate(call, GRIDTUNE_CALL, problem->n_coefficients, sizeof(uint32_t));

@@ -38,6 +38,9 @@ typedef struct glm_terms {
 
 /* A point at the null model, on all columns, not yet evaluated. It lasts for the call. */
 bool glm_point_init(gridtune_call *call, glm_point *point, const glm_problem *problem);
+/* Moves the point to a sample of the problem that it began with, or back. It is then not evaluated.
+ */
+void glm_point_set_problem(glm_point *point, const glm_problem *problem);
 /* Room for all coefficients, for the call. */
 bool glm_terms_init(gridtune_call *call, glm_terms *terms, const glm_problem *problem);
 

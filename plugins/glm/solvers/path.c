@@ -1,6 +1,7 @@
 #include "glm/solvers/path.h"
 
 #include "glm/solvers/quadratic.h"
+#include "glm/solvers/sample.h"
 
 #include <float.h>
 #include <math.h>
@@ -21,6 +22,7 @@
 
 typedef struct path_fit {
     glm_path *path;
+    const glm_problem *whole;
     glm_solver_state state;
     double tolerance;
     bool smooth;
@@ -54,7 +56,12 @@ static glm_outcome solve_by_gram(gridtune_call *call, path_fit *job) {
     return outcome;
 }
 
+/* A knot is solved for the group, and a candidate for the call. */
 static glm_outcome solve(gridtune_call *call, path_fit *job, double lambda, gridtune_scope scope) {
+    const glm_problem *sample = job->path->sample;
+    bool is_on_sample = sample && scope == GRIDTUNE_GROUP;
+    glm_point_set_problem(&job->state.point, is_on_sample ? sample : job->whole);
+    job->state.sample = is_on_sample ? NULL : sample;
     job->state.point.lambda = lambda;
     job->state.scope = scope;
     job->state.tolerance = fmax(job->tolerance, scope == GRIDTUNE_GROUP ? KNOT_TOLERANCE : 0);
@@ -66,7 +73,11 @@ static glm_outcome solve(gridtune_call *call, path_fit *job, double lambda, grid
 /* The top knot is the null model, at the first power of ten that keeps every coefficient zero. */
 static bool start_path(gridtune_call *call, path_fit *job, double alpha) {
     glm_point *point = &job->state.point;
-    const glm_problem *problem = point->problem;
+    const glm_problem *sample = NULL;
+    if (job->smooth && !glm_sample_of(call, job->whole, &sample))
+        return false;
+    const glm_problem *problem = sample ? sample : job->whole;
+    glm_point_set_problem(point, problem);
     size_t n_columns = problem->design->n_columns;
     double *gradient = glm_allocate_doubles(call, GRIDTUNE_GROUP, problem->n_coefficients);
     if (!gradient)
@@ -86,6 +97,7 @@ static bool start_path(gridtune_call *call, path_fit *job, double alpha) {
         (glm_path){.top = (int)ceil(log10(fmin(highest / fmax(alpha, MIN_ALPHA), DBL_MAX / 10))),
                    .null_from = alpha > 0 ? highest / alpha : INFINITY,
                    .n_knots = 1,
+                   .sample = sample,
                    .knots = {{.coefficients = problem->null}},
                    .null_gradient =
                        memcpy(gradient, point->gradient, problem->n_coefficients * sizeof(double))};
@@ -173,7 +185,10 @@ static bool suits_gram(const glm_design *design, bool smooth) {
 
 glm_outcome glm_fit_penalised(gridtune_call *call, const glm_problem *problem, glm_path *path,
                               const glm_settings *settings, double *coefficients) {
-    path_fit job = {.path = path, .tolerance = settings->tolerance, .smooth = settings->alpha == 0};
+    path_fit job = {.path = path,
+                    .whole = problem,
+                    .tolerance = settings->tolerance,
+                    .smooth = settings->alpha == 0};
     job.by_gram = problem->family == GLM_GAUSSIAN && suits_gram(problem->design, job.smooth);
     if (!glm_point_init(call, &job.state.point, problem))
         return GLM_FAILED;

@@ -22,6 +22,7 @@ typedef struct glm_path {
     size_t n_knots;
     glm_knot knots[GLM_MAX_KNOTS];
     double *null_gradient;
+    const glm_problem *sample; /* on which the knots are fitted; NULL if on all the rows */
 } glm_path;
 
 /* Writes the coefficients of the standardised columns. */

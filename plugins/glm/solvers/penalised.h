@@ -18,6 +18,7 @@ typedef struct glm_solver_state {
     glm_point point;
     double tolerance;
     glm_warm_start warm_start; /* given, and then brought up to date */
+    const glm_problem *sample; /* ridge: of the point's problem, for the first Hessians; or NULL */
     gridtune_scope scope;      /* for which the new warm start must last */
     void *scratch;             /* the solver's own, for the call; NULL at first */
 } glm_solver_state;

@@ -163,17 +163,31 @@ static bool is_stale(const glm_solver_state *state) {
            STALE_CHANGE * state->point.objective;
 }
 
+/* They count as stale at once, so a fit that they fail to speed up gets those of all the rows. */
+static bool build_on_sample(gridtune_call *call, ridge *solver, glm_solver_state *state) {
+    const glm_problem *whole = solver->point->problem;
+    glm_point_set_problem(solver->point, state->sample);
+    glm_evaluate(solver->point);
+    bool done = build_hessians(call, solver, state);
+    glm_point_set_problem(solver->point, whole);
+    state->warm_start.built_at = INFINITY;
+    return done;
+}
+
 static bool begin(gridtune_call *call, ridge *solver, glm_solver_state *state) {
     const glm_problem *problem = solver->point->problem;
+    solver->own_hessians = NULL;
+    bool is_sampled = state->sample && isfinite(cost_of_hessians(problem));
+    if (is_sampled && !build_on_sample(call, solver, state))
+        return false;
     glm_evaluate(solver->point);
     take_gradient(solver);
     solver->history.n_moves = 0;
-    solver->own_hessians = NULL;
     solver->factored = false;
     const glm_design *design = problem->design;
     double products =
         (double)design->n_rows * (double)(design->n_columns * problem->n_coefficients) / 2;
-    if (state->warm_start.hessians && products > FEW_PRODUCTS)
+    if (state->warm_start.hessians && (is_sampled || products > FEW_PRODUCTS))
         return factor_hessians(call, solver, state->warm_start.hessians);
     if (state->warm_start.hessians || cost_of_hessians(problem) <= CHEAP_PASSES)
         return rebuild_hessians(call, solver, state);

@@ -55,6 +55,25 @@ TEST_EACH(separation_is_reported, G_N_ELEMENTS(separations)) {
     ck_assert(!strstr(warnings_of(cli_json("fit glm d.csv 'y ~ x' lambda=0.01")), "separation"));
 }
 
+/* A ridge fit of so many rows starts from a sample of them, which can hardly see level e. The rows
+ * are sorted. With a coefficient for each level, each level's odds are those of its counts. */
+TEST(a_tall_ridge_fit_reaches_the_optimum_of_all_the_rows) {
+    static const int counts[][2] = {
+        {9000, 9000}, {6000, 12000}, {15000, 3000}, {4000, 10000}, {1, 3}};
+    GString *rows = g_string_new("g,y\n");
+    for (int y = 0; y < 2; y++)
+        for (int level = 0; level < 5; level++)
+            for (int i = 0; i < counts[level][y]; i++)
+                g_string_append_printf(rows, "%c,%s\n", 'a' + level, y ? "yes" : "no");
+    write_file("d.csv", keep(g_string_free(rows, FALSE), g_free));
+    const char *fit = "fit glm d.csv 'y ~ g' alpha=0 lambda=1e-12 tolerance=1e-14";
+    const char *summary = text_at(cli_json("%s --workers 3", fit), "summary");
+    for (int level = 1; level < 5; level++)
+        ck_assert_double_eq_tol(figure_of(summary, 0, format("g%c", 'a' + level), ESTIMATE),
+                                log((double)counts[level][1] / counts[level][0]), 1e-4);
+    ck_assert_str_eq(summary, text_at(cli_json("%s --workers 1", fit), "summary"));
+}
+
 TEST(a_lasso_that_keeps_nothing_predicts_the_shares) {
     const char *summary = text_at(cli_json("fit glm " HEART " lambda=5"), "summary");
     ck_assert_double_eq_tol(figure_of(summary, 0, "(Intercept)", ESTIMATE), log(120.0 / 150), 1e-8);
