@@ -304,7 +304,7 @@ static void order_by_class(const gridtune_rows *rows, size_t n_classes, uint32_t
 
 static bool prepare_context(gridtune_call *call, const gridtune_rows *rows,
                             forest_context *context) {
-    context->binned = tree_binned_of(call, rows, UINT32_MAX);
+    context->binned = tree_binned_of(call, rows, UINT32_MAX, false);
     if (!context->binned)
         return false;
     scope_arena arena = {call, GRIDTUNE_CALL, false};

@@ -55,7 +55,7 @@ const rpart_sorted *rpart_sorted_of(gridtune_call *call, const gridtune_rows *ro
         return NULL;
     for (size_t f = 0; f < count; next += sorted->features.items[f++].n_stored)
         sorted->lists[f].entries = next;
-    if (!tree_rank_columns(call, rows, &sorted->features, sort_column, sorted))
+    if (!tree_rank_columns(call, rows, &sorted->features, (tree_part){0}, sort_column, sorted))
         return NULL;
     for (size_t f = 0; f < count; f++) {
         sorted->lists[f].n_before = sorted->n_entries;

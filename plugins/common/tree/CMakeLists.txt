@@ -1,2 +1,2 @@
-add_library(plugin_tree STATIC bins.c columns.c explain.c forest.c predict.c tree.c)
+add_library(plugin_tree STATIC bin_search.c bins.c columns.c explain.c forest.c predict.c tree.c)
 target_link_libraries(plugin_tree PUBLIC plugin_common plugin_shapley)

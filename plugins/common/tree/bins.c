@@ -1,8 +1,18 @@
 #include "common/tree/bins.h"
 
+#include "common/spaced_sample.h"
+#include "common/tree/bin_search.h"
+
 enum {
     VALUE_BINS = TREE_MAX_BINS - 1, /* one is kept for missing values */
-    MAX_ROUNDS = 8
+    MAX_ROUNDS = 8,
+    /* A tall table's bins are chosen on one row in so many, as far as that leaves enough rows. */
+    MIN_SPACING = 4,
+    MAX_SPACING = 32,
+    MIN_SAMPLED_ROWS = 1 << 15,
+    /* With fewer distinct values in the sample, a rare one may deserve a bin, and ranking all the
+     * rows is quick. */
+    MIN_SAMPLED_VALUES = 4 * TREE_MAX_BINS
 };
 
 /* This share of the boundaries is spread evenly over the range of the values, and the rest over
@@ -13,6 +23,7 @@ typedef struct binning_job {
     const tree_binned *binned;
     const gridtune_layout *layout;
     size_t n_rows;
+    bool *is_binned; /* for each column of a tall table: its bins were chosen on the sample */
 } binning_job;
 
 typedef struct gap_weights {
@@ -154,6 +165,48 @@ static void bin_column(void *data, size_t column, const tree_ranking *ranking) {
         put_missing_first(bins, bins + 1, job->n_rows);
 }
 
+/* ---- Tall tables ---- */
+
+static void bin_sample(void *data, size_t column, const tree_ranking *ranking) {
+    const binning_job *job = data;
+    if (ranking->n_values < MIN_SAMPLED_VALUES || job->layout->n_levels[column])
+        return;
+    tree_bins *bins = &job->binned->bins[job->binned->features.first[column]];
+    uint32_t n_bins = ranking->scratch[ranking->n_values] =
+        group_values(ranking, ranking->n_stored);
+    bins->n_bins = n_bins + (bins->kind == TREE_MISSING_LAST);
+    record_bin_ranges(bins, ranking);
+    job->is_binned[column] = true;
+}
+
+/* Bins the columns of many values, and marks them. */
+static bool bin_by_sample(gridtune_call *call, const gridtune_rows *rows, size_t spacing,
+                          binning_job *job) {
+    const tree_features *features = &job->binned->features;
+    size_t n_columns = call->layout->n_columns, n_sampled = rows->n_rows / spacing, n_binned = 0;
+    scope_arena arena = {call, GRIDTUNE_CALL, false};
+    tree_bins **binned = arena_allocate(&arena, n_columns, sizeof(tree_bins *));
+    job->is_binned = arena_allocate(&arena, n_columns, sizeof *job->is_binned);
+    if (arena.failed)
+        return false;
+    const uint32_t *sample = spaced_sample(call, n_sampled, spacing);
+    if (!sample)
+        return false;
+    if (!tree_rank_columns(call, rows, features,
+                           (tree_part){.sample = sample, .n_sampled = n_sampled}, bin_sample, job))
+        return false;
+    for (size_t column = 0; column < n_columns; column++)
+        if (job->is_binned[column])
+            binned[n_binned++] = &job->binned->bins[features->first[column]];
+    tree_search_bins(call, rows, binned, n_binned);
+    for (size_t i = 0; i < n_binned; i++)
+        if (binned[i]->kind == TREE_MISSING_LAST)
+            put_missing_first(binned[i], binned[i] + 1, rows->n_rows);
+    return true;
+}
+
+/* ---- All the features ---- */
+
 /* The bytes of a feature's arrays, which lie in one block with those of the others. */
 typedef struct array_sizes {
     size_t range;
@@ -206,16 +259,21 @@ static bool allocate_bins(gridtune_call *call, const gridtune_rows *rows, tree_b
 }
 
 const tree_binned *tree_binned_of(gridtune_call *call, const gridtune_rows *rows,
-                                  uint32_t unordered_from) {
+                                  uint32_t unordered_from, bool may_sample) {
     tree_binned *binned = call->memo(call, GRIDTUNE_SPLIT, sizeof *binned);
     if (!binned || binned->bins)
         return binned;
-    binning_job job = {binned, call->layout, rows->n_rows};
+    binning_job job = {.binned = binned, .layout = call->layout, .n_rows = rows->n_rows};
     if (!tree_list_features(call, rows, unordered_from, &binned->features))
         return NULL;
     if (!allocate_bins(call, rows, binned))
         return NULL;
-    if (!tree_rank_columns(call, rows, &binned->features, bin_column, &job))
+    size_t spacing = smaller(rows->n_rows / MIN_SAMPLED_ROWS, MAX_SPACING);
+    if (may_sample && !rows->starts && spacing >= MIN_SPACING &&
+        !bin_by_sample(call, rows, spacing, &job))
+        return NULL;
+    if (!tree_rank_columns(call, rows, &binned->features, (tree_part){.is_skipped = job.is_binned},
+                           bin_column, &job))
         return NULL;
     return binned;
 }

@@ -31,9 +31,10 @@ typedef struct tree_binned {
 } tree_binned;
 
 /* The binned features of the training rows, or NULL on failure. They are computed once for each
- * split of the data. `unordered_from` is as in tree_list_features. */
+ * split of the data. `unordered_from` is as in tree_list_features. With `may_sample`, the bins of
+ * a tall column of many values are chosen on a sample of its rows. */
 const tree_binned *tree_binned_of(gridtune_call *call, const gridtune_rows *rows,
-                                  uint32_t unordered_from);
+                                  uint32_t unordered_from, bool may_sample);
 
 /* Every row's bin. Those of a sparse column are written to `buffer`. */
 const uint8_t *tree_row_bins(const tree_bins *bins, uint8_t *buffer, size_t n_rows);

@@ -63,6 +63,7 @@ typedef struct ranking_job {
     const gridtune_rows *rows;
     size_t n_columns;
     const tree_features *features;
+    tree_part part;
     sparse_matrix columns;      /* of sparse rows */
     rank_workspace *workspaces; /* one for each thread */
     void (*visit)(void *data, size_t column, const tree_ranking *ranking);
@@ -81,6 +82,12 @@ static column_view view_column(const ranking_job *job, size_t column, tree_ranki
     const gridtune_rows *rows = job->rows;
     ranking->n_stored = job->features->items[job->features->first[column]].n_stored;
     ranking->rows = NULL;
+    if (job->part.sample) {
+        ranking->n_stored = job->part.n_sampled;
+        for (size_t i = 0; i < ranking->n_stored; i++)
+            ranking->values[i] = rows->x[job->part.sample[i] * job->n_columns + column];
+        return (column_view){ranking->values, 1, ranking->n_stored};
+    }
     if (!rows->starts)
         return (column_view){rows->x + column, job->n_columns, rows->n_rows};
     size_t first = job->columns.starts[column];
@@ -134,6 +141,8 @@ static size_t find_distinct(column_view column, const rank_workspace *workspace)
 
 static void rank_column(void *data, size_t column, size_t thread) {
     const ranking_job *job = data;
+    if (job->part.is_skipped && job->part.is_skipped[column])
+        return;
     rank_workspace *workspace = &job->workspaces[thread];
     tree_ranking *ranking = &workspace->ranking;
     gt_sort_item *distinct = workspace->distinct;
@@ -174,13 +183,14 @@ static bool gather_columns(gridtune_call *call, const gridtune_rows *rows, spars
 }
 
 bool tree_rank_columns(gridtune_call *call, const gridtune_rows *rows,
-                       const tree_features *features,
+                       const tree_features *features, tree_part part,
                        void (*visit)(void *data, size_t column, const tree_ranking *ranking),
                        void *data) {
-    size_t n = rows->n_rows + 1;
+    size_t n = (part.sample ? part.n_sampled : rows->n_rows) + 1;
     ranking_job job = {.rows = rows,
                        .n_columns = call->layout->n_columns,
                        .features = features,
+                       .part = part,
                        .visit = visit,
                        .data = data};
     if (rows->starts && !gather_columns(call, rows, &job.columns))
@@ -196,7 +206,7 @@ bool tree_rank_columns(gridtune_call *call, const gridtune_rows *rows,
         workspace->ranking.ranks = arena_allocate(&arena, n, sizeof(uint32_t));
         workspace->ranking.scratch = arena_allocate(&arena, n, sizeof(uint32_t));
         workspace->table =
-            arena_allocate(&arena, (size_t)1 << table_bits_for(rows->n_rows), sizeof(uint32_t));
+            arena_allocate(&arena, (size_t)1 << table_bits_for(n - 1), sizeof(uint32_t));
         workspace->distinct = arena_allocate(&arena, 2 * n, sizeof(gt_sort_item));
     }
     if (arena.failed)

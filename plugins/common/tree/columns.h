@@ -56,9 +56,16 @@ static inline uint32_t tree_stored_row(const uint32_t *rows, size_t i) {
     return rows ? rows[i] : (uint32_t)i;
 }
 
+/* Some of a table. Zeroed, it is all of it. */
+typedef struct tree_part {
+    const uint32_t *sample; /* some dense rows, which then stand for the stored ones */
+    size_t n_sampled;
+    const bool *is_skipped; /* for each column */
+} tree_part;
+
 /* Ranks each column and calls `visit` with it, on several threads if the table is large. */
 bool tree_rank_columns(gridtune_call *call, const gridtune_rows *rows,
-                       const tree_features *features,
+                       const tree_features *features, tree_part part,
                        void (*visit)(void *data, size_t column, const tree_ranking *ranking),
                        void *data);
 

@@ -192,7 +192,7 @@ const gbm_feature_groups *gbm_feature_groups_of(gridtune_call *call, const gridt
     gbm_feature_groups *groups = call->memo(call, GRIDTUNE_GROUP, sizeof *groups);
     if (!groups || groups->items)
         return groups;
-    const tree_binned *binned = tree_binned_of(call, rows, UNORDERED_FROM);
+    const tree_binned *binned = tree_binned_of(call, rows, UNORDERED_FROM, true);
     if (!binned)
         return NULL;
     scope_arena arena = {call, GRIDTUNE_GROUP, false};

@@ -3,7 +3,8 @@
 #include "gbm/grow/histogram.h"
 
 enum {
-    SUMMED_ROWS = 1 << 15 /* whose derivatives stay in the cache while all leaves read them */
+    SUMMED_ROWS = 1 << 15, /* whose derivatives stay in the cache while all leaves read them */
+    SCORED_ROWS = 1 << 17  /* the same for scores */
 };
 
 bool gbm_partition_init(gridtune_call *call, gbm_partition *partition, const gbm_sample *sample,
@@ -101,9 +102,13 @@ void gbm_partition_sum(const gbm_partition *partition, size_t first, size_t end,
     }
 }
 
-static void add_to_span(gbm_span span, float step, float *scores) {
-    for (size_t i = 0; i < span.count; i++)
-        scores[span.rows[i]] += step;
+/* Takes the rows up to row `limit` off the span. Returns whether any remain. */
+static bool add_to_rows_below(gbm_span *span, size_t limit, float step, float *scores) {
+    uint32_t *row = span->rows, *end = row + span->count;
+    for (; row < end && *row < limit; row++)
+        scores[*row] += step;
+    *span = (gbm_span){row, (size_t)(end - row)};
+    return row < end;
 }
 
 void gbm_partition_add(const gbm_partition *partition, size_t n_leaves, size_t shard,
@@ -114,9 +119,13 @@ void gbm_partition_add(const gbm_partition *partition, size_t n_leaves, size_t s
                                             gbm_shard_start(partition, shard + 1) - first, steps);
         return;
     }
-    for (size_t leaf = 0; leaf < n_leaves; leaf++) {
-        add_to_span(gbm_spans_of(partition, leaf)[shard], steps[leaf], scores);
-        add_to_span(gbm_spans_of(partition, leaf)[partition->n_shards + shard], steps[leaf],
-                    scores);
+    size_t limit = gbm_shard_start(partition, shard);
+    for (bool remain = true; remain;) {
+        remain = false;
+        limit += SCORED_ROWS;
+        for (size_t leaf = 0; leaf < n_leaves; leaf++)
+            for (size_t i = shard; i < 2 * partition->n_shards; i += partition->n_shards)
+                remain |= add_to_rows_below(gbm_spans_of(partition, leaf) + i, limit, steps[leaf],
+                                            scores);
     }
 }

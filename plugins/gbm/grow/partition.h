@@ -78,7 +78,7 @@ static inline size_t gbm_shard_start(const gbm_partition *partition, size_t shar
 void gbm_partition_sum(const gbm_partition *partition, size_t first, size_t end,
                        const gbm_derivatives *derivatives, gbm_leaf_sums *sums);
 
-/* Adds each leaf's step to the scores of its rows in one shard. */
+/* Adds each leaf's step to the scores of its rows in one shard. That uses up the spans. */
 void gbm_partition_add(const gbm_partition *partition, size_t n_leaves, size_t shard,
                        const float *steps, float *scores);
 

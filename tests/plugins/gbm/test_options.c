@@ -173,6 +173,27 @@ TEST(a_tall_table_of_many_columns_is_split_on_the_first_and_the_last) {
         ck_assert_double_eq_tol(field_of(lines[row], 0), field_of(wanted[row], 0), 1e-5);
 }
 
+/* The bins of x are chosen on a sample, and the three rows that have `rare` still get their own.
+ * The step in x may fall within a bin, which spans about 1 / 255 of its range. */
+TEST(a_tall_table_is_binned_on_a_sample_where_a_column_has_many_values) {
+    output_of("awk 'BEGIN { srand(1); print \"y,x,rare\"; for (i = 0; i < 131075; i++) { "
+              "x = i %% 10 ? rand() : \"NA\"; rare = i %% 50000 == 7; "
+              "print (rare ? 900 : x == \"NA\" ? 5 : x > 0.3) \",\" x \",\" rare } }' > tall.csv");
+    write_file("few.csv", "x,rare\n-7,0\n0.29,0\n0.31,0\n7,0\nNA,0\n0.5,1\n");
+    static const double wanted[] = {0, 0, 1, 1, 5, 900};
+    const char *fit =
+        "'y ~ .' --task regression " EXACT "n.trees=1 shrinkage=1 interaction.depth=3";
+    char **lines =
+        fit_and_predict("gbm", "tall.csv", format("%s --workers 3", fit), "few.csv", false);
+    g_setenv("GRIDTUNE_ISA", "baseline", TRUE);
+    char **alone =
+        fit_and_predict("gbm", "tall.csv", format("%s --workers 1", fit), "few.csv", false);
+    for (size_t row = 0; row < G_N_ELEMENTS(wanted); row++) {
+        ck_assert_double_eq_tol(field_of(lines[row], 0), wanted[row], 0.02);
+        ck_assert_str_eq(lines[row], alone[row]);
+    }
+}
+
 /* Rows out of the bag are swept below 64 splits, and listed from there. These trees never get that
  * large, so the two ways must agree. */
 TEST_EACH(rows_out_of_the_bag_are_scored_alike_in_small_and_large_trees, 2) {
