@@ -34,7 +34,8 @@ void gt_prepared_split_assign(gt_prepared_split *split, gt_subset train, gt_subs
 }
 
 bool gt_prepared_split_is_current(const gt_prepared_split *split, const gt_task_header *task) {
-    return split->recipe && split->scale == task->host.scale && split->keep == task->keep &&
+    return split->recipe && split->scale == task->host.scale &&
+           split->keep == (task->keep || task->may_keep) &&
            split->weighting == task->host.weighting &&
            (split->weighting != GT_WEIGHTS_GIVEN ||
             memcmp((const void *)split->class_weights, (const void *)task->host.class_weights,
@@ -86,7 +87,7 @@ bool gt_prepared_split_prepare(gt_prepared_split *split, const gt_frame *frame, 
                                const gt_task_header *task, GError **error) {
     forget_rows(split);
     split->scale = task->host.scale;
-    split->keep = task->keep;
+    split->keep = task->keep || task->may_keep;
     split->weighting = task->host.weighting;
     if (!prepare_rows(split, frame, flags, error) || !weigh_classes(split, flags, task, error)) {
         forget_rows(split);

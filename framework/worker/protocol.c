@@ -65,6 +65,8 @@ void gt_task_header_write(gt_writer *writer, const gt_task_header *header) {
     gt_write_count(writer, header->new_group);
     gt_write_count(writer, header->share);
     gt_write_count(writer, header->keep);
+    gt_write_count(writer, header->may_keep);
+    gt_write_count(writer, header->is_fitted);
     gt_write_count(writer, header->send_warnings);
     gt_write_count(writer, header->outputs);
     gt_write_count(writer, header->seed);
@@ -87,6 +89,8 @@ gt_task_header gt_task_header_read(gt_reader *reader) {
     header.new_group = gt_read_count(reader);
     header.share = gt_read_count(reader);
     header.keep = gt_read_count(reader);
+    header.may_keep = gt_read_count(reader);
+    header.is_fitted = gt_read_count(reader);
     header.send_warnings = gt_read_count(reader);
     header.outputs = (unsigned)gt_read_count(reader);
     header.seed = gt_read_count(reader);

@@ -64,6 +64,8 @@ typedef struct gt_task_header {
     bool new_group;
     bool share;         /* memos may outlive a fit */
     bool keep;          /* the model is sent back */
+    bool may_keep;      /* the next task may ask for a model of the last fit */
+    bool is_fitted;     /* it is such a task: it makes no fit, and gives its own `held_out` */
     bool send_warnings; /* the plugin's warnings are wanted for every cell */
     unsigned outputs;   /* what each cell is to hold */
     uint64_t seed;

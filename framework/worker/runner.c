@@ -129,7 +129,7 @@ static void set_context(gt_runner *runner, const gt_task_header *task, gt_fit_re
         .lanes = task->lanes,
         .probabilities = request.supported_outputs & GT_OUTPUT_PROBABILITIES &&
                          (request.probabilities || !gt_calibrates(flags)),
-        .kept = task->keep};
+        .kept = task->keep || task->may_keep};
 }
 
 /* `*seconds` is the time in the plugin alone. It stays 0 for a fit that is kept, whose cell then
@@ -149,6 +149,9 @@ static bool fit(gt_runner *runner, const gt_task_header *task, gt_fit_request re
         return gt_model_send(runner->transport, &runner->host, runner->frame, &runner->split,
                              runner->values, error);
     *seconds = gt_now() - started;
+    /* The host holds the warnings of a fit that may be kept, for its model. */
+    if (task->may_keep && task->send_warnings)
+        gt_notes_merge(&runner->cell_notes, &runner->host.notes);
     return true;
 }
 
@@ -167,12 +170,12 @@ static void predict(gt_runner *runner, const gridtune_rows *rows, unsigned outpu
 }
 
 static void answer_cell(gt_runner *runner, const gt_task_header *task, gt_cell_request cell,
-                        double share_of_fit, prediction *last) {
+                        const gridtune_rows *rows, double share_of_fit, prediction *last) {
     double started = gt_now();
     bool is_chosen = gt_host_chooses_classes(runner->frame->design, cell.threshold);
     unsigned needed = task->outputs | (is_chosen ? GT_OUTPUT_PROBABILITIES : 0U);
     if (!cell.repeat || needed & ~last->predictions.outputs)
-        predict(runner, runner->split.held_out, needed, last);
+        predict(runner, rows, needed, last);
     send_cell(runner, last, task->outputs, cell.threshold, share_of_fit + gt_now() - started);
 }
 
@@ -187,9 +190,29 @@ static void answer_fit(gt_runner *runner, const gt_task_header *task, gt_reader 
         /* The cells of a failed fit are read too, to reach the next fit. */
         gt_cell_request cell = gt_cell_request_read(message, runner->values, runner->n_values);
         if (!failure)
-            answer_cell(runner, task, cell, seconds / (double)request.n_cells, &last);
+            answer_cell(runner, task, cell, runner->split.held_out,
+                        seconds / (double)request.n_cells, &last);
     }
     clear_prediction(&last);
+}
+
+/* Answers as a fit that is kept does, from the last fit's model. */
+static void answer_fitted(gt_runner *runner, const gt_task_header *task, gt_reader *message) {
+    gt_fit_request_read(message, runner->values, runner->n_values);
+    gt_cell_request cell = gt_cell_request_read(message, runner->values, runner->n_values);
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(gridtune_rows) rows =
+        gt_recipe_apply(runner->split.recipe, runner->frame, task->held_out, &failure);
+    if (!rows || !gt_model_send(runner->transport, &runner->host, runner->frame, &runner->split,
+                                runner->values, &failure)) {
+        send_failure(runner, GT_REPLY_FAILURE, failure);
+        return;
+    }
+    prediction result = {0};
+    gt_memos_clear(&runner->predict_memos);
+    answer_cell(runner, task, cell, rows, 0, &result);
+    gt_memos_clear(&runner->predict_memos);
+    clear_prediction(&result);
 }
 
 static bool evaluate(gt_runner *runner, const gt_task_header *task, gt_predictions *scores,
@@ -236,6 +259,8 @@ static void answer_fits(gt_runner *runner, gt_reader *message) {
     while (message->left > 0 && !message->failed) {
         if (runner->plugin->table.evaluate)
             answer_evaluations(runner, &task, message);
+        else if (task.is_fitted)
+            answer_fitted(runner, &task, message);
         else
             answer_fit(runner, &task, message);
     }

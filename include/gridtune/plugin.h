@@ -454,6 +454,9 @@ enum {
      * all the others. Without GRIDTUNE_MISSING, a level that the training rows lack is -1. A chain
      * has both flags if its first step has them and gives a `width`. */
     GRIDTUNE_ALL_LEVELS = 1 << 16,
+    /* A fit that scored a candidate can give its model: `kept` adds little time, and `save`,
+     * `describe` and `importance` answer for their call's values, as `predict` does. */
+    GRIDTUNE_SAVES_CANDIDATES = 1 << 17,
     /* It is a step: see the end of the table. GRIDTUNE_SPARSE, _MISSING, _FACTORS, _CONTRASTS and
      * _WEIGHTS then say what it can take. A chain has the last four if all of its parts do. */
     GRIDTUNE_STEP = 1 << 24,

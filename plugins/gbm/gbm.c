@@ -46,16 +46,23 @@ static bool fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
     return gbm_boost(call, rows, &settings, &fitted->trees);
 }
 
+/* The first trees, which are those of a fit at the call's values. */
+static decision_forest trees_for(const gridtune_call *call, const gbm_model *fitted) {
+    size_t n_rounds = gbm_settings_of(call, 0).n_rounds;
+    if (fitted->stopping.best_after)
+        n_rounds = fitted->stopping.best_after[smaller(n_rounds, fitted->stopping.n_updates) - 1];
+    decision_forest trees = fitted->trees;
+    trees.n_trees = smaller(n_rounds * trees.n_outputs, trees.n_trees);
+    return trees;
+}
+
 static bool predict(gridtune_call *call, const void *model, const gridtune_rows *rows,
                     const gridtune_output *output) {
     const gbm_model *fitted = model;
-    const decision_forest *trees = &fitted->trees;
     gbm_settings settings = gbm_settings_of(call, 0);
-    size_t n_classes = call->layout->n_classes, n_rounds = settings.n_rounds;
-    if (fitted->stopping.best_after)
-        n_rounds = fitted->stopping.best_after[smaller(n_rounds, fitted->stopping.n_updates) - 1];
-    size_t n_trees = smaller(n_rounds * trees->n_outputs, trees->n_trees);
-    const double *sums = forest_sums(call, trees, rows, n_trees, NULL);
+    size_t n_classes = call->layout->n_classes;
+    const double *sums =
+        forest_sums(call, &fitted->trees, rows, trees_for(call, fitted).n_trees, NULL);
     if (!sums)
         return false;
     for (size_t row = 0; row < rows->n_rows; row++) {
@@ -70,8 +77,8 @@ static bool predict(gridtune_call *call, const void *model, const gridtune_rows 
 }
 
 static bool save(gridtune_call *call, const void *model) {
-    const gbm_model *fitted = model;
-    return forest_save(call, &fitted->trees, NULL);
+    decision_forest trees = trees_for(call, model);
+    return forest_save(call, &trees, NULL);
 }
 
 static bool load(gridtune_call *call, const void *bytes, size_t size, void **model) {
@@ -92,8 +99,8 @@ static bool explain(gridtune_call *call, const void *model, const gridtune_rows 
 }
 
 static bool importance(gridtune_call *call, const void *model, double *of_columns) {
-    const gbm_model *fitted = model;
-    return forest_importance(call, &fitted->trees, NULL, of_columns);
+    decision_forest trees = trees_for(call, model);
+    return forest_importance(call, &trees, NULL, of_columns);
 }
 
 static bool describe(gridtune_call *call, const void *model) {
@@ -101,10 +108,11 @@ static bool describe(gridtune_call *call, const void *model) {
                                              "quantile", "Poisson",   "gamma",
                                              "Tweedie",  "Bernoulli", "multinomial"};
     const gbm_model *fitted = model;
-    const decision_forest *trees = &fitted->trees;
+    decision_forest trees = trees_for(call, fitted);
     gbm_settings settings = gbm_settings_of(call, 0);
     size_t n_columns = call->layout->n_columns, n_used = 0;
-    size_t n_rounds = trees->n_trees / trees->n_outputs;
+    size_t n_rounds = trees.n_trees / trees.n_outputs;
+    size_t n_tried = smaller(fitted->stopping.n_updates, settings.n_rounds);
     double *influence = call->allocate(call, GRIDTUNE_CALL, n_columns, sizeof *influence);
     if (!influence || !importance(call, model, influence))
         return false;
@@ -114,13 +122,11 @@ static bool describe(gridtune_call *call, const void *model) {
     call->print(call, "Rounds:           %zu\n", n_rounds);
     if (fitted->stopping.best_after)
         call->print(call, "Early stopping:   round %zu was the best of %zu tried%s\n", n_rounds,
-                    fitted->stopping.n_updates,
-                    fitted->stopping.n_updates - n_rounds < settings.patience
-                        ? "; raise n.trees to try more"
-                        : "");
-    call->print(call, "Trees:            %zu\n", trees->n_trees);
+                    n_tried,
+                    n_tried - n_rounds < settings.patience ? "; raise n.trees to try more" : "");
+    call->print(call, "Trees:            %zu\n", trees.n_trees);
     call->print(call, "Leaves per tree:  %.1f\n",
-                (double)forest_n_leaves(trees) / (double)trees->n_trees);
+                (double)forest_n_leaves(&trees) / (double)trees.n_trees);
     call->print(call, "Predictors used:  %zu of %zu\n", n_used, n_columns);
     return true;
 }
@@ -145,7 +151,8 @@ const gridtune_plugin gridtune_plugin_table = {
              "of the method, with the parameters and defaults of R's gbm and none of its code.",
     .citations = citations,
     .flags = GRIDTUNE_CLASSIFIES | GRIDTUNE_REGRESSES | GRIDTUNE_PROBABILITIES | GRIDTUNE_WEIGHTS |
-             GRIDTUNE_MISSING | GRIDTUNE_FACTORS | GRIDTUNE_SPARSE | GRIDTUNE_OFFSETS,
+             GRIDTUNE_MISSING | GRIDTUNE_FACTORS | GRIDTUNE_SPARSE | GRIDTUNE_OFFSETS |
+             GRIDTUNE_SAVES_CANDIDATES,
     .parameters = gbm_parameters,
     .fit = fit,
     .predict = predict,

@@ -3,8 +3,8 @@
 
 Each starts from the same array, bins it once, and grows trees best leaf first on all the cores.
 A fit has 200 trees. A search scores 10, 20, ... 100 trees at two rates on held-out rows, with one
-fit for each rate; gbm then fits its winner again, where the peers could keep theirs. It needs the Python package, and prints the times that
-docs/benchmarks.md shows.
+fit for each rate, and gbm also hands back its winner's model. It needs the Python package, and
+prints the times that docs/benchmarks.md shows.
 """
 
 import argparse

@@ -2,6 +2,7 @@
  * classification gives class 1 the probability `x`.
  *
  * Built with NO_SAVE it cannot save, and takes weights; with ABI or VERSION it claims that version.
+ * With SAVES_CANDIDATES it has that flag.
  */
 #include "common/payload.h"
 
@@ -18,6 +19,8 @@
 #endif
 #ifdef NO_SAVE
 #define EXTRA_FLAGS GRIDTUNE_WEIGHTS
+#elif defined(SAVES_CANDIDATES)
+#define EXTRA_FLAGS GRIDTUNE_SAVES_CANDIDATES
 #else
 #define EXTRA_FLAGS 0
 #endif

@@ -6,6 +6,7 @@ endfunction()
 
 gridtune_add_faulty(faulty faulty)
 gridtune_add_faulty(unsaved unsaved NO_SAVE)
+gridtune_add_faulty(saves_candidates saves_candidates SAVES_CANDIDATES)
 gridtune_add_faulty(faulty.newer faulty VERSION="2")
 gridtune_add_faulty(faulty.future faulty ABI=99)
 gridtune_add_faulty(faulty.nameless faulty gridtune_plugin_table=some_other_table)

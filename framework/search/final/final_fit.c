@@ -4,24 +4,25 @@
 #include "base/memory.h"
 #include "search/final/member_fits.h"
 #include "search/job/returned_scores.h"
-#include "search/schedule/scheduler.h"
 #include "search/tuning/tuning.h"
 
 /* The final fit has more rows than a cell, and may calibrate too. */
 #define FINAL_TIMEOUT_FACTOR 10
 
-/* With one split, --no-refit gives the model as it was scored. `rows` has room for its rows. */
+/* With one split, --no-refit gives the model as it was scored. The fit is then complete if
+ * the search has kept that model. `rows` has room for its rows. */
 static gt_refit plan_final(gt_session *session, uint32_t *rows) {
-    const gt_options *options = session->options;
     gt_result *result = session->result;
-    gt_refit fit =
-        gt_session_refit(session, gt_learner_of(result, result->best), result->best->values);
-    fit.held_out = session->test;
-    fit.outputs = session->test.n_rows ? result->metrics->outputs : 0;
-    if (options->no_refit) {
-        fit.train = gt_splits_train(result->splits, 0, rows);
-        fit.seed = gt_split_seed(options->seed, 0, 0);
+    if (session->leading.trial == result->best) {
+        gt_refit scored = session->leading.fit;
+        session->leading = (gt_leading_model){0};
+        return scored;
     }
+    gt_leading_model_clear(&session->leading);
+    gt_refit fit =
+        gt_session_final_fit(session, gt_learner_of(result, result->best), result->best->values);
+    if (session->options->no_refit)
+        fit.train = gt_splits_train(result->splits, 0, rows);
     fit.timeout *= FINAL_TIMEOUT_FACTOR;
     return fit;
 }
@@ -64,8 +65,10 @@ static bool keep_residuals(gt_result *result, GError **error) {
 /* Without a time budget the fit has been started already. */
 static bool finish_winner(gt_session *session, gt_refit *fit, gt_fit_cost cost, GError **error) {
     gt_result *result = session->result;
-    bool finished = session->options->time_budget > 0 ? fit_final_in_time(session, fit, cost, error)
-                                                      : gt_refit_finish(session->pool, fit, error);
+    bool finished = fit->model != NULL;
+    if (!finished)
+        finished = session->options->time_budget > 0 ? fit_final_in_time(session, fit, cost, error)
+                                                     : gt_refit_finish(session->pool, fit, error);
     if (!finished) {
         g_prefix_error(error, "the final fit of %s did not finish: ", result->best_params);
         return false;
@@ -143,7 +146,7 @@ bool gt_fit_final_and_analyse(gt_session *session, gt_fit_cost cost, GError **er
         return false;
     g_auto(gt_refit) fit = refit ? plan_final(session, rows) : (gt_refit){0};
     g_autoptr(GError) unstarted = NULL;
-    if (refit)
+    if (refit && !fit.model)
         begin_final(session, &fit, &unstarted);
     if (gt_result_is_blended(result)) {
         gt_held_out_free(result->held_out, result->splits->count);

@@ -22,10 +22,11 @@ void gt_refit_clear(gt_refit *fit) {
 
 /* The fit's memory is for `n_at_once` fits together. */
 static void write_request(const gt_worker_pool *pool, const gt_refit *fit, size_t n_at_once,
-                          gt_writer *message) {
+                          bool is_fitted, gt_writer *message) {
     const gt_learner *learner = fit->learner;
     size_t n_values = learner->info->schema->n_own;
-    gt_task_header header = {.new_split = true,
+    gt_task_header header = {.new_split = !is_fitted,
+                             .is_fitted = is_fitted,
                              .share = true,
                              .keep = fit->keep,
                              .outputs = fit->outputs,
@@ -34,7 +35,7 @@ static void write_request(const gt_worker_pool *pool, const gt_refit *fit, size_
                              .lanes = fit->is_small ? 1 : gt_worker_pool_capacity(pool).n_cores,
                              .host = gt_candidate_host_values(learner->space, fit->values),
                              .n_classes = learner->space->design->n_classes,
-                             .train = fit->train,
+                             .train = is_fitted ? (gt_subset){0} : fit->train,
                              .held_out = fit->held_out};
     gt_fit_request request = {.n_cells = 1,
                               .supported_outputs = gt_learner_outputs(learner, fit->values),
@@ -52,7 +53,7 @@ bool gt_refit_start(gt_worker_pool *pool, const gt_refit *fit, GError **error) {
         return false;
     gt_worker_pool_set_timeout(pool, fit->timeout);
     g_auto(gt_writer) message = {0};
-    write_request(pool, fit, 1, &message);
+    write_request(pool, fit, 1, false, &message);
     if (!gt_worker_pool_request(pool, &message, error))
         return false;
     /* This fit may use the other runners' memory. Freeing it takes a while, so the fit goes first.
@@ -60,6 +61,13 @@ bool gt_refit_start(gt_worker_pool *pool, const gt_refit *fit, GError **error) {
     for (size_t slot = 1; !fit->is_small && slot < gt_worker_pool_capacity(pool).n_slots; slot++)
         gt_worker_pool_stop(pool, slot);
     return true;
+}
+
+bool gt_refit_request_fitted(gt_worker_pool *pool, size_t slot, const gt_refit *fit,
+                             GError **error) {
+    g_auto(gt_writer) message = {0};
+    write_request(pool, fit, 1, true, &message);
+    return gt_worker_pool_submit(pool, slot, &message, gt_worker_pool_split_id(pool, slot), error);
 }
 
 static gt_model *new_model(const gt_refit *fit) {
@@ -91,8 +99,8 @@ static bool take_cell(gt_refit *fit, gt_reader *body, GError **error) {
     return true;
 }
 
-/* Takes a reply or a loss. The fit is complete once it has predictions. */
-static bool take_event(gt_worker_pool *pool, gt_refit *fit, gt_pool_event *event, GError **error) {
+bool gt_refit_take_event(gt_worker_pool *pool, gt_refit *fit, gt_pool_event *event,
+                         GError **error) {
     if (gt_pool_event_is_loss(event))
         return GT_FAIL(error, GRIDTUNE_FIT_FAILED, "%s", event->reason);
     if (fit->keep && !fit->model)
@@ -117,7 +125,7 @@ static bool receive_results(gt_worker_pool *pool, gt_refit *fit, gt_pool_event *
     while (!fit->predictions.numbers) {
         if (!gt_worker_pool_next(pool, event, error))
             return false;
-        if (!take_event(pool, fit, event, error))
+        if (!gt_refit_take_event(pool, fit, event, error))
             return false;
     }
     return true;
@@ -210,7 +218,7 @@ static bool feed_slot(refit_batch *self, size_t slot, GError **error) {
     if (!gt_worker_pool_is_idle(self->pool, slot))
         return true;
     g_auto(gt_writer) message = {0};
-    write_request(self->pool, place->fit, self->n_per_host, &message);
+    write_request(self->pool, place->fit, self->n_per_host, false, &message);
     place->is_sent = true;
     return gt_worker_pool_submit(self->pool, slot, &message, 0, error);
 }
@@ -221,7 +229,7 @@ static void handle_event(refit_batch *self, gt_progress *progress, gt_pool_event
     if (!fit)
         return;
     GError *failure = NULL;
-    if (take_event(self->pool, fit, event, &failure) && !fit->predictions.numbers)
+    if (gt_refit_take_event(self->pool, fit, event, &failure) && !fit->predictions.numbers)
         return;
     if (failure) {
         /* A fit in the caller that was told to stop has failed for no other reason. */

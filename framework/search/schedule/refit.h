@@ -38,6 +38,13 @@ bool gt_refit_finish(gt_worker_pool *pool, gt_refit *fit, GError **error);
 /* Both at once. */
 bool gt_refit_run(gt_worker_pool *pool, gt_refit *fit, GError **error);
 
+/* Asks an idle slot for the same results from its last fit, which covered the values and was made
+ * with `may_keep`. */
+bool gt_refit_request_fitted(gt_worker_pool *pool, size_t slot, const gt_refit *fit,
+                             GError **error);
+/* Takes a reply or a loss. The fit is complete once it has predictions. */
+bool gt_refit_take_event(gt_worker_pool *pool, gt_refit *fit, gt_pool_event *event, GError **error);
+
 /* Runs fits of any learners side by side, starting them in this order, as many at once as the first
  * one's memory allows. Each ends with results or a failure, which is GRIDTUNE_CANCELLED if the
  * progress was stopped first. */

@@ -33,6 +33,7 @@ typedef struct task {
     bool cold;    /* it began a group */
     double started;
     double turn_ends;
+    gt_leading_model incoming; /* what the slot sends after its cells */
 } task;
 
 typedef struct mean {
@@ -173,6 +174,7 @@ static bool send_task(batch *run, size_t slot, GError **error) {
     gt_task_header header = {.new_split = gt_worker_pool_split_id(run->pool, slot) != split_id,
                              .new_group = work->group != group_id,
                              .share = !options->no_share,
+                             .may_keep = run->scheduler->leading != NULL,
                              .send_warnings = options->fit_warning != NULL,
                              .outputs = learner->outputs,
                              .seed = gt_split_seed(options->seed, place.part, split),
@@ -323,9 +325,29 @@ static bool handle_reply(batch *run, task *work, gt_pool_event *event, GError **
     return handle_failure(run, work, event->reply, reason, error);
 }
 
+/* A runner holds only its last fit, so the leader's model is fetched before the next task. */
+static bool fetch_leading_model(batch *run, size_t slot, GError **error) {
+    task *work = &run->tasks[slot];
+    const gt_trial *leader = gt_score_table_leader(run->recorder->score_table);
+    for (size_t k = sent_at(work, work->sent->len - 1)->fit_begin; k < work->sent->len; k++) {
+        if (run->recorder->trials[run->plan->cells[sent_at(work, k)->cell].candidate] != leader)
+            continue;
+        run->n_busy++;
+        return gt_leading_model_request(&work->incoming, run->pool, slot, leader,
+                                        &run->scheduler->final_fit, error);
+    }
+    return true;
+}
+
 static bool handle_event(batch *run, gt_pool_event *event, GError **error) {
     g_assert(event->slot < run->n_slots); /* no other was given work */
     task *work = &run->tasks[event->slot];
+    if (work->incoming.trial) {
+        const gt_trial *leader = gt_score_table_leader(run->recorder->score_table);
+        run->n_busy -= gt_leading_model_receive(&work->incoming, run->pool, event, leader,
+                                                run->scheduler->leading);
+        return true;
+    }
     if (gt_pool_event_is_loss(event)) {
         run->n_busy--;
         return handle_loss(run, work, event, error);
@@ -339,7 +361,7 @@ static bool handle_event(batch *run, gt_pool_event *event, GError **error) {
     mean *seconds = work->cold ? &run->cold_fit : &run->warm_fit;
     seconds->sum += gt_now() - work->started;
     seconds->count += (double)work->n_fits;
-    return true;
+    return run->scheduler->leading ? fetch_leading_model(run, event->slot, error) : true;
 }
 
 /* ---- The batch ---- */
@@ -461,8 +483,10 @@ static bool run_batch(batch *run, GError **error) {
 }
 
 static void clear_batch(batch *run) {
-    for (size_t slot = 0; slot < run->n_slots; slot++)
+    for (size_t slot = 0; slot < run->n_slots; slot++) {
         g_array_unref(run->tasks[slot].sent);
+        gt_leading_model_clear(&run->tasks[slot].incoming);
+    }
     g_free(run->tasks);
     g_free(run->train);
     g_free(run->held_out);

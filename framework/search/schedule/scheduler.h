@@ -5,6 +5,7 @@
 #define GT_SEARCH_SCHEDULE_SCHEDULER_H
 
 #include "search/schedule/cell_recorder.h"
+#include "search/schedule/leading_model.h"
 #include "search/schedule/learner.h"
 #include "worker/pool.h"
 
@@ -15,6 +16,9 @@ typedef struct gt_scheduler {
     gt_cell_recorder recorder;
     size_t memory; /* for all fits together */
     gt_notes *notes;
+    /* Where the best candidate's model goes, or NULL; and the fit that it stands in for. */
+    gt_leading_model *leading;
+    gt_refit final_fit;
     bool stopped; /* set when time runs out, or the caller cancels */
 } gt_scheduler;
 

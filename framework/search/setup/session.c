@@ -146,6 +146,16 @@ gt_refit gt_session_refit(const gt_session *session, gt_learner *learner,
         .calibrate = !options->no_calibration};
 }
 
+gt_refit gt_session_final_fit(const gt_session *session, gt_learner *learner,
+                              const gridtune_value *values) {
+    gt_refit fit = gt_session_refit(session, learner, values);
+    fit.held_out = session->test;
+    fit.outputs = session->test.n_rows ? session->result->metrics->outputs : 0;
+    if (session->options->no_refit)
+        fit.seed = gt_split_seed(session->options->seed, 0, 0);
+    return fit;
+}
+
 gt_model *gt_session_take_model(gt_session *session, gt_refit *fit) {
     const gt_plugin_info *info = fit->learner->info;
     if (gt_model_stays_in_worker(fit->learner))
@@ -156,6 +166,7 @@ gt_model *gt_session_take_model(gt_session *session, gt_refit *fit) {
 }
 
 void gt_session_clear(gt_session *session) {
+    gt_leading_model_clear(&session->leading);
     g_clear_pointer(&session->pool, gt_worker_pool_free);
     if (session->given_up && session->journal)
         gt_journal_replace(session->journal, session->given_up, NULL);

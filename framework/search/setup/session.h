@@ -6,6 +6,7 @@
 #include "search/auto/portfolio.h"
 #include "search/job/job.h"
 #include "search/journal/journal.h"
+#include "search/schedule/leading_model.h"
 #include "search/schedule/progress.h"
 #include "search/schedule/refit.h"
 
@@ -20,6 +21,8 @@ typedef struct gt_session {
         *given_up;  /* what "force" emptied under "from"; put back unless the search succeeds */
     size_t memory;  /* for all fits together */
     double reserve; /* seconds of a time budget that are kept for the final fit */
+
+    gt_leading_model leading;
 
     gt_portfolio *portfolio; /* NULL unless the model string is "auto" */
 
@@ -42,6 +45,11 @@ static inline bool gt_session_blends(const gt_session *session) {
 /* A fit, to be kept, of these values on all rows but the test rows. */
 gt_refit gt_session_refit(const gt_session *session, gt_learner *learner,
                           const gridtune_value *values);
+
+/* A search's final fit, which predicts the test rows. Under --no-refit it is the one split's fit,
+ * and the caller gives it that split's training rows. */
+gt_refit gt_session_final_fit(const gt_session *session, gt_learner *learner,
+                              const gridtune_value *values);
 
 /* Takes the model of a finished fit. The session's pool may go with it. */
 gt_model *gt_session_take_model(gt_session *session, gt_refit *fit);

@@ -53,6 +53,14 @@ static double find_deadline(const gt_tuning *tuning, size_t model, double starte
 
 /* ---- One model ---- */
 
+/* Whether the fit that scores the winner is the one that the final fit would repeat. */
+static bool keeps_leading_model(const gt_tuning *tuning, const gt_learner *learner, size_t rung) {
+    const gt_session *session = tuning->session;
+    return session->options->no_refit && tuning->part == 0 && rung == 0 &&
+           !gt_returns_scores(session->result) && session->result->splits->count == 1 &&
+           !gt_session_blends(session) && gt_gives_scored_models(learner);
+}
+
 static bool run_batch(gt_tuning *tuning, gt_learner *learner, gt_batch batch, bool *stopped,
                       GError **error) {
     gt_session *session = tuning->session;
@@ -73,6 +81,11 @@ static bool run_batch(gt_tuning *tuning, gt_learner *learner, gt_batch batch, bo
     bool is_whole = batch.rung == 0 || gt_session_blends(session);
     scheduler.recorder.outputs = is_whole ? learner->outputs : session->result->metrics->outputs;
     scheduler.recorder.place.sample = batch.rung ? rung.n_rows : 0;
+    if (keeps_leading_model(tuning, learner, batch.rung)) {
+        scheduler.leading = &session->leading;
+        scheduler.final_fit = gt_session_final_fit(session, learner, NULL);
+        scheduler.final_fit.train = (gt_subset){.n_rows = rung.splits->max_train};
+    }
     session->progress.n_to_come = batch.cells_to_come;
     bool done = gt_schedule(&scheduler, twins, batch.n_trials, batch.n_splits, error);
     *stopped = scheduler.stopped;
