@@ -116,6 +116,11 @@ def to_data(
     """
     if is_instance(table, "pandas", "DataFrame"):
         return _from_pandas(table, only)
+    if is_instance(table, "pandas", "Series"):
+        raise InputError(
+            "the data must be a table, and not a Series; for one row pass frame.iloc[[i]], and for "
+            "one column frame[[name]]"
+        )
     if is_path(table):
         data = Data()
         call(lib.data_read, os.fsencode(table), options, data.out)

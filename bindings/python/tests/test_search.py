@@ -290,3 +290,5 @@ def test_habits_from_scikit_learn_get_the_name_to_use(heart):
         _ = result.best_params_
     with pytest.raises(AttributeError, match=r"use result\.model\.predict"):
         _ = result.predict
+    with pytest.raises(gridtune.InputError, match=r"frame\.iloc\[\[i\]\]"):
+        result.model.predict(heart.iloc[0])
