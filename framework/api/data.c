@@ -96,7 +96,7 @@ gridtune_status gridtune_data_add_text(gridtune_data *data, const char *name,
 gridtune_status gridtune_data_from_arrow(struct ArrowArrayStream *stream, gridtune_data **data,
                                          gridtune_error **error) {
     gt_entry entry = gt_enter();
-    gt_table *table = gt_table_from_arrow(stream, NULL, &entry.error);
+    gt_table *table = gt_table_from_arrow(stream, NULL, 0, &entry.error);
     if (table && !gt_is_given(&entry, data, "place for the data"))
         gt_table_free(table);
     if (data)

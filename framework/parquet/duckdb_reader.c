@@ -11,10 +11,12 @@
 typedef struct parquet_file {
     char path[32];
     duckdb_database database;
+    GString *selection; /* a part's columns, or NULL for all. A part borrows the database. */
     duckdb_connection connection;
     GPtrArray *names; /* of the columns, as the file spells them */
     char *pandas_metadata;
-    int64_t n_rows_left;
+    int64_t n_rows;
+    int64_t n_rows_read;
     duckdb_prepared_statement statement;
     duckdb_result rows;
     char *error;
@@ -46,8 +48,10 @@ static bool open_database(parquet_file *file) {
         fail(file, reason);
     duckdb_free(reason);
     duckdb_destroy_config(&config);
-    if (file->error)
-        return false;
+    return !file->error;
+}
+
+static bool open_connection(parquet_file *file) {
     if (duckdb_connect(file->database, &file->connection) != DuckDBSuccess)
         return fail(file, NULL);
     /* A build that has this setting starts in the machine's zone, and any other is in UTC. */
@@ -100,7 +104,7 @@ static bool read_row_count(parquet_file *file) {
     g_auto(duckdb_result) count = {0};
     if (!query(file, "num_rows::BIGINT", "parquet_file_metadata", "", &count))
         return false;
-    file->n_rows_left = duckdb_value_int64(&count, 0, 0);
+    file->n_rows = duckdb_value_int64(&count, 0, 0);
     return true;
 }
 
@@ -135,7 +139,10 @@ static bool read_schema(parquet_file *file, struct ArrowSchema *schema) {
 }
 
 static bool start_rows(parquet_file *file) {
-    g_autofree char *text = select_from(file, "*", "read_parquet", "");
+    if (file->selection && !open_connection(file))
+        return false;
+    const char *columns = file->selection ? file->selection->str : "*";
+    g_autofree char *text = select_from(file, columns, "read_parquet", "");
     if (duckdb_prepare(file->connection, text, &file->statement) != DuckDBSuccess)
         return fail(file, duckdb_prepare_error(file->statement));
     if (duckdb_execute_prepared_streaming(file->statement, &file->rows) != DuckDBSuccess)
@@ -145,6 +152,8 @@ static bool start_rows(parquet_file *file) {
 
 static bool read_description(parquet_file *file) {
     if (!open_database(file))
+        return false;
+    if (!open_connection(file))
         return false;
     if (!read_names(file))
         return false;
@@ -170,11 +179,11 @@ static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *batch) {
     if (chunk) {
         duckdb_result_arrow_array(file->rows, chunk, (duckdb_arrow_array *)&batch);
         duckdb_destroy_data_chunk(&chunk);
-        file->n_rows_left -= batch->length;
+        file->n_rows_read += batch->length;
         return 0;
     }
     const char *reason = duckdb_result_error(&file->rows);
-    if (!reason && file->n_rows_left == 0)
+    if (!reason && file->n_rows_read == file->n_rows)
         return 0;
     fail(file, reason ? reason : "its number of rows is not the one that it declares");
     return EIO;
@@ -190,7 +199,10 @@ static void release(struct ArrowArrayStream *stream) {
     duckdb_destroy_result(&file->rows);
     duckdb_destroy_prepare(&file->statement);
     duckdb_disconnect(&file->connection);
-    duckdb_close(&file->database);
+    if (file->selection)
+        g_string_free(file->selection, TRUE);
+    else
+        duckdb_close(&file->database);
     g_ptr_array_unref(file->names);
     g_free(file->pandas_metadata);
     g_free(file->error);
@@ -209,10 +221,35 @@ static void open_stream(int descriptor, struct ArrowArrayStream *stream) {
                                         .private_data = file};
 }
 
+static size_t n_rows(const struct ArrowArrayStream *stream) {
+    const parquet_file *file = stream->private_data;
+    return (size_t)MAX(file->n_rows, 0);
+}
+
+/* Columns are chosen by position, so that no name from the file goes into a query. */
+static void open_part(const struct ArrowArrayStream *stream, size_t first, size_t count,
+                      struct ArrowArrayStream *part) {
+    const parquet_file *whole = stream->private_data;
+    parquet_file *file = g_new(parquet_file, 1);
+    *file = (parquet_file){.database = whole->database,
+                           .selection = g_string_new(NULL),
+                           .names = g_ptr_array_ref(whole->names),
+                           .n_rows = whole->n_rows};
+    g_strlcpy(file->path, whole->path, sizeof file->path);
+    for (size_t j = first; j < first + count; j++)
+        g_string_append_printf(file->selection, "%s#%zu", j > first ? ", " : "", j + 1);
+    *part = *stream;
+    part->get_schema = NULL;
+    part->private_data = file;
+}
+
 static const char *pandas_metadata(const struct ArrowArrayStream *stream) {
     const parquet_file *file = stream->private_data;
     return file->pandas_metadata;
 }
 
-__attribute__((visibility("default"))) const gt_parquet_module gridtune_parquet_module = {
-    .open = open_stream, .pandas_metadata = pandas_metadata};
+__attribute__((visibility("default")))
+const gt_parquet_module gridtune_parquet_module = {.open = open_stream,
+                                                   .n_rows = n_rows,
+                                                   .open_part = open_part,
+                                                   .pandas_metadata = pandas_metadata};

@@ -28,3 +28,14 @@ void gt_parallel(size_t lanes, size_t count, void (*body)(void *data, size_t ite
     gt_thread_pool_run(threads, (gt_loop){.count = count, .body = body, .data = data});
     gt_thread_pool_free(threads);
 }
+
+bool gt_keep_first_error(GError **errors, size_t count, GError **error) {
+    bool succeeded = true;
+    for (size_t item = 0; item < count; item++) {
+        if (!errors[item])
+            continue;
+        g_propagate_error(succeeded ? error : NULL, g_steal_pointer(&errors[item]));
+        succeeded = false;
+    }
+    return succeeded;
+}

@@ -2,7 +2,8 @@
 #ifndef GT_BASE_THREADS_PARALLEL_H
 #define GT_BASE_THREADS_PARALLEL_H
 
-#include <stddef.h>
+#include <glib.h>
+#include <stdbool.h>
 
 /* The cores that this process may run on, within its cgroup's quota. */
 size_t gt_n_cores(void);
@@ -11,5 +12,9 @@ size_t gt_n_cores(void);
  * Bodies that run at the same time have different lanes. */
 void gt_parallel(size_t lanes, size_t count, void (*body)(void *data, size_t item, size_t lane),
                  void *data);
+
+/* For a loop in which each item has an error of its own: passes on the first that is set, and frees
+ * the others. True if none is set. */
+bool gt_keep_first_error(GError **errors, size_t count, GError **error);
 
 #endif

@@ -10,6 +10,7 @@ typedef struct arrow_batches {
     struct ArrowSchema schema;
     GArray *arrays; /* of struct ArrowArray */
     size_t n_rows;
+    size_t first_column;
 } arrow_batches;
 
 static void release_array(void *data) {
@@ -85,7 +86,7 @@ static bool add_column(gt_table *table, const arrow_batches *batches, size_t ind
     }
     const struct ArrowSchema *field =
         is_table(batches) ? batches->schema.children[index] : &batches->schema;
-    gt_column column = named_column(field, index);
+    gt_column column = named_column(field, batches->first_column + index);
     if (!gt_arrow_read_column(field, chunks, n_chunks, &column, error)) {
         gt_column_clear(&column);
         return false;
@@ -108,12 +109,14 @@ static gt_table *read_stream(struct ArrowArrayStream *stream, arrow_batches *bat
     return g_steal_pointer(&table);
 }
 
-gt_table *gt_table_from_arrow(struct ArrowArrayStream *stream, const char *source, GError **error) {
+gt_table *gt_table_from_arrow(struct ArrowArrayStream *stream, const char *source,
+                              size_t first_column, GError **error) {
     if (!stream || !stream->release) {
         gt_set_error(error, GRIDTUNE_BAD_USAGE, "the Arrow stream is NULL or has been released");
         return NULL;
     }
-    arrow_batches batches = {.arrays = g_array_new(FALSE, FALSE, sizeof(struct ArrowArray))};
+    arrow_batches batches = {.arrays = g_array_new(FALSE, FALSE, sizeof(struct ArrowArray)),
+                             .first_column = first_column};
     g_array_set_clear_func(batches.arrays, release_array);
     gt_table *table = read_stream(stream, &batches, source, error);
     g_array_unref(batches.arrays);

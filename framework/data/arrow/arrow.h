@@ -51,7 +51,9 @@ struct ArrowArrayStream {
 #endif
 
 /* Copies all batches and releases `stream`, even on failure. A stream of plain arrays gives one
- * column. `source` is a file's name for messages, or NULL for a caller's table. */
-gt_table *gt_table_from_arrow(struct ArrowArrayStream *stream, const char *source, GError **error);
+ * column. `source` is a file's name for messages, or NULL for a caller's table. Columns with no
+ * name are numbered as if `first_column` others came before them. */
+gt_table *gt_table_from_arrow(struct ArrowArrayStream *stream, const char *source,
+                              size_t first_column, GError **error);
 
 #endif

@@ -3,7 +3,9 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "data/table/items.h"
+#include "data/table/limits.h"
 #include "data/table/text.h"
+#include "data/table/text_index.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,9 +77,9 @@ static arrow_type parse_format(const char *format) {
     } others[] = {{"n", {.layout = NULLS, .column_type = GT_COLUMN_NUMBERS}},
                   {"b", {.layout = BITS, .column_type = GT_COLUMN_CODES}},
                   {"e", {HALF_FLOATS, GT_COLUMN_NUMBERS, .item_type = GRIDTUNE_UINT16}},
-                  {"u", {STRINGS, GT_COLUMN_TEXT, .item_type = GRIDTUNE_INT32}},
-                  {"U", {STRINGS, GT_COLUMN_TEXT, .item_type = GRIDTUNE_INT64}},
-                  {"vu", {.layout = STRING_VIEWS, .column_type = GT_COLUMN_TEXT}}};
+                  {"u", {STRINGS, GT_COLUMN_CODES, .item_type = GRIDTUNE_INT32}},
+                  {"U", {STRINGS, GT_COLUMN_CODES, .item_type = GRIDTUNE_INT64}},
+                  {"vu", {.layout = STRING_VIEWS, .column_type = GT_COLUMN_CODES}}};
     const char *item = strlen(format) == 1 ? strchr(item_formats, *format) : NULL;
     if (item)
         return (arrow_type){ITEMS, GT_COLUMN_NUMBERS,
@@ -169,6 +171,17 @@ static void read_numbers(gt_arrow_chunk chunk, arrow_type type, double *numbers)
         numbers[i] = is_null(chunk, i) ? NAN : numbers[i];
 }
 
+static size_t offset_at(gt_arrow_chunk chunk, arrow_type type, size_t row) {
+    const char *offsets = chunk.array->buffers[1];
+    int32_t narrow = 0;
+    int64_t wide = 0;
+    if (type.item_type == GRIDTUNE_INT32)
+        memcpy(&narrow, offsets + (chunk.first + row) * sizeof narrow, sizeof narrow);
+    else
+        memcpy(&wide, offsets + (chunk.first + row) * sizeof wide, sizeof wide);
+    return (size_t)(wide + narrow);
+}
+
 static const char *string_at(gt_arrow_chunk chunk, arrow_type type, size_t row, size_t *size) {
     const void **buffers = chunk.array->buffers;
     if (type.layout == STRING_VIEWS) {
@@ -182,10 +195,9 @@ static const char *string_at(gt_arrow_chunk chunk, arrow_type type, size_t row, 
             return view + sizeof parts.size;
         return (const char *)buffers[2 + parts.buffer] + parts.offset;
     }
-    double ends[2];
-    gt_items_to_numbers(gt_items_from(items_of(chunk, type.item_type), row), 2, ends);
-    *size = (size_t)(ends[1] - ends[0]);
-    return *size > 0 ? (const char *)buffers[2] + (size_t)ends[0] : "";
+    size_t start = offset_at(chunk, type, row);
+    *size = offset_at(chunk, type, row + 1) - start;
+    return *size > 0 ? (const char *)buffers[2] + start : "";
 }
 
 /* Keeps the first fault. */
@@ -194,15 +206,38 @@ static void set_fault(gt_column *column, const char *problem) {
         column->fault = g_strdup_printf("column %s %s", gt_quote(column->name).text, problem);
 }
 
-static void read_strings(gt_arrow_chunk chunk, arrow_type type, gt_column *column) {
+/* Each distinct string is checked and stored once, as a level. */
+static bool read_strings(gt_arrow_chunk chunk, arrow_type type, gt_text_index *levels,
+                         gt_column *column, uint32_t *codes, GError **error) {
     for (size_t i = 0; i < chunk.n_rows; i++) {
-        size_t size = 0;
-        const char *text = is_null(chunk, i) ? NULL : string_at(chunk, type, i, &size);
-        if (gt_strings_add(&column->strings, text, size))
+        codes[i] = GT_NO_CODE;
+        if (is_null(chunk, i))
             continue;
-        set_fault(column, "has a value that is not UTF-8 text of at most 1 MB; correct it");
-        gt_strings_add(&column->strings, NULL, 0);
+        size_t size = 0;
+        const char *text = string_at(chunk, type, i, &size);
+        if (size <= GT_MAX_FIELD_BYTES)
+            codes[i] = gt_text_index_find(levels, text, size);
+        if (codes[i] != GT_NO_CODE)
+            continue;
+        if (!gt_strings_add(&column->strings, text, size)) {
+            set_fault(column, "has a value that is not UTF-8 text of at most 1 MB; correct it");
+            continue;
+        }
+        codes[i] = (uint32_t)levels->count;
+        if (!gt_text_index_add(levels, text, size, error))
+            return false;
     }
+    return true;
+}
+
+static bool read_all_strings(const gt_arrow_chunk *chunks, size_t n_chunks, arrow_type type,
+                             gt_column *column, GError **error) {
+    g_auto(gt_text_index) levels = {0};
+    uint32_t *codes = column->codes;
+    for (size_t c = 0; c < n_chunks; codes += chunks[c++].n_rows)
+        if (!read_strings(chunks[c], type, &levels, column, codes, error))
+            return false;
+    return true;
 }
 
 static void read_booleans(gt_arrow_chunk chunk, uint32_t *codes) {
@@ -272,6 +307,8 @@ static bool read_dictionary(gt_arrow_chunk chunk, arrow_type type, level_merger 
 static bool read_codes(const struct ArrowSchema *field, const gt_arrow_chunk *chunks,
                        size_t n_chunks, gt_column *column, GError **error) {
     arrow_type type = parse_format(field->format);
+    if (type.layout == STRINGS || type.layout == STRING_VIEWS)
+        return read_all_strings(chunks, n_chunks, type, column, error);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     level_merger merger = {field->dictionary, known};
     column->factor = true;
@@ -327,15 +364,12 @@ bool gt_arrow_read_column(const struct ArrowSchema *field, const gt_arrow_chunk 
         type.column_type = GT_COLUMN_NUMBERS;
     }
     column->type = field->dictionary && type.layout == ITEMS ? GT_COLUMN_CODES : type.column_type;
-    column->verbatim = column->type == GT_COLUMN_TEXT || column->type == GT_COLUMN_CODES;
+    column->verbatim = column->type == GT_COLUMN_CODES;
     g_autoptr(GError) zone_error = NULL;
     if (type.time_zone && !gt_column_set_time_zone(column, type.time_zone, &zone_error))
         column->fault = g_strdup(zone_error->message);
 
-    if (column->type == GT_COLUMN_TEXT) {
-        for (size_t c = 0; c < n_chunks; c++)
-            read_strings(chunks[c], type, column);
-    } else if (column->type == GT_COLUMN_CODES) {
+    if (column->type == GT_COLUMN_CODES) {
         column->codes = gt_allocate_unset(n_rows, sizeof(uint32_t), error);
         if (!column->codes)
             return false;

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/system/install.h"
+#include "base/threads/parallel.h"
 #include "data/arrow/parquet_module.h"
 #include "data/table/table_internal.h"
 
@@ -14,7 +15,11 @@
 enum {
     /* A run of a stream ends with the batch that reaches either of these. */
     RUN_ROWS = 1 << 15,
-    RUN_FIELDS = 1 << 20
+    RUN_FIELDS = 1 << 20,
+    /* A whole file is read in parts of a few columns each. Every part reads the file's footer, so
+     * it needs rows enough to pay for that. */
+    ROWS_PER_PART = 20000,
+    PARTS_PER_CORE = 8
 };
 
 /* The format's mark, and then the first byte of a page's header or of the file's footer. A table
@@ -69,6 +74,8 @@ static const gt_parquet_module *load_module(const char *source, GError **error) 
 typedef struct parquet_reader {
     char *source;
     int descriptor;
+    const gt_parquet_module *module;
+    size_t first_column; /* of the file, if this reads a part */
     struct ArrowArrayStream stream;
     struct ArrowSchema schema;
     json_t *pandas;
@@ -109,7 +116,7 @@ static bool open_reader(parquet_reader *reader, const char *path, GError **error
     if (reader->descriptor < 0)
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "cannot read %s: %s", reader->source,
                        g_strerror(errno));
-    const gt_parquet_module *module = load_module(reader->source, error);
+    const gt_parquet_module *module = reader->module = load_module(reader->source, error);
     if (!module)
         return false;
     module->open(reader->descriptor, &reader->stream);
@@ -117,7 +124,6 @@ static bool open_reader(parquet_reader *reader, const char *path, GError **error
         return refuse_file(reader, error);
     const char *pandas = module->pandas_metadata(&reader->stream);
     reader->pandas = pandas ? json_loads(pandas, 0, NULL) : NULL;
-    read_ahead(reader);
     return true;
 }
 
@@ -179,7 +185,8 @@ static gt_table *read_run(parquet_reader *reader, size_t n_rows, GError **error)
                                    .get_next = run_next,
                                    .release = run_release,
                                    .private_data = reader};
-    g_autoptr(gt_table) table = gt_table_from_arrow(&run, reader->source, error);
+    g_autoptr(gt_table) table =
+        gt_table_from_arrow(&run, reader->source, reader->first_column, error);
     if (!table)
         return NULL;
     if (reader->failed) {
@@ -190,12 +197,69 @@ static gt_table *read_run(parquet_reader *reader, size_t n_rows, GError **error)
     return g_steal_pointer(&table);
 }
 
+static gt_table *read_all_rows(parquet_reader *reader, GError **error) {
+    read_ahead(reader);
+    return read_run(reader, SIZE_MAX, error);
+}
+
+/* ---- A whole file, in parts that threads read side by side ---- */
+
+typedef struct parts {
+    const parquet_reader *whole;
+    size_t count;
+    gt_table **tables;
+    GError **errors;
+} parts;
+
+static void read_part(void *data, size_t part, G_GNUC_UNUSED size_t lane) {
+    const parts *job = data;
+    const parquet_reader *whole = job->whole;
+    size_t first = (size_t)whole->schema.n_children * part / job->count;
+    size_t end = (size_t)whole->schema.n_children * (part + 1) / job->count;
+    g_auto(parquet_reader) reader = {.source = g_strdup(whole->source),
+                                     .descriptor = -1,
+                                     .first_column = first,
+                                     .schema = whole->schema};
+    reader.schema.children += first;
+    reader.schema.n_children = (int64_t)(end - first);
+    reader.schema.release = release_borrowed_schema;
+    whole->module->open_part(&whole->stream, first, end - first, &reader.stream);
+    job->tables[part] = read_all_rows(&reader, &job->errors[part]);
+}
+
+static gt_table *join_parts(const parts *job, GError **error) {
+    if (!gt_keep_first_error(job->errors, job->count, error))
+        return NULL;
+    g_autoptr(gt_table) table = gt_table_new(job->whole->source, job->tables[0]->n_rows);
+    for (size_t part = 0; part < job->count; part++)
+        for (size_t j = 0; j < job->tables[part]->columns->len; j++) {
+            gt_column *column = &g_array_index(job->tables[part]->columns, gt_column, j);
+            if (!gt_table_move_column(table, column, error))
+                return NULL;
+        }
+    apply_pandas_metadata(table, job->whole->pandas);
+    return g_steal_pointer(&table);
+}
+
 gt_table *gt_parquet_read(const char *path, GError **error) {
     g_auto(parquet_reader) reader = {.descriptor = -1};
     if (!open_reader(&reader, path, error))
         return NULL;
-    return read_run(&reader, SIZE_MAX, error);
+    size_t n_parts = MIN((size_t)reader.schema.n_children, PARTS_PER_CORE * gt_n_cores());
+    n_parts = MIN(n_parts, reader.module->n_rows(&reader.stream) / ROWS_PER_PART);
+    if (n_parts < 2)
+        return read_all_rows(&reader, error);
+    g_autofree gt_table **tables = g_new0(gt_table *, n_parts);
+    g_autofree GError **errors = g_new0(GError *, n_parts);
+    parts job = {&reader, n_parts, tables, errors};
+    gt_parallel(gt_n_cores(), n_parts, read_part, &job);
+    gt_table *table = join_parts(&job, error);
+    for (size_t part = 0; part < n_parts; part++)
+        gt_table_free(tables[part]);
+    return table;
 }
+
+/* ---- A file in runs of rows ---- */
 
 bool gt_parquet_stream(const char *path,
                        bool (*each)(const gt_table *rows, void *user, GError **error), void *user,
@@ -203,6 +267,7 @@ bool gt_parquet_stream(const char *path,
     g_auto(parquet_reader) reader = {.descriptor = -1};
     if (!open_reader(&reader, path, error))
         return false;
+    read_ahead(&reader);
     size_t run_rows = MIN(RUN_ROWS, RUN_FIELDS / ((size_t)reader.schema.n_children + 1) + 1);
     g_auto(gt_stream_counts) counts = {0};
     size_t n_rows_before = 0;

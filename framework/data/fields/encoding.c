@@ -5,138 +5,168 @@
 #include "base/number.h"
 #include "base/threads/parallel.h"
 #include "data/fields/values.h"
+#include "data/table/text_index.h"
 
 #include <stdlib.h>
 
 enum {
-    TEXTS_AT_ONCE = 128
+    /* A file's text lies row by row, so one pass serves several columns, a tile at a time. */
+    TILE_ROWS = 128,
+    TILE_COLUMNS = 16
 };
 
-/* A number's bits serve as its key. Adding zero makes -0 the same as 0. */
-static void *number_key(double number) {
-    G_STATIC_ASSERT(sizeof(void *) == sizeof(double));
-    void *key = NULL;
-    number += 0.0;
-    memcpy(&key, &number, sizeof key);
-    return key;
+typedef struct encoder {
+    gt_values *original;
+    gt_values values; /* a copy, so that threads do not write to the same line of the cache */
+    const gt_column *column;
+    bool by_text;
+    gt_text_index seen; /* texts, or else the bytes of numbers */
+    uint32_t *of_level; /* in place of that for a column of codes: a level's code plus 1, or 0 */
+} encoder;
+
+static bool start_encoder(encoder *self, gt_values *values, gt_fields fields, GError **error) {
+    *self = (encoder){values, *values, .column = gt_values_column(values, fields.table)};
+    self->by_text = values->column != GT_COMPUTED && gt_column_has_text(self->column);
+    if (!self->by_text)
+        return gt_values_check_numbers(values, fields, "give a finite one, or NaN if it is missing",
+                                       error);
+    if (self->column->type != GT_COLUMN_CODES)
+        return true;
+    self->of_level = GT_NEW(uint32_t, gt_strings_count(&self->column->strings), error);
+    return self->of_level != NULL;
 }
 
-static guint hash_number(const void *key) {
-    uint64_t bits = (uintptr_t)key;
-    return (guint)((bits ^ bits >> 32) * 0x9e3779b97f4a7c15U >> 32);
+static void finish_encoder(encoder *self, bool encoded) {
+    self->values.encoded = encoded;
+    *self->original = self->values;
+    gt_text_index_clear(&self->seen);
+    g_free(self->of_level);
 }
 
-/* Adds the value of a row as a new one. Returns its code plus 1, or 0 if memory ran out. */
-static uint32_t add_distinct(gt_values *values, const char *text, size_t index, size_t row) {
+/* The value of a row becomes the last of the distinct ones. */
+static bool add_distinct(gt_values *values, const char *text, size_t index, size_t row,
+                         GError **error) {
     gt_distinct_value value = {
         .text = text, .number = values->numbers[index] + 0.0, .first_row = row};
     gt_write_bytes(&values->distinct, &value, sizeof value);
-    return values->distinct.failed ? 0 : (uint32_t)gt_values_n_distinct(values);
-}
-
-static void set_code(gt_values *values, size_t index, uint32_t code_plus_1) {
-    values->codes[index] = code_plus_1 - 1;
-    if (code_plus_1 > 0)
-        gt_values_distinct(values, code_plus_1 - 1)->count++;
-}
-
-/* A column of codes needs no hashing. */
-static bool encode_codes(gt_values *values, gt_fields fields, const gt_column *column,
-                         GError **error) {
-    g_autofree uint32_t *seen = GT_NEW(uint32_t, gt_strings_count(&column->strings), error);
-    if (!seen)
-        return false;
-    for (size_t i = 0; i < values->n_rows; i++) {
-        size_t row = fields.rows.rows[i];
-        uint32_t given = column->codes[row];
-        bool missing = gt_values_is_missing(values, i);
-        if (!missing && !seen[given])
-            seen[given] = add_distinct(values, gt_column_text(column, row), i, row);
-        set_code(values, i, missing ? 0 : seen[given]);
-    }
     return gt_writer_check(&values->distinct, error);
 }
 
-/* `seen` goes from a text, or else from a number, to its code plus 1. */
-static uint32_t find_or_add(gt_values *values, GHashTable *seen, const char *text, size_t index,
-                            size_t row) {
-    void *number = number_key(values->numbers[index]);
-    uint32_t found = GPOINTER_TO_UINT(g_hash_table_lookup(seen, text ? text : number));
-    if (found)
-        return found;
-    found = add_distinct(values, text, index, row);
-    g_hash_table_insert(seen, text ? gt_borrowed(text) : number, GUINT_TO_POINTER(found));
-    return found;
+static void set_code(gt_values *values, size_t index, uint32_t code) {
+    values->codes[index] = code;
+    gt_values_distinct(values, code)->count++;
 }
 
-static bool encode_by_hashing(gt_values *values, gt_fields fields, bool by_text, GError **error) {
-    g_autoptr(GHashTable) seen =
-        by_text ? g_hash_table_new(g_str_hash, g_str_equal) : g_hash_table_new(hash_number, NULL);
-    const char *texts[TEXTS_AT_ONCE] = {0};
-    for (size_t top = 0; top < values->n_rows && !values->distinct.failed; top += TEXTS_AT_ONCE) {
-        gt_subset rows = {MIN(values->n_rows - top, TEXTS_AT_ONCE), fields.rows.rows + top};
-        if (by_text)
-            gt_fields_find_texts(fields.table, rows, values->column, texts);
-        for (size_t i = 0; i < rows.n_rows; i++) {
-            bool missing = gt_values_is_missing(values, top + i);
-            set_code(values, top + i,
-                     missing ? 0 : find_or_add(values, seen, texts[i], top + i, rows.rows[i]));
+/* In this and the next, `fields` are a tile's rows, which start at `top` among the variable's. */
+static bool encode_codes(encoder *self, gt_fields fields, size_t top, GError **error) {
+    gt_values *values = &self->values;
+    for (size_t i = top; i < top + fields.rows.n_rows; i++) {
+        values->codes[i] = GT_NO_CODE;
+        if (gt_values_is_missing(values, i))
+            continue;
+        size_t row = fields.rows.rows[i - top];
+        uint32_t *known = &self->of_level[self->column->codes[row]];
+        if (!*known) {
+            if (!add_distinct(values, gt_column_text(self->column, row), i, row, error))
+                return false;
+            *known = (uint32_t)gt_values_n_distinct(values);
         }
+        set_code(values, i, *known - 1);
     }
-    return gt_writer_check(&values->distinct, error);
+    return true;
+}
+
+static bool encode_by_hashing(encoder *self, gt_fields fields, size_t top, GError **error) {
+    static const double zero = 0; /* stands for -0 too */
+    gt_values *values = &self->values;
+    const char *texts[TILE_ROWS] = {0};
+    if (self->by_text)
+        gt_fields_find_texts(fields.table, fields.rows, values->column, texts);
+    for (size_t i = top; i < top + fields.rows.n_rows; i++) {
+        values->codes[i] = GT_NO_CODE;
+        if (gt_values_is_missing(values, i))
+            continue;
+        const char *text = texts[i - top];
+        const void *key = text;
+        if (!text)
+            key = values->numbers[i] == 0 ? &zero : &values->numbers[i];
+        size_t size = text ? strlen(text) : sizeof(double);
+        uint32_t code = gt_text_index_find(&self->seen, key, size);
+        if (code == GT_NO_CODE) {
+            code = (uint32_t)self->seen.count;
+            if (!gt_text_index_add(&self->seen, key, size, error))
+                return false;
+            if (!add_distinct(values, text, i, fields.rows.rows[i - top], error))
+                return false;
+        }
+        set_code(values, i, code);
+    }
+    return true;
+}
+
+static bool encode_rows(encoder *encoders, size_t count, gt_fields fields, GError **error) {
+    gt_fields tile = fields;
+    for (size_t top = 0; top < fields.rows.n_rows; top += TILE_ROWS) {
+        tile.rows = (gt_subset){MIN(fields.rows.n_rows - top, TILE_ROWS), fields.rows.rows + top};
+        for (encoder *each = encoders; each < encoders + count; each++)
+            if (!(each->of_level ? encode_codes : encode_by_hashing)(each, tile, top, error))
+                return false;
+    }
+    return true;
+}
+
+/* Up to TILE_COLUMNS variables, none of which is encoded yet. */
+static bool encode_together(gt_values *const *variables, size_t count, gt_fields fields,
+                            GError **error) {
+    encoder encoders[TILE_COLUMNS];
+    size_t n_started = 0;
+    bool encoded = true;
+    for (; encoded && n_started < count; n_started++)
+        encoded = start_encoder(&encoders[n_started], variables[n_started], fields, error);
+    encoded = encoded && encode_rows(encoders, count, fields, error);
+    for (size_t v = 0; v < n_started; v++)
+        finish_encoder(&encoders[v], encoded);
+    return encoded;
 }
 
 bool gt_values_encode(gt_values *values, gt_fields fields, GError **error) {
-    if (values->encoded)
-        return true;
-    const gt_column *column = gt_values_column(values, fields.table);
-    bool by_text = values->column != GT_COMPUTED && gt_column_has_text(column);
-    if (!by_text && !gt_values_check_numbers(values, fields,
-                                             "give a finite one, or NaN if it is missing", error))
-        return false;
-    values->encoded = true;
-    if (column->type == GT_COLUMN_CODES)
-        return encode_codes(values, fields, column, error);
-    return encode_by_hashing(values, fields, by_text, error);
+    return values->encoded || encode_together(&values, 1, fields, error);
 }
 
 typedef struct encoding_job {
-    gt_values_list *list;
     gt_fields fields;
-    const bool *wanted;
-    GError **errors; /* of each variable */
+    gt_values **variables;
+    size_t n_variables;
+    size_t n_groups;
+    GError **errors; /* of each group */
 } encoding_job;
 
-static void encode_one(void *data, size_t variable, G_GNUC_UNUSED size_t thread) {
+static void encode_group(void *data, size_t group, G_GNUC_UNUSED size_t thread) {
     const encoding_job *job = data;
-    if (!job->wanted[variable])
-        return;
-    /* A copy keeps threads from writing to the same line of the cache. */
-    gt_values values = job->list->items[variable];
-    gt_values_encode(&values, job->fields, &job->errors[variable]);
-    job->list->items[variable] = values;
+    size_t first = job->n_variables * group / job->n_groups;
+    size_t end = job->n_variables * (group + 1) / job->n_groups;
+    encode_together(job->variables + first, end - first, job->fields, &job->errors[group]);
 }
 
 bool gt_values_list_encode(gt_values_list *list, gt_fields fields, const bool *wanted,
                            GError **error) {
-    size_t n_wanted = 0;
+    g_autofree gt_values **variables = GT_NEW(gt_values *, list->count, error);
+    if (!variables)
+        return false;
+    size_t count = 0;
     for (size_t v = 0; v < list->count; v++)
-        n_wanted += wanted[v];
-    if (n_wanted == 0)
+        if (wanted[v] && !list->items[v].encoded)
+            variables[count++] = &list->items[v];
+    if (count == 0)
         return true;
-    g_autofree GError **errors = GT_NEW(GError *, list->count, error);
+    size_t n_threads = gt_threads_for_fields(count * fields.rows.n_rows);
+    size_t n_groups = MIN(count, ((count - 1) / (n_threads * TILE_COLUMNS) + 1) * n_threads);
+    g_autofree GError **errors = GT_NEW(GError *, n_groups, error);
     if (!errors)
         return false;
-    gt_parallel(gt_threads_for_fields(n_wanted * fields.rows.n_rows), list->count, encode_one,
-                &(encoding_job){list, fields, wanted, errors});
-    bool encoded = true;
-    for (size_t v = 0; v < list->count; v++) {
-        if (!errors[v])
-            continue;
-        g_propagate_error(encoded ? error : NULL, errors[v]);
-        encoded = false;
-    }
-    return encoded;
+    gt_parallel(n_threads, n_groups, encode_group,
+                &(encoding_job){fields, variables, count, n_groups, errors});
+    return gt_keep_first_error(errors, n_groups, error);
 }
 
 typedef struct named_value {

@@ -8,7 +8,8 @@
 enum {
     /* The text lies row by row and the numbers column by column, so both go a tile at a time. */
     TILE_ROWS = 128,
-    TILE_COLUMNS = 128
+    TILE_COLUMNS = 128,
+    COPIES_PER_TEXT = 8 /* numbers that are copied in the time that it takes to read one */
 };
 
 bool gt_values_list_init(gt_values_list *list, size_t count, size_t n_rows, GError **error) {
@@ -58,6 +59,12 @@ static bool has_padded_digits(const char *const *texts, size_t count) {
     return found;
 }
 
+/* Writing it for every tile would pass its line of the cache from thread to thread. */
+static void raise_flag(atomic_bool *flag) {
+    if (!*flag)
+        *flag = true;
+}
+
 /* In this and the next, `fields` are a tile's rows, which start at `top` among those of `values`.
  */
 static void read_fields(gt_fields fields, gt_values *values, size_t top) {
@@ -67,11 +74,20 @@ static void read_fields(gt_fields fields, gt_values *values, size_t top) {
     const char *limit = (const char *)table->text.bytes + table->text.size;
     if (gt_notation_read_all(fields.notation, texts, fields.rows.n_rows, limit,
                              values->numbers + top, values->is_text + top))
-        values->has_text = true;
+        raise_flag(&values->has_text);
     /* Codes are padded throughout, so a share of the tiles is enough to look at. */
     bool is_checked = top < 8 * TILE_ROWS || top % (64 * TILE_ROWS) == 0;
     if (is_checked && has_padded_digits(texts, fields.rows.n_rows))
         values->has_padded_digits = true;
+}
+
+/* A level that starts with a letter is no number, and most do. */
+static inline gt_field read_other(gt_fields fields, const gt_column *column, size_t index,
+                                  size_t row) {
+    const char *level = column->type == GT_COLUMN_CODES ? gt_column_text(column, row) : NULL;
+    if (level && g_ascii_isalpha(*level))
+        return (gt_field){GT_FIELD_TEXT, NAN};
+    return gt_table_field(fields.table, fields.notation, row, index);
 }
 
 static void read_part(gt_fields fields, gt_values *values, size_t top) {
@@ -89,20 +105,20 @@ static void read_part(gt_fields fields, gt_values *values, size_t top) {
     if (source || column->verbatim || column->type != GT_COLUMN_FIELDS) {
         bool has_text = false;
         for (size_t i = 0; i < n_rows; i++) {
-            gt_field field = source ? gt_field_of_number(numbers[i])
-                                    : gt_table_field(fields.table, fields.notation,
-                                                     fields.rows.rows[i], values->column);
+            gt_field field = source
+                                 ? gt_field_of_number(numbers[i])
+                                 : read_other(fields, column, values->column, fields.rows.rows[i]);
             numbers[i] = field.number;
             if (field.kind == GT_FIELD_TEXT)
                 has_text = values->is_text[top + i] = true;
         }
         if (has_text)
-            values->has_text = true;
+            raise_flag(&values->has_text);
     } else {
         read_fields(fields, values, top);
     }
     if (!gt_are_finite(numbers, n_rows))
-        values->has_nan = true;
+        raise_flag(&values->has_nan);
 }
 
 typedef struct tiling {
@@ -131,8 +147,8 @@ void gt_values_list_read(gt_values_list *list, gt_fields fields) {
     }
     tiling tiles = {fields, list, .n_across = (list->count + TILE_COLUMNS - 1) / TILE_COLUMNS};
     size_t n_tiles = (fields.rows.n_rows + TILE_ROWS - 1) / TILE_ROWS * tiles.n_across;
-    gt_parallel(gt_threads_for_fields(fields.rows.n_rows * n_with_text), n_tiles, read_tile,
-                &tiles);
+    size_t work = fields.rows.n_rows * (n_with_text + list->count / COPIES_PER_TEXT);
+    gt_parallel(gt_threads_for_fields(work), n_tiles, read_tile, &tiles);
 }
 
 bool gt_values_list_read_column(gt_values_list *list, gt_fields fields, size_t column,

@@ -162,20 +162,37 @@ static void trim(char **first, char **end) {
         *--*end = '\0';
 }
 
-/* Takes spaces and quotes off the ends of the fields. False if there are other quotes. */
-static bool strip_fields(gt_record *record) {
-    for (size_t j = 0; j < record->n_fields; j++) {
-        char *first = record->text + record->offsets[j];
-        char *end =
-            record->text + (j + 1 < record->n_fields ? record->offsets[j + 1] : record->size) - 1;
-        trim(&first, &end);
-        bool quoted = end - first >= 2 && *first == '"' && end[-1] == '"';
+static char *end_of_piece(const gt_record *record, size_t piece) {
+    size_t next = piece + 1 < record->n_fields ? record->offsets[piece + 1] : record->size;
+    return record->text + next - 1;
+}
+
+/* Joins the pieces of a field in quotes, and takes spaces and quotes off the ends of the fields.
+ * False if there are other quotes. */
+static bool strip_fields(gt_record *record, char separator) {
+    size_t n_fields = 0;
+    for (size_t piece = 0; piece < record->n_fields; piece++) {
+        char *first = record->text + record->offsets[piece];
+        char *end = end_of_piece(record, piece);
+        while (g_ascii_isspace(*first))
+            *first++ = '\0';
+        bool quoted = *first == '"';
         if (quoted) {
-            *first++ = *--end = '\0';
+            *first++ = '\0';
+            char *closing = memchr(first, '"', (size_t)(record->text + record->size - first));
+            if (!closing)
+                return false;
+            for (; end < closing; end = end_of_piece(record, ++piece))
+                *end = separator;
             trim(&first, &end);
+            if (end != closing + 1)
+                return false;
+            *--end = '\0';
         }
-        record->offsets[j] = (uint32_t)(first - record->text) | (quoted ? GT_QUOTED : 0);
+        trim(&first, &end);
+        record->offsets[n_fields++] = (uint32_t)(first - record->text) | (quoted ? GT_QUOTED : 0);
     }
+    record->n_fields = n_fields;
     return !memchr(record->text, '"', record->size);
 }
 
@@ -185,7 +202,7 @@ static bool split_simple(gt_lines line, char separator, gt_record *record) {
     if (separator == GT_SPACES || line.size > MIN(GT_MAX_COLUMNS, GT_MAX_FIELD_BYTES))
         return false;
     gt_record simple = *record;
-    if (!cut_at_separators(line, separator, &simple) && !strip_fields(&simple))
+    if (!cut_at_separators(line, separator, &simple) && !strip_fields(&simple, separator))
         return false;
     simple.extent = simple.n_fields;
     while (simple.extent > 0 && !*gt_record_field(&simple, simple.extent - 1))

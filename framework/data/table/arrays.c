@@ -44,13 +44,6 @@ static bool set_name(const gt_table *table, const char *name, gt_column *column,
     return true;
 }
 
-/* Leaves `column` empty. */
-static bool move_into_table(gt_table *table, gt_column *column, GError **error) {
-    gt_column moved = *column;
-    *column = (gt_column){0};
-    return gt_table_add_column(table, moved, error);
-}
-
 /* Its numbers are not yet set. */
 static bool add_number_column(gt_table *table, const char *name, gt_column_type type,
                               GError **error) {
@@ -60,7 +53,7 @@ static bool add_number_column(gt_table *table, const char *name, gt_column_type 
     column.numbers = gt_allocate_unset(table->n_rows, sizeof(double), error);
     if (!column.numbers)
         return false;
-    return move_into_table(table, &column, error);
+    return gt_table_move_column(table, &column, error);
 }
 
 static gt_column *column_at(gt_table *table, size_t column) {
@@ -170,7 +163,7 @@ bool gt_table_add_strings(gt_table *table, const char *name, const char *const *
                               gt_quote(column.name).text, GT_MAX_FIELD_BYTES >> 20);
     if (!gt_strings_check(&column.strings, error))
         return false;
-    return move_into_table(table, &column, error);
+    return gt_table_move_column(table, &column, error);
 }
 
 static bool copy_levels(gt_column *column, size_t n_levels, const char *const *levels,
@@ -220,5 +213,5 @@ bool gt_table_add_codes(gt_table *table, const char *name, const gridtune_array 
         return false;
     if (!gt_items_to_codes(*codes, table->n_rows, first_code, n_levels, column.codes))
         return refuse_code(table, &column, *codes, first_code, error);
-    return move_into_table(table, &column, error);
+    return gt_table_move_column(table, &column, error);
 }

@@ -62,6 +62,12 @@ bool gt_table_add_column(gt_table *table, gt_column column, GError **error) {
     return true;
 }
 
+bool gt_table_move_column(gt_table *table, gt_column *column, GError **error) {
+    gt_column moved = *column;
+    *column = (gt_column){0};
+    return gt_table_add_column(table, moved, error);
+}
+
 bool gt_table_reserve(gt_table *table, size_t n_rows, size_t text_size) {
     if (!gt_writer_reserve(&table->rows, n_rows * sizeof(gt_stored_row)))
         return false;

@@ -64,6 +64,8 @@ gt_table *gt_table_new(const char *source, size_t n_rows);
 
 /* Takes what `column` holds, even on failure. */
 bool gt_table_add_column(gt_table *table, gt_column column, GError **error);
+/* The same, and leaves `column` empty. */
+bool gt_table_move_column(gt_table *table, gt_column *column, GError **error);
 
 /* A file's rows are added in three steps: make room, fill it, and say how much is now in use.
  * Several threads can put rows at once. A row holds the record's first fields. */

@@ -2,6 +2,7 @@
 #include "base/random.h"
 #include "data/prepare/statistics.h"
 #include "data/read/csv_tokenizer.h"
+#include "data/table/text_index.h"
 #include "fixture.h"
 
 #include <math.h>
@@ -68,6 +69,26 @@ TEST(the_median_of_many_values_is_exact_in_any_order) {
     }
 }
 
+TEST(an_index_of_texts_numbers_them_as_a_hash_table_of_glib_does) {
+    gt_random random = {9};
+    g_autoptr(GHashTable) expected = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(gt_text_index) index = {0};
+    for (size_t trial = 0; trial < 20000; trial++) {
+        size_t size = gt_random_below(&random, 70);
+        g_autofree char *text = g_strnfill(size, 'a');
+        if (size > 0)
+            text[gt_random_below(&random, size)] = (char)('a' + gt_random_below(&random, 3));
+        uint32_t code_plus_1 = GPOINTER_TO_UINT(g_hash_table_lookup(expected, text));
+        if (gt_text_index_find(&index, text, size) != (code_plus_1 ? code_plus_1 - 1 : GT_NO_CODE))
+            ck_abort_msg("\"%s\" has the wrong code", text);
+        if (code_plus_1)
+            continue;
+        ck_assert(gt_text_index_add(&index, text, size, NULL));
+        guint count = g_hash_table_size(expected);
+        g_hash_table_insert(expected, g_steal_pointer(&text), GUINT_TO_POINTER(count + 1));
+    }
+}
+
 static void note_field(void *field, size_t size, void *fields) {
     g_autofree char *text = g_strndup(field, size);
     g_string_append_printf(fields, "[%s]", g_strstrip(text));
@@ -78,8 +99,9 @@ static void note_end(G_GNUC_UNUSED int terminator, void *fields) {
 }
 
 TEST(a_line_is_split_as_libcsv_splits_it) {
-    static const char *const pieces[] = {"1.5", "word", "\u00e9", ",",  ",",         ",",
-                                         "\t",  "\t",   " ",      "\"", ",\"a b\",", "\t\"\"\t"};
+    static const char *const pieces[] = {
+        "1.5",       "word",     "\u00e9",         ",",          ",", ",", "\t", "\t", " ", "\"",
+        ",\"a b\",", "\t\"\"\t", ",\" a,,\tb\" ,", "\t\"\t,\"\t"};
     gt_random random = {8};
     for (size_t trial = 0; trial < 20000; trial++) {
         char separator = trial % 2 ? ',' : '\t';

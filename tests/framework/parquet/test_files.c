@@ -56,6 +56,18 @@ TEST(a_search_is_the_same_as_on_the_csv_file) {
                         number_at(text, "test.score"));
 }
 
+TEST(a_file_that_threads_read_in_parts_is_the_same_as_the_csv_file) {
+    const char *query =
+        "SELECT sin(i) AS x, ['u', 'v', NULL][i % 3 + 1] AS g, i % 7 AS n, 'level ' "
+        "|| i % 13 AS h, i % 5 = 0 AS flag, sin(i) + i % 13 + cos(3 * i) AS y FROM "
+        "range(80001) AS numbers(i)";
+    write_parquet(query, "t.dat");
+    write_table(query, "t.csv", "FORMAT CSV, HEADER");
+    const json_t *text = cli_json("search lm t.csv 'y ~ .' lambda=0 --cv 2");
+    const json_t *typed = cli_json("search lm t.dat 'y ~ .' lambda=0 --cv 2");
+    ck_assert(json_equal(at(typed, "candidates"), at(text, "candidates")));
+}
+
 TEST(predictions_are_streamed_in_order_with_kept_columns) {
     fit_line();
     write_parquet(LINE(70001), "new.dat");
@@ -110,7 +122,7 @@ TEST(a_column_of_lists_matters_only_if_it_is_used) {
 
 TEST(a_damaged_file_is_refused) {
     fit_line();
-    write_parquet(LINE(30000), "whole.dat");
+    write_parquet(LINE(40000), "whole.dat");
     assert_contains(shell("head -c 3000 whole.dat > cut.dat; gridtune score m.gtm cut.dat").err,
                     "cannot read the Parquet file cut.dat");
     shell("cp whole.dat bad.dat; dd if=/dev/zero of=bad.dat bs=1 seek=$(($(wc -c < bad.dat) / 2)) "
