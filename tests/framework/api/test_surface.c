@@ -20,7 +20,7 @@ static const char *without_comments(const char *source) {
 TEST(every_public_function_is_called_by_a_test) {
     const char *header = without_comments(read_file(SOURCE_DIR "/include/gridtune/gridtune.h"));
     const char *tests = without_comments(
-        shell("find '%s/tests' -name '*.[ch]' ! -path '*/frozen/*.h' ! -path '*/bench/*' "
+        shell("find '%s/tests' -name '*.[ch]' ! -path '*/frozen/*.h' ! -path '*/tests/bench/*' "
               "-exec cat {} +",
               SOURCE_DIR)
             .out);
