@@ -14,9 +14,11 @@
 #include <string.h>
 
 enum {
-    SINGLE_ROWS = 100,
-    MAX_REPEATS = 3
+    SINGLE_ROWS = 1000,
+    MAX_RUNS = 7
 };
+
+#define ENOUGH_SECONDS 0.6
 
 typedef struct bench {
     const char *name;
@@ -25,6 +27,7 @@ typedef struct bench {
     const char *values;
     gridtune_options *options;
     gridtune_data *data;
+    gt_frame *frame;
     gridtune_model *model;
     size_t n_columns;
     char **columns;
@@ -45,17 +48,28 @@ static void must(gridtune_status status) {
 static void read_data(bench *b) {
     gridtune_data_free(b->data);
     must(gridtune_data_read(b->path, b->options, &b->data, &error));
-    b->score = (double)gridtune_data_n_rows(b->data);
 }
 
-/* A table's cells become numbers only under a formula, so that step counts too. No public call does
- * it alone. */
+/* A table's cells become numbers and levels only under a formula, so that step counts too. No
+ * public call does it alone. Looking for repeated rows is part of a search, and is left out. */
 static void read_numbers(bench *b) {
+    gt_frame_free(b->frame);
     read_data(b);
     g_auto(gt_notes) notes = {0};
-    g_autoptr(gt_frame) frame =
-        gt_frame_build(b->data, b->formula, &(gt_frame_settings){0}, &notes, NULL);
-    b->score = frame ? (double)frame->n_rows : 0;
+    gt_frame_settings settings = {.split_copies = true};
+    b->frame = gt_frame_build(b->data, b->formula, &settings, &notes, NULL);
+    if (!b->frame)
+        exit(EXIT_FAILURE);
+}
+
+static double sum_of_magnitudes(const gt_frame *frame) {
+    const double *values = frame->starts ? frame->entries : frame->values;
+    size_t count =
+        frame->starts ? frame->starts[frame->n_rows] : frame->n_rows * gt_frame_n_dense(frame);
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += fabs(values[i]);
+    return sum;
 }
 
 static void search(bench *b) {
@@ -158,7 +172,8 @@ int main(int argc, char **argv) {
                 .options = gridtune_options_new()};
     for (int i = 6; i + 1 < argc; i += 2)
         must(gridtune_options_set(b.options, argv[i], argv[i + 1], &error));
-    read_data(&b);
+    if (jobs[job].run != read_numbers)
+        read_data(&b);
     if (jobs[job].run != read_numbers && jobs[job].run != search) {
         use_arrays(&b);
         fit(&b);
@@ -167,11 +182,13 @@ int main(int argc, char **argv) {
     }
     double least = INFINITY;
     double first = gt_now();
-    for (int i = 0; i < MAX_REPEATS && gt_now() - first < 1; i++) {
+    for (int i = 0; i < MAX_RUNS && gt_now() - first < ENOUGH_SECONDS; i++) {
         double started = gt_now();
         jobs[job].run(&b);
         least = fmin(least, gt_now() - started);
     }
+    if (b.frame)
+        b.score = sum_of_magnitudes(b.frame);
     printf("{\"seconds\": %.6f, \"score\": %.17g}\n", fmax(least, 1e-6), b.score);
     return 0;
 }

@@ -1,98 +1,94 @@
-#!/usr/bin/env python3
-"""Times the Python package: handing over a table, predicting one row, and a whole search.
+"""Times one case through the Python package, and prints its seconds and its score as JSON:
 
-It needs pandas, Polars, PyArrow and LightGBM, and prints the tables of docs/benchmarks.md.
+python_package.py pandas|Polars|NumPy|GridSearchCV CASE
+
+The table is already in memory. Jobs other than a search score as peers/models.py says.
 """
 
+import importlib
+import json
 import subprocess
-import tempfile
-import timeit
-from pathlib import Path
+import sys
+import warnings
+from typing import Any
 
-import lightgbm
 import numpy as np
 import pandas as pd
-import polars as pl
-import pyarrow as pa
+from case import N_EXPLAINED_ROWS, N_SINGLE_ROWS, Case
+from peers.tables import checksum, load, read_frame
+from timing import fastest
 
 import gridtune
-from gridtune._data import to_data
 from gridtune._paths import command_path
 
-HEART = Path(__file__).resolve().parents[2] / "examples/data/heart.csv"
+
+def convert(frame: pd.DataFrame, through: str) -> Any:
+    if through == "Polars":
+        return importlib.import_module("polars").from_pandas(frame)
+    return np.ascontiguousarray(frame) if through == "NumPy" else frame
 
 
-def best(work, repeat=5, number=1):
-    return min(timeit.repeat(work, repeat=repeat, number=number)) / number
+def options_of(case: Case) -> dict[str, Any]:
+    given = {"no-calibration": "true"} | case.options
+    return {name.replace("-", "_"): value for name, value in given.items()}
 
 
-def make_frame(n_rows, n_numbers, n_categories):
-    random = np.random.default_rng(0)
-    columns = {f"x{j}": random.normal(size=n_rows) for j in range(n_numbers)}
-    for j in range(n_categories):
-        codes = random.integers(0, 10, n_rows)
-        columns[f"c{j}"] = pd.Categorical.from_codes(codes, [f"level {k}" for k in range(10)])
-    return pd.DataFrame(columns)
+def search(case: Case, through: str) -> tuple[float, float]:
+    table = convert(read_frame(case.file()), through)
+    options = options_of(case) | {"fold_column": "fold", "metric": case.metric or None}
+    return fastest(
+        lambda: gridtune.search(case.model, table, case.formula(), case.grid, **options).score
+    )
 
 
-def labels(frame):
-    return (frame["x0"] + frame["x1"] * frame["x2"] > 0).to_numpy()
+def drop_in(case: Case) -> tuple[float, float]:
+    searches = importlib.import_module("peers.searches")
+    grid_search = importlib.import_module("gridtune.sklearn").GridSearchCV
+    return fastest(searches.whole_search(case, load(case.data), grid_search))
 
 
-def time_hand_over():
-    frame = make_frame(1_000_000, 15, 5)
-    # Polars and Arrow share memory in place of copying it, so all are held against pandas.
-    copying = best(frame.copy)
-    print("| Table | Handed over, s | `DataFrame.copy`, s | Ratio |\n|---|--:|--:|--:|")
-    polars = pl.from_pandas(frame)
-    levels = pl.Enum(frame["c0"].cat.categories.tolist())
-    tables = {
-        "pandas": frame,
-        "Arrow": pa.table(frame),
-        "Polars, with `Enum`": polars.cast({pl.Categorical: levels}),
-        "Polars, with `Categorical`": polars,
-    }
-    for name, table in tables.items():
-        seconds = best(lambda table=table: to_data(table))
-        print(f"| {name} | {seconds:.3g} | {copying:.3g} | {seconds / copying:.2f} |")
+def explain(case: Case, model: gridtune.Model, x: Any) -> tuple[float, float]:
+    """It leaves the model's trees for the peers to explain."""
+    model.save("explained.gtm")
+    with open("explained.trees", "w") as trees:
+        subprocess.run([command_path(), "export", "explained.gtm"], stdout=trees, check=True)
+    class_ = None if case.is_regression() else model.classes_[1]
+    seconds, values = fastest(lambda: model.explain(x[:N_EXPLAINED_ROWS], class_=class_).values)
+    return seconds, checksum(values)
 
 
-def time_one_row():
-    print("\n| One row of | gridtune, µs | LightGBM, µs | Speed-up |\n|---|--:|--:|--:|")
-    for n_numbers, n_categories in ((20, 0), (15, 5), (200, 0), (195, 5)):
-        frame = make_frame(2000, n_numbers, n_categories)
-        ours = gridtune.fit("gbm", frame, labels(frame), {"n.trees": 100, "interaction.depth": 30})
-        settings = {"objective": "binary", "verbose": -1}
-        peer = lightgbm.train(settings, lightgbm.Dataset(frame, labels(frame)), 100)
-        rows = {f"A frame of {n_numbers} numbers and {n_categories} categories": frame[:1]}
-        if not n_categories:
-            rows[f"An array of {n_numbers} numbers"] = frame[:1].to_numpy()
-        for name, row in rows.items():
-            mine = 1e6 * best(lambda row=row, ours=ours: ours.predict_proba(row), number=100)
-            theirs = 1e6 * best(lambda row=row, peer=peer: peer.predict(row), number=100)
-            print(f"| {name} | {mine:.1f} | {theirs:.1f} | {theirs / mine:.1f}x |")
+def with_one_model(case: Case, through: str) -> tuple[float, float]:
+    frame = read_frame(case.file()).drop(columns="fold")
+    y = frame.pop("y").to_numpy()
+    x = convert(frame, through)
+
+    def fit() -> gridtune.Model:
+        return gridtune.fit(case.model, x, y, case.values(), **options_of(case))
+
+    seconds, model = fastest(fit) if case.job == "fit" else (0, fit())
+    if case.job == "explain":
+        return explain(case, model, x)
+    if case.job == "effects":
+        seconds, effects = fastest(lambda: model.effects(x, y, repeats=5))
+        return seconds, effects.importance["importance"].sum()
+    if case.job == "predict":
+        seconds, _ = fastest(lambda: model.predict_proba(x))
+    if case.job == "row":
+        rows = [x[i : i + 1] for i in range(N_SINGLE_ROWS)]
+        seconds, _ = fastest(lambda: [model.predict_proba(row) for row in rows])
+    return seconds, np.mean(model.predict(x) != y)
 
 
-def time_search(name, model, frame, values):
-    with tempfile.NamedTemporaryFile(suffix=".csv") as file:
-        frame.to_csv(file.name, index=False)
-        # The command line calibrates only a model that it saves, and Python's is always kept.
-        words = [command_path(), "search", model, file.name, "class ~ .", *values.split()]
-        words += ["--no-calibration=false"]
-        command = best(lambda: subprocess.run(words, check=True, capture_output=True))
-    python = best(lambda: gridtune.search(model, frame, "class ~ .", values, quiet=True))
-    print(f"| `{model}`, {name} | {python:.3g} | {command:.3g} |")
-
-
-def time_searches():
-    print("\n| Search | Python, s | Command line, s |\n|---|--:|--:|")
-    time_search("heart", "ksvm", pd.read_csv(HEART), "cost=0.01,0.1,1,10 kernel=linear,radial")
-    frame = make_frame(20_000, 15, 5)
-    frame["class"] = labels(frame)
-    time_search("20,000 rows", "gbm", frame, "n.trees=50,100 interaction.depth=2,4")
+def time_case(case: Case, through: str) -> tuple[float, float]:
+    if through == "GridSearchCV":
+        return drop_in(case)
+    return (search if case.job == "search" else with_one_model)(case, through)
 
 
 if __name__ == "__main__":
-    time_hand_over()
-    time_one_row()
-    time_searches()
+    warnings.simplefilter("ignore")
+    try:
+        seconds, score = time_case(Case(**json.loads(sys.argv[2])), sys.argv[1])
+        print(json.dumps({"seconds": seconds, "score": float(score)}))
+    except ModuleNotFoundError as error:
+        print(json.dumps({"missing": str(error)}))

@@ -1,6 +1,6 @@
-# Times the R peers: peers.R FOLDER, with one JSON request a line on standard input. It answers as
-# peers.py does.
-folder <- commandArgs(TRUE)[1]
+# Times the R peers, in the folder of the tables: serve.R PATH/timing.R, with one JSON request a line
+# on standard input. It answers as serve.py does.
+source(commandArgs(TRUE))
 cores <- 2
 
 loss <- function(truth, predicted) {
@@ -20,7 +20,7 @@ best <- function(splits, values, losses, n_cores = cores) {
 
 rows_of <- function(grid) split(expand.grid(grid, stringsAsFactors = FALSE), seq_len(prod(lengths(grid))))
 
-peers <- list(
+searches <- list(
   # tune() draws its own folds, so it gives the time, and a loop over ours gives the score.
   e1071 = function(data, splits, grid) {
     score <- best(splits, rows_of(grid), function(train, test, value) {
@@ -83,27 +83,49 @@ peers <- list(
   })
 
 read_data <- function(name) {
-  path <- file.path(folder, name)
-  if (!startsWith(name, "sparse")) {
-    return(data.table::fread(paste0(path, ".csv"), stringsAsFactors = TRUE, data.table = FALSE))
-  }
-  x <- as(Matrix::readMM(paste0(path, ".mtx")), "CsparseMatrix")
+  if (!startsWith(name, "sparse")) return(read_frame(paste0(name, ".csv")))
+  x <- as(Matrix::readMM(paste0(name, ".mtx")), "CsparseMatrix")
   list(x = x[, -ncol(x)], y = factor(x[, ncol(x)]), fold = seq_len(nrow(x)) %% 5)
+}
+
+time_search <- function(case, peer) {
+  data <- read_data(case$data)
+  splits <- lapply(if (case$splits == "holdout") 0 else 0:4, function(k) data$fold == k)
+  if (case$splits == "loo") splits <- lapply(seq_along(data$y), function(i) seq_along(data$y) == i)
+  data$fold <- NULL
+  fastest(searches[[peer]](data, splits, case$grid))
+}
+
+# It scores as readers.py does.
+time_reading <- function(case) {
+  timing <- fastest(function() read_frame(paste0(case$data, ".csv")))
+  predictors <- timing$score[!names(timing$score) %in% c("y", "fold")]
+  timing$score <- sum(sapply(predictors, function(x) sum(abs(as.double(x) - is.factor(x)))))
+  timing
+}
+
+# LightGBM takes no data frame, so its time for one includes data.matrix.
+time_lightgbm <- function(case) {
+  data <- read_data(case$data)
+  x <- data[!names(data) %in% c("y", "fold")]
+  factors <- unname(which(sapply(x, is.factor)))
+  rows <- lightgbm::lgb.Dataset(data.matrix(x), label = as.integer(data$y) - 1,
+                                categorical_feature = if (length(factors)) factors)
+  settings <- list(objective = "binary", num_leaves = case$grid$interaction.depth + 1, verbose = -1,
+                   min_data_in_leaf = 10, bagging_fraction = 0.5, bagging_freq = 1)
+  model <- lightgbm::lgb.train(settings, rows, case$grid$n.trees)
+  if (identical(case$through, "R matrix")) x <- data.matrix(x)
+  time_prediction(case$job, x, data$y, function(x) predict(model, data.matrix(x)))
 }
 
 input <- file("stdin", "r")
 while (length(line <- readLines(input, 1))) {
   request <- jsonlite::fromJSON(line)
-  loadNamespace(sub(",.*", "", request$peer))
-  data <- read_data(request$case$data)
-  splits <- lapply(if (request$case$splits == "holdout") 0 else 0:4, function(k) data$fold == k)
-  if (request$case$splits == "loo") splits <- lapply(seq_along(data$y), function(i) seq_along(data$y) == i)
-  data$fold <- NULL
-  job <- peers[[request$peer]](data, splits, request$case$grid)
-  times <- c()
-  while (length(times) < 3 && sum(times) < 1) {
-    times <- c(times, system.time(score <- job())[["elapsed"]])
-  }
-  cat(jsonlite::toJSON(list(seconds = min(times), score = score), auto_unbox = TRUE, digits = NA), "\n")
-  flush(stdout())
+  package <- sub(",.*", "", request$peer)
+  answer(if (!requireNamespace(package, quietly = TRUE)) {
+    list(missing = paste("no R package", package))
+  } else {
+    switch(request$case$job, search = time_search(request$case, request$peer),
+           read = time_reading(request$case), time_lightgbm(request$case))
+  })
 }
