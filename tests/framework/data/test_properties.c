@@ -1,4 +1,5 @@
 /* Seeded random input, against answers that are known by construction. */
+#include "base/number.h"
 #include "base/random.h"
 #include "data/prepare/statistics.h"
 #include "data/read/csv_tokenizer.h"
@@ -66,6 +67,25 @@ TEST(the_median_of_many_values_is_exact_in_any_order) {
         qsort(sorted, n, sizeof *sorted, rising);
         ck_assert_double_eq(gt_median_of(values, NULL, count, scratch),
                             (sorted[(n - 1) / 2] + sorted[n / 2]) / 2);
+    }
+}
+
+TEST(a_field_is_the_number_that_strtod_reads) {
+    static const char letters[] = "0123456789012345678901234567890123456789....e-/:\xc3";
+    gt_random random = {10};
+    for (size_t trial = 0; trial < 100000; trial++) {
+        char text[24];
+        for (size_t i = 0; i < sizeof text; i++)
+            text[i] = letters[gt_random_below(&random, strlen(letters))];
+        text[0] = one_in(&random, 4) ? '-' : text[0];
+        text[gt_random_below(&random, 13)] = text[sizeof text - 1] = '\0';
+        char *expected_end = NULL;
+        double expected = strtod(text, &expected_end);
+        bool is_number = expected_end > text && isfinite(expected);
+        double number = 0;
+        const char *end = gt_number_scan(text, text + sizeof text, &number);
+        if (is_number ? end != expected_end || number != expected : end != NULL)
+            ck_abort_msg("%s gives %.17g, not %.17g", text, number, expected);
     }
 }
 
