@@ -115,6 +115,8 @@ def usual_search(model: str, data: str, size: str) -> Case:
         slack *= 2  # 300 rows, with random columns or with many distances that knn takes for ties
     is_one_split = size == "large" and model != "glm"
     case = new_case(model, data, grid, peers, slack=slack)
+    if model == "knn" and size != "large" and not case.is_sparse():
+        case = replace(case, through=("command", "pandas"))  # reading is much of the command's time
     if model == "linear" and case.is_regression():
         case = replace(case, grid=grid | {"solver": ["squared-svr"]})
     return replace(case, name=f"{case.name}, holdout", splits="holdout") if is_one_split else case

@@ -60,6 +60,7 @@ class Gridtune:
         library = self.folder / "r-library"
         library.mkdir(exist_ok=True)
         install = (
+            "options(warn = 2);"  # a failure is only a warning
             "install.packages(commandArgs(TRUE)[1], commandArgs(TRUE)[2], repos = NULL,"
             " quiet = TRUE, INSTALL_opts = c('--clean', '--no-docs'))"
         )
