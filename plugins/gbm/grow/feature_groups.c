@@ -1,5 +1,9 @@
 #include "gbm/grow/feature_groups.h"
 
+#include "common/tree/bin_stats.h"
+
+#include <unistd.h>
+
 enum {
     DENSE_UNIT = 4,
     MAX_DENSE_FEATURES = 12,
@@ -74,6 +78,9 @@ static gbm_feature_group space_features(gbm_feature *features, size_t count) {
     }
     group.ordered_end = GBM_DUMMY_BINS + group.n_ordered * GBM_FEATURE_SPACING;
     group.total_bins = GBM_DUMMY_BINS + group.width * GBM_FEATURE_SPACING;
+    /* Missing the cache with a seventh of the bins costs less than a second pass. */
+    long n_bytes = (long)(group.width * TREE_MAX_BINS * sizeof(bin_stats));
+    group.is_cached = n_bytes - n_bytes / 7 <= sysconf(_SC_LEVEL1_DCACHE_SIZE);
     return group;
 }
 

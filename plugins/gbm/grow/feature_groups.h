@@ -14,6 +14,7 @@ enum {
     GBM_CHUNK = 8,       /* a sparse row's list is padded to a multiple of this, */
     GBM_DUMMY_BINS = 32, /* with these unused bins, at the start of the group */
     GBM_BIN_PADDING = 16,
+    GBM_CACHED_FEATURES = 16, /* whose bins fit any first-level cache, or nearly */
     /* Not a power of two, which would put the first bins of all features in one cache set. */
     GBM_FEATURE_SPACING = TREE_MAX_BINS + GBM_BIN_PADDING
 };
@@ -38,6 +39,7 @@ typedef struct gbm_feature_group {
     uint32_t *starts; /* in a sparse one, row i has chunks starts[i] to starts[i + 1] - 1 */
     uint16_t *row_bins;
     uint8_t *row_codes; /* in a tall table's dense group, in place of `row_bins` */
+    bool is_cached;     /* such a group's bins fit this processor's first-level cache, or nearly */
 } gbm_feature_group;
 
 /* The distance between rows in `row_codes`: a power of two, so that none spans two cache lines. */

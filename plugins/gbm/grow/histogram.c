@@ -5,9 +5,8 @@
 #include <endian.h>
 
 enum {
-    /* The bins of so many features fit a first-level cache of 32 KB, or nearly. A wider group takes
-     * two passes over a block of rows, whose codes the second finds in the next level. */
-    CACHED_FEATURES = 16,
+    /* A group that is not `is_cached` takes two passes over a block of rows, whose codes the second
+     * finds in the next level of the cache. */
     BLOCK_ROWS = 2048,
     CACHED_PREFETCH_ROWS = 8
 };
@@ -62,7 +61,7 @@ ALWAYS_INLINE void add_codes(const gbm_feature_group *group, const uint32_t *row
         __builtin_prefetch(row_stats + rows[i + lead]);
         const uint8_t *codes = row_codes + rows[i] * stride;
         bin_stats of_row = row_stats[rows[i]];
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (size_t k = 0; k < count; k += 4) {
             uint32_t four;
             memcpy(&four, codes + k, sizeof four);
@@ -77,14 +76,17 @@ ALWAYS_INLINE void add_codes(const gbm_feature_group *group, const uint32_t *row
 ALWAYS_INLINE void add_coded_rows(const gbm_feature_group *group, const uint32_t *rows,
                                   size_t n_rows, const bin_stats *row_stats,
                                   bin_stats *restrict stats, size_t width) {
-    size_t n_early = width > CACHED_FEATURES ? round_up(width / 2, 4) : width;
+    if (width <= GBM_CACHED_FEATURES || group->is_cached) {
+        add_codes(group, rows, n_rows, row_stats, stats, width, 0, width, GBM_PREFETCH_ROWS);
+        return;
+    }
+    size_t n_early = round_up(width / 2, 4);
     for (size_t first = 0; first < n_rows; first += BLOCK_ROWS) {
         size_t count = smaller(BLOCK_ROWS, n_rows - first);
         add_codes(group, rows + first, count, row_stats, stats, width, 0, n_early,
                   GBM_PREFETCH_ROWS);
-        if (n_early < width)
-            add_codes(group, rows + first, count, row_stats, stats, width, n_early, width - n_early,
-                      CACHED_PREFETCH_ROWS);
+        add_codes(group, rows + first, count, row_stats, stats, width, n_early, width - n_early,
+                  CACHED_PREFETCH_ROWS);
     }
 }
 

@@ -159,10 +159,10 @@ TEST_EACH(a_tall_table_gives_the_same_bits_on_any_number_of_threads, 3) {
 
 /* Its histograms take two passes. Three columns give eight leaves, which one tree fits exactly. */
 TEST(a_tall_table_of_many_columns_is_split_on_the_first_and_the_last) {
-    output_of("awk 'BEGIN { srand(1); printf \"y\"; for (j = 0; j < 18; j++) printf \",x%%d\", j; "
+    output_of("awk 'BEGIN { srand(1); printf \"y\"; for (j = 0; j < 30; j++) printf \",x%%d\", j; "
               "for (i = 0; i < 66003; i++) { row = \"\"; "
-              "for (j = 0; j < 18; j++) row = row \",\" (x[j] = int(10 * rand())); "
-              "printf \"\\n%%d%%s\", (x[0] > 4) + 2 * (x[12] > 6) + 4 * (x[17] > 2), row } }' "
+              "for (j = 0; j < 30; j++) row = row \",\" (x[j] = int(10 * rand())); "
+              "printf \"\\n%%d%%s\", (x[0] > 4) + 2 * (x[12] > 6) + 4 * (x[29] > 2), row } }' "
               "> tall.csv && head -n 101 tall.csv > few.csv");
     char **lines = fit_and_predict("gbm", "tall.csv",
                                    "'y ~ .' --task regression " EXACT
