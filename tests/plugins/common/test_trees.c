@@ -231,8 +231,8 @@ TEST_EACH(mtry_takes_a_count_or_a_share_of_p, 4) {
     assert_contains(text_at(model, "summary"), format(" %d of 13 predictors", expected[_i]));
 }
 
-/* Each split holds out a whole class. Its probability is 0, which the loss clamps to 1e-15. */
-TEST_EACH(a_class_that_a_split_lacks_has_probability_zero, N_MODELS * 2) {
+/* Each split holds out a whole class. A fit on n rows gives that class 1 / (n + 1). */
+TEST_EACH(a_class_that_a_split_lacks_gets_one_rows_share, N_MODELS * 2) {
     const tree_model *model = &models[_i % N_MODELS];
     int n_classes = 2 + _i / N_MODELS;
     GString *rows = g_string_new("x,y,fold\n");
@@ -241,7 +241,8 @@ TEST_EACH(a_class_that_a_split_lacks_has_probability_zero, N_MODELS * 2) {
     json_t *result =
         cli_json("search %s %s 'y ~ x' %s --as-given --fold-column fold --metric cross_entropy",
                  model->name, save_text("classes.csv", rows), model->quick);
-    ck_assert_double_eq_tol(number_at(result, "best.score"), -log(1e-15), 1e-9);
+    int n_train = 120 - 120 / n_classes;
+    ck_assert_double_eq_tol(number_at(result, "best.score"), log(n_train + 1), 1e-9);
 }
 
 /* The split on a lowers the squared error by 8 * 3^2 and that on b by 8 * 1^2, of 80 in all. */

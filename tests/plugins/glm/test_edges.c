@@ -82,14 +82,15 @@ TEST(a_lasso_that_keeps_nothing_predicts_the_shares) {
 
 static const char *const penalties[] = {"lambda=0", "lambda=0.1 alpha=0", "lambda=0.1 alpha=1"};
 
-TEST_EACH(a_class_that_a_split_lacks_gets_no_probability, G_N_ELEMENTS(penalties)) {
-    /* The first fold is all b and is fitted on a and c; the second is fitted on b alone. */
+TEST_EACH(a_class_that_a_split_lacks_gets_one_rows_share, G_N_ELEMENTS(penalties)) {
+    /* A fit on n rows that lack u classes gives each of those 1 / (n + u). The first fold, all b,
+     * is fitted on 4 rows without b; the second, of a and c, on 2 rows without either. */
     write_file("d.csv", "x,y,fold\n2,b,1\n1,b,1\n1,a,2\n3,c,2\n4,a,2\n2,c,2\n");
     json_t *result = cli_json("search glm d.csv 'y ~ x' --fold-column fold --as-given "
                               "--metric cross_entropy %s",
                               penalties[_i]);
-    ck_assert_double_eq_tol(number_at(result, "candidates.0.folds.0"), -log(1e-15), 1e-9);
-    ck_assert_double_eq_tol(number_at(result, "candidates.0.folds.1"), -log(1e-15), 1e-9);
+    ck_assert_double_eq_tol(number_at(result, "candidates.0.folds.0"), log(4 + 1), 1e-9);
+    ck_assert_double_eq_tol(number_at(result, "candidates.0.folds.1"), log(2 + 2), 1e-9);
 }
 
 TEST_EACH(a_weight_of_three_is_three_copies, G_N_ELEMENTS(penalties)) {

@@ -153,12 +153,16 @@ TEST(a_capped_inner_loop_is_not_a_failure_to_converge) {
     ck_assert(json_is_true(at(result, "converged")));
 }
 
-TEST(a_class_that_a_split_lacks_gets_no_probability) {
-    /* The first fold is all b and is fitted on a and c; the second is fitted on b alone. */
+TEST(a_class_that_a_split_lacks_gets_one_rows_share) {
+    /* A fit on n rows that lack u classes gives each of those 1 / (n + u). The first fold, all b,
+     * is fitted on 4 rows without b; the second, of a and c, on 2 rows without either. */
     write_file("d.csv", "x,y,fold\n2,b,1\n1,b,1\n1,a,2\n3,c,2\n4,a,2\n2,c,2\n");
     outcome run = shell("gridtune search linear d.csv 'y ~ x' --fold-column fold --workers 0 "
-                        "class.weights=inverse --as-given --metric cross_entropy");
-    assert_contains(succeed(run), "34.5"); /* -log(1e-15) */
+                        "class.weights=inverse --as-given --metric cross_entropy --json");
+    json_t *result = json_loads(succeed(run), 0, NULL);
+    ck_assert_double_eq_tol(number_at(result, "candidates.0.folds.0"), log(4 + 1), 1e-9);
+    ck_assert_double_eq_tol(number_at(result, "candidates.0.folds.1"), log(2 + 2), 1e-9);
+    json_decref(result);
     ck_assert_msg(!strstr(run.err, "WARNING"), "%s", run.err);
 }
 
