@@ -1,12 +1,13 @@
 /* Predicts by walking rows down trees. Each step waits for two loads, and its direction is
  * unpredictable, so several walks advance together without branching. A walk that has reached
- * its leaf stays there until the others finish. */
+ * its leaf stays there until the others finish. Small trees are swept instead: see sweep.h. */
 #include "common/tree/forest.h"
+#include "common/tree/sweep.h"
 
 #include <math.h>
 
 enum {
-    WALKS_AT_ONCE = 8,
+    WALKS_AT_ONCE = TREE_GROUP_ROWS,
     NODES_PER_LINE = 64 / sizeof(tree_node),
     NODES_PER_ROW = 48, /* a larger tree is not prefetched: a block reads little of it */
     /* Rows go in blocks that stay in the cache while the trees pass over them. For large trees
@@ -44,27 +45,13 @@ ALWAYS_INLINE void walk(const tree_node **nodes, const uint64_t *keys, size_t sp
     } while (moving);
 }
 
-/* Rows as keys, in groups of WALKS_AT_ONCE that are laid out column by column. */
-typedef struct row_block {
-    uint64_t *keys;
-    size_t keys_per_row;
-    size_t first_row;
-    size_t n_rows;
-    bool complete; /* no value is missing */
-} row_block;
-
-static uint64_t *row_keys(const row_block *block, size_t row) {
-    return block->keys + row / WALKS_AT_ONCE * block->keys_per_row * WALKS_AT_ONCE +
-           row % WALKS_AT_ONCE;
-}
-
-static void fill_keys(row_block *block, const gridtune_layout *layout, const double *x) {
+static void fill_keys(tree_row_block *block, const gridtune_layout *layout, const double *x) {
     size_t n_columns = layout->n_columns;
     const uint32_t *n_levels = layout->n_levels;
     bool complete = true;
     for (size_t row = 0; row < block->n_rows; row++) {
         const double *values = x + (block->first_row + row) * n_columns;
-        uint64_t *keys = row_keys(block, row) + WALKS_AT_ONCE;
+        uint64_t *keys = tree_row_keys(block, row) + WALKS_AT_ONCE;
         for (size_t column = 0; column < n_columns; column++) {
             double value = values[column];
             uint64_t key = isnan(value) ? TREE_MISSING_KEY : gt_number_key(value);
@@ -85,10 +72,10 @@ static void zero_keys(uint64_t *keys, size_t n_rows, size_t keys_per_row) {
             keys[i] = gt_number_key(0);
 }
 
-static void set_entries(const row_block *block, const gridtune_rows *rows, bool present) {
+static void set_entries(const tree_row_block *block, const gridtune_rows *rows, bool present) {
     const size_t *starts = rows->starts + block->first_row;
     for (size_t row = 0; row < block->n_rows; row++) {
-        uint64_t *keys = row_keys(block, row) + WALKS_AT_ONCE;
+        uint64_t *keys = tree_row_keys(block, row) + WALKS_AT_ONCE;
         for (size_t e = starts[row]; e < starts[row + 1]; e++)
             keys[(size_t)rows->columns[e] * WALKS_AT_ONCE] =
                 gt_number_key(present ? rows->entries[e] : 0);
@@ -97,10 +84,10 @@ static void set_entries(const row_block *block, const gridtune_rows *rows, bool 
 
 /* Writes whole groups. The rows that pad the last one have keys that are stale or zero, but
  * valid. */
-ALWAYS_INLINE void walk_groups(const decision_tree *tree, const row_block *block, uint32_t *leaves,
-                               bool plain) {
+ALWAYS_INLINE void walk_groups(const decision_tree *tree, const tree_row_block *block,
+                               size_t first_row, uint32_t *leaves, bool plain) {
     const tree_node *root = tree->nodes;
-    for (size_t row = 0; row < block->n_rows; row += WALKS_AT_ONCE) {
+    for (size_t row = first_row; row < block->n_rows; row += WALKS_AT_ONCE) {
         const tree_node *nodes[WALKS_AT_ONCE] = {root, root, root, root, root, root, root, root};
         walk(nodes, block->keys + row * block->keys_per_row, 1, plain);
 #pragma GCC unroll 8
@@ -115,18 +102,19 @@ ALWAYS_INLINE void prefetch_tree(const decision_tree *tree) {
         __builtin_prefetch(tree->nodes + node, 0, 2);
 }
 
-static void walk_rows(const decision_tree *tree, const row_block *block, uint32_t *leaves) {
+static void walk_rows(const decision_tree *tree, const tree_row_block *block, size_t first_row,
+                      uint32_t *leaves) {
     if (tree->n_nodes < NODES_PER_ROW * block->n_rows)
         prefetch_tree(tree);
     if (block->complete && !tree->by_level)
-        walk_groups(tree, block, leaves, true);
+        walk_groups(tree, block, first_row, leaves, true);
     else
-        walk_groups(tree, block, leaves, false);
+        walk_groups(tree, block, first_row, leaves, false);
 }
 
 /* One row down up to ABREAST trees. */
-static void walk_trees(const decision_tree *trees, size_t count, const row_block *block, size_t row,
-                       uint32_t *leaves) {
+static void walk_trees(const decision_tree *trees, size_t count, const tree_row_block *block,
+                       size_t row, uint32_t *leaves) {
     const tree_node *nodes[WALKS_AT_ONCE];
     bool plain = block->complete;
 #pragma GCC unroll 8
@@ -135,9 +123,9 @@ static void walk_trees(const decision_tree *trees, size_t count, const row_block
         plain &= !trees[i < count ? i : 0].by_level;
     }
     if (plain)
-        walk(nodes, row_keys(block, row), 0, true);
+        walk(nodes, tree_row_keys(block, row), 0, true);
     else
-        walk(nodes, row_keys(block, row), 0, false);
+        walk(nodes, tree_row_keys(block, row), 0, false);
 #pragma GCC unroll 8
     for (size_t i = 0; i < WALKS_AT_ONCE; i++)
         leaves[i] = (uint32_t)(nodes[i] - trees[i < count ? i : 0].nodes);
@@ -184,7 +172,7 @@ ALWAYS_INLINE void store_leaves(const tree_pass *pass, size_t t, size_t first_ro
                n_rows * sizeof *leaves);
 }
 
-static void pass_row(const tree_pass *pass, const row_block *block, size_t row) {
+static void pass_row(const tree_pass *pass, const tree_row_block *block, size_t row) {
     uint32_t leaves[WALKS_AT_ONCE];
     for (size_t t = pass->first_tree; t < pass->end_tree; t += WALKS_AT_ONCE) {
         size_t count = smaller(WALKS_AT_ONCE, pass->end_tree - t);
@@ -194,14 +182,16 @@ static void pass_row(const tree_pass *pass, const row_block *block, size_t row) 
     }
 }
 
-static void pass_rows(const tree_pass *pass, const row_block *block, uint32_t *leaves) {
+static void pass_rows(const tree_pass *pass, const tree_row_block *block, uint32_t *leaves) {
     if (block->n_rows <= WALKS_AT_ONCE / 2) {
         for (size_t row = 0; row < block->n_rows; row++)
             pass_row(pass, block, row);
         return;
     }
     for (size_t t = pass->first_tree; t < pass->end_tree; t++) {
-        walk_rows(&pass->forest->trees[t], block, leaves);
+        const decision_tree *tree = &pass->forest->trees[t];
+        size_t n_swept = ISA_SELECT(tree_sweep)->find_leaves(tree, pass->layout, block, leaves);
+        walk_rows(tree, block, n_swept, leaves);
         store_leaves(pass, t, block->first_row, leaves, block->n_rows);
     }
 }
@@ -209,9 +199,9 @@ static void pass_rows(const tree_pass *pass, const row_block *block, uint32_t *l
 static void pass_block(void *data, size_t item, size_t thread) {
     const tree_pass *pass = data;
     const gridtune_rows *rows = pass->rows;
-    row_block block = {.keys_per_row = pass->layout->n_columns + 1,
-                       .first_row = item * pass->block_rows,
-                       .complete = true};
+    tree_row_block block = {.keys_per_row = pass->layout->n_columns + 1,
+                            .first_row = item * pass->block_rows,
+                            .complete = true};
     block.keys = pass->keys + thread * pass->block_rows * block.keys_per_row;
     block.n_rows = smaller(pass->block_rows, rows->n_rows - block.first_row);
     if (rows->starts)
