@@ -1,7 +1,7 @@
 #include "search/search.h"
 
 #include "base/system/clock.h"
-#include "search/auto/plan_log.h"
+#include "search/auto/attempt_log.h"
 #include "search/final/final_fit.h"
 #include "search/final/nested_cv.h"
 #include "search/final/winner.h"
@@ -35,7 +35,7 @@ bool gt_search(const gt_job *job, gt_delivery deliver, gt_result **result, GErro
     if (job->on_start && !job->on_start(session.result, job, error))
         return false;
     if (session.portfolio && session.journal &&
-        !gt_plan_log_write_splits(session.journal, &session.split_settings, error))
+        !gt_attempt_log_write_splits(session.journal, &session.split_settings, error))
         return false;
     gt_fit_cost cost = {0};
     if (!gt_find_winner(&session, &cost, error))

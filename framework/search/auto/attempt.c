@@ -6,7 +6,7 @@
 
 #define PROBED_ROWS 600.0 /* held out, unless that takes more than PROBED_SHARE of the splits */
 #define PROBED_SHARE 0.4
-#define KEPT_SHARE 0.3   /* of a plan's fits, after the probe */
+#define KEPT_SHARE 0.3   /* of a configuration's fits, after the probe */
 #define STEEP_FALL 0.015 /* of the loss, over the second half of the rounds */
 
 static double loss_of(const gt_attempt *attempt, const gt_trial *trial) {
@@ -16,7 +16,7 @@ static double loss_of(const gt_attempt *attempt, const gt_trial *trial) {
 }
 
 static double rounds_of(const gt_attempt *attempt, const gt_trial *trial) {
-    size_t parameter = attempt->plan.proposal->rounds;
+    size_t parameter = attempt->config.proposal->rounds;
     return parameter == GT_NONE ? 1 : trial->values[parameter].number;
 }
 
@@ -50,12 +50,12 @@ static size_t count_probed(const gt_attempt *attempt) {
     return (size_t)ceil(fmin(wanted, PROBED_SHARE * (double)attempt->rung.n_splits));
 }
 
-/* The field's work on one split, as a share of the plan's. */
+/* The field's work on one split, as a share of the configuration's. */
 static double field_share(const gt_attempt *attempt, size_t n_fits) {
     double most = 0;
     for (size_t i = 0; i < attempt->field->len; i++)
         most = fmax(most, rounds_of(attempt, attempt->field->pdata[i]));
-    return most / attempt->plan.rounds * (double)n_fits / (double)attempt->n_fits;
+    return most / attempt->config.rounds * (double)n_fits / (double)attempt->n_fits;
 }
 
 static bool start_batch(gt_attempt *attempt, size_t n_splits, GError **error) {
@@ -68,7 +68,7 @@ static bool start_batch(gt_attempt *attempt, size_t n_splits, GError **error) {
     attempt->n_passes += field_share(attempt, fits.count) * (double)(n_splits - attempt->n_splits);
     attempt->n_splits = n_splits;
     attempt->batch = gt_batch_run_new(&attempt->scheduler, trials, attempt->field->len, n_splits,
-                                      attempt->plan.proposal->n_at_once, error);
+                                      attempt->config.proposal->n_at_once, error);
     return attempt->batch != NULL;
 }
 
@@ -77,12 +77,12 @@ static bool start_batch(gt_attempt *attempt, size_t n_splits, GError **error) {
 /* By how much of itself the loss fell over the second half of the rounds, if the last is best. */
 static double last_fall(const gt_attempt *attempt) {
     const gt_trial *best = attempt->best;
-    if (attempt->plan.proposal->rounds == GT_NONE ||
-        rounds_of(attempt, best) < attempt->plan.rounds)
+    if (attempt->config.proposal->rounds == GT_NONE ||
+        rounds_of(attempt, best) < attempt->config.rounds)
         return 0;
     for (size_t i = 0; i < attempt->field->len; i++) {
         const gt_trial *trial = attempt->field->pdata[i];
-        if (rounds_of(attempt, trial) < 0.6 * attempt->plan.rounds)
+        if (rounds_of(attempt, trial) < 0.6 * attempt->config.rounds)
             return (loss_of(attempt, trial) - loss_of(attempt, best)) /
                    fabs(loss_of(attempt, best));
     }
@@ -185,8 +185,8 @@ static bool open_table(gt_attempt *attempt, GError **error) {
     if (!attempt->store)
         return false;
     gt_prediction_store_set_cap(attempt->store, SIZE_MAX);
-    const gt_space *space = attempt->plan.proposal->learner->space;
-    g_autoptr(GArray) values = gt_auto_plan_candidates(&attempt->plan);
+    const gt_space *space = attempt->config.proposal->learner->space;
+    g_autoptr(GArray) values = gt_config_candidates(&attempt->config);
     for (size_t i = 0; i < values->len; i += MAX(space->n_dimensions, 1))
         if (!gt_score_table_add(attempt->table, space, &g_array_index(values, gridtune_value, i),
                                 error))
@@ -195,10 +195,10 @@ static bool open_table(gt_attempt *attempt, GError **error) {
     return true;
 }
 
-gt_attempt *gt_attempt_new(const gt_auto_plan *plan, gt_attempt_rules rules, gt_rung rung,
+gt_attempt *gt_attempt_new(const gt_config *config, gt_attempt_rules rules, gt_rung rung,
                            const gt_scheduler *scheduler, GError **error) {
     g_autoptr(gt_attempt) attempt = g_new(gt_attempt, 1);
-    *attempt = (gt_attempt){.plan = *plan,
+    *attempt = (gt_attempt){.config = *config,
                             .rules = rules,
                             .give_up = INFINITY,
                             .rung = rung,
@@ -206,12 +206,12 @@ gt_attempt *gt_attempt_new(const gt_auto_plan *plan, gt_attempt_rules rules, gt_
                             .field = g_ptr_array_new()};
     if (!open_table(attempt, error))
         return NULL;
-    attempt->scheduler.learner = plan->proposal->learner;
+    attempt->scheduler.learner = config->proposal->learner;
     gt_cell_recorder *recorder = &attempt->scheduler.recorder;
     recorder->score_table = attempt->table;
     recorder->store = attempt->store;
     recorder->splits = rung.splits;
-    recorder->outputs = plan->proposal->learner->outputs;
+    recorder->outputs = config->proposal->learner->outputs;
     if (!start_batch(attempt, count_probed(attempt), error))
         return NULL;
     if (!gt_attempt_advance(attempt, error))
@@ -251,7 +251,7 @@ static gt_trial *copy_trial(gt_attempt *attempt, size_t n_copied, const gt_trial
     gt_trial *copy = gt_score_table_add(rung.score_table, trial->space, trial->values, error);
     if (!copy)
         return NULL;
-    gt_space_widen(attempt->plan.proposal->learner->space, trial->values);
+    gt_space_widen(attempt->config.proposal->learner->space, trial->values);
     if (trial->n_failed) {
         gt_score_table_fail(rung.score_table, copy, trial->failed_split, trial->status,
                             trial->reason);

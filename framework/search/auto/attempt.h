@@ -1,6 +1,6 @@
-/* An attempt evaluates one plan. It runs all the plan's candidates on the first few splits, which
- * are its probe, and only the promising ones on the rest. It has a score table of its own, from
- * which its best trials are copied to the search's. */
+/* An attempt evaluates one configuration. It runs all the configuration's candidates on the first
+ * few splits, which are its probe, and only the promising ones on the rest. It has a score table of
+ * its own, from which its best trials are copied to the search's. */
 #ifndef GT_SEARCH_AUTO_ATTEMPT_H
 #define GT_SEARCH_AUTO_ATTEMPT_H
 
@@ -21,7 +21,7 @@ typedef struct gt_attempt_rules {
 } gt_attempt_rules;
 
 typedef struct gt_attempt {
-    gt_auto_plan plan;
+    gt_config config;
     gt_attempt_rules rules;
     gt_batch_run *batch; /* the work at hand; NULL once it has ended */
     double give_up;      /* by gt_now; for its owner */
@@ -45,7 +45,7 @@ typedef struct gt_attempt {
 
 /* `scheduler` has all but a learner, a score table and a store. The attempt may have ended at once,
  * if the journal has its cells. */
-gt_attempt *gt_attempt_new(const gt_auto_plan *plan, gt_attempt_rules rules, gt_rung rung,
+gt_attempt *gt_attempt_new(const gt_config *config, gt_attempt_rules rules, gt_rung rung,
                            const gt_scheduler *scheduler, GError **error);
 
 /* Goes on to its next batch, or ends, if the one at hand is done. */

@@ -2,9 +2,9 @@
 
 #include "base/system/clock.h"
 #include "options/spelling.h"
+#include "search/auto/attempt_log.h"
 #include "search/auto/dispatcher.h"
 #include "search/auto/effort.h"
-#include "search/auto/plan_log.h"
 #include "search/auto/policy.h"
 
 #include <math.h>
@@ -13,15 +13,14 @@
 #define OVERRUN_FACTOR 3.0
 #define OVERRUN_SHARE 0.25
 #define BLENDING_SHARE 0.02 /* of the time, kept for choosing the ensemble */
-#define MAX_REFIT_RATIO                                                                            \
-    2.0 /* after a search on a sample, the final fit takes what time there is                      \
-         */
+/* After a search on a sample, the final fit takes what time there is. */
+#define MAX_REFIT_RATIO 2.0
 /* Of a fit's time in its rows. Models that grow faster are only afforded where the rows are few. */
 #define GROWTH_EXPONENT 1.25
 
 enum {
-    /* Without a time budget, a plan is chosen from the results of all attempts but the last few,
-     * whichever of those have ended. */
+    /* Without a time budget, a configuration is chosen from the results of all attempts but the
+     * last few, whichever of those have ended. */
     N_UNTOLD = 4,
     MAX_UNTIMED_ATTEMPTS = 100,
     MAX_TRIALS_AN_ATTEMPT = 3,
@@ -42,7 +41,7 @@ typedef struct run {
     gt_scheduler scheduler;
     double work;
     double deadline;
-    GArray *logged; /* of gt_auto_plan */
+    GArray *logged; /* of gt_config */
     size_t n_started;
     size_t n_complete;
     bool is_last_rung;
@@ -74,8 +73,8 @@ static gt_work_left find_work_left(const run *self) {
     left.work = left.time * n_cores;
     for (size_t i = 0; i < self->attempts->len; i++) {
         const gt_attempt *attempt = self->attempts->pdata[i];
-        left.work -=
-            gt_policy_pass_seconds(self->policy, &attempt->plan) * gt_attempt_passes_left(attempt);
+        left.work -= gt_history_pass_seconds(gt_policy_history(self->policy), &attempt->config) *
+                     gt_attempt_passes_left(attempt);
     }
     return left;
 }
@@ -102,17 +101,17 @@ static bool has_room_for_trials(const run *self) {
 
 /* ---- Attempts ---- */
 
-static bool start_attempt(run *self, const gt_auto_plan *plan, GError **error) {
+static bool start_attempt(run *self, const gt_config *config, GError **error) {
     const gt_cell_recorder *recorder = &self->scheduler.recorder;
     size_t number = self->n_started++;
-    if (!plan->proposal)
+    if (!config->proposal)
         return true;
     bool is_logged = number < self->logged->len;
     if (self->is_timed && recorder->journal && !is_logged &&
-        !gt_plan_log_write(recorder->journal, recorder->place, number, plan, error))
+        !gt_attempt_log_write(recorder->journal, recorder->place, number, config, error))
         return false;
-    gt_attempt_rules rules = gt_policy_start(self->policy, plan, self->work);
-    gt_attempt *attempt = gt_attempt_new(plan, rules, self->rung, &self->scheduler, error);
+    gt_attempt_rules rules = gt_policy_start(self->policy, config, self->work);
+    gt_attempt *attempt = gt_attempt_new(config, rules, self->rung, &self->scheduler, error);
     if (!attempt)
         return false;
     if (self->is_timed && self->n_complete > 0)
@@ -122,17 +121,17 @@ static bool start_attempt(run *self, const gt_auto_plan *plan, GError **error) {
     return true;
 }
 
-static bool choose_plan(run *self, gt_auto_plan *plan) {
+static bool choose_config(run *self, gt_config *config) {
     if (self->n_started < self->logged->len) {
-        *plan = g_array_index(self->logged, gt_auto_plan, self->n_started);
+        *config = g_array_index(self->logged, gt_config, self->n_started);
         return true;
     }
     bool may_go_on = self->is_timed || self->n_started < MAX_UNTIMED_ATTEMPTS;
     if (may_go_on && has_room_for_trials(self) &&
-        gt_policy_choose(self->policy, find_work_left(self), plan))
+        gt_policy_choose(self->policy, find_work_left(self), config))
         return true;
     bool lacks_score = self->n_complete == 0 && self->attempts->len == 0;
-    return lacks_score && self->is_last_rung && gt_policy_choose_quickest(self->policy, plan);
+    return lacks_score && self->is_last_rung && gt_policy_choose_quickest(self->policy, config);
 }
 
 static bool end_attempt(run *self, size_t index, GError **error) {
@@ -160,9 +159,9 @@ static bool end_finished(run *self, GError **error) {
 
 /* Sets `*started` if it did start one. */
 static bool start_next(run *self, bool *started, GError **error) {
-    gt_auto_plan plan;
-    *started = choose_plan(self, &plan);
-    return !*started || start_attempt(self, &plan, error);
+    gt_config config;
+    *started = choose_config(self, &config);
+    return !*started || start_attempt(self, &config, error);
 }
 
 static bool step_by_clock(run *self, bool *is_over, GError **error) {
@@ -205,7 +204,7 @@ static bool step_in_order(run *self, bool *is_over, GError **error) {
 static double find_stopping_time(const run *self) {
     if (self->n_complete == 0 && self->is_last_rung)
         return self->deadline + self->search->last_resort;
-    return self->deadline - gt_policy_final_seconds(self->policy);
+    return self->deadline - gt_final_seconds(gt_policy_history(self->policy));
 }
 
 static bool search_rung(run *self, GError **error) {
@@ -232,7 +231,7 @@ static gt_journal_place place_of(const run *self, size_t rung) {
 
 static GArray *read_log(const run *self, size_t rung, GError **error) {
     gt_journal *journal = self->is_timed ? self->search->scheduler.recorder.journal : NULL;
-    return gt_plan_log_read(journal, place_of(self, rung), self->search->portfolio, error);
+    return gt_attempt_log_read(journal, place_of(self, rung), self->search->portfolio, error);
 }
 
 static bool run_rung(run *self, size_t rung, double refit_ratio, GError **error) {
@@ -290,7 +289,7 @@ bool gt_auto_run(gt_auto_search *search, GError **error) {
     double refit_ratio = search->refits ? fmin(pow(growth, GROWTH_EXPONENT), MAX_REFIT_RATIO) : 0;
     if (!run_rung(&self, rungs.deciding, refit_ratio, error))
         return false;
-    search->final_seconds = gt_policy_final_seconds(self.policy);
+    search->final_seconds = gt_final_seconds(gt_policy_history(self.policy));
     return true;
 }
 

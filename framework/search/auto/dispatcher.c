@@ -33,7 +33,7 @@ static bool is_any_taken(const gt_dispatcher *self, size_t first_slot) {
 }
 
 static gt_learner *learner_of(const gt_attempt *attempt) {
-    return attempt->plan.proposal->learner;
+    return attempt->config.proposal->learner;
 }
 
 /* A plugin in this process and one in workers cannot run together. Gives the number of attempts
@@ -62,7 +62,7 @@ static size_t count_usable(const gt_dispatcher *self, size_t n_runnable) {
     for (size_t i = 0; i < n_runnable; i++) {
         const gt_attempt *attempt = self->attempts->pdata[i];
         if (attempt->batch)
-            n_usable = MIN(n_usable, attempt->plan.proposal->n_at_once);
+            n_usable = MIN(n_usable, attempt->config.proposal->n_at_once);
     }
     return n_usable;
 }

@@ -4,41 +4,30 @@
 #ifndef GT_SEARCH_AUTO_POLICY_H
 #define GT_SEARCH_AUTO_POLICY_H
 
-#include "search/auto/attempt.h"
-#include "search/auto/portfolio.h"
+#include "search/auto/costs.h"
 
 typedef struct gt_policy gt_policy;
 
 gt_policy *gt_policy_new(const gt_portfolio *portfolio, const gt_options *options);
 
-/* Attempts are on this rung from now on, and begin with the best plans of the one before. A final
- * fit takes `refit_ratio` times as long as one there; 0 if there is none. */
+/* Attempts are on this rung from now on, and begin with the best configurations of the one before.
+ * A final fit takes `refit_ratio` times as long as one there; 0 if there is none. */
 void gt_policy_begin_rung(gt_policy *self, gt_rung rung, double refit_ratio);
 
-/* In seconds. */
-typedef struct gt_work_left {
-    double total; /* the work that the rung was given */
-    double work;  /* what has not been spent or promised */
-    double time;  /* until the final fits must end */
-} gt_work_left;
-
 /* False if nothing is worth starting now. */
-bool gt_policy_choose(gt_policy *self, gt_work_left left, gt_auto_plan *plan);
+bool gt_policy_choose(gt_policy *self, gt_work_left left, gt_config *config);
 /* For when nothing has a score: the quickest that has not been tried. False if there is none. */
-bool gt_policy_choose_quickest(const gt_policy *self, gt_auto_plan *chosen);
+bool gt_policy_choose_quickest(const gt_policy *self, gt_config *chosen);
 
-/* Says that a plan is being attempted, and gives the rules for that. */
-gt_attempt_rules gt_policy_start(gt_policy *self, const gt_auto_plan *plan, double total_work);
+/* Says that a configuration is being attempted, and gives the rules for that. */
+gt_attempt_rules gt_policy_start(gt_policy *self, const gt_config *config, double total_work);
 /* `best` is as gt_attempt_commit gave it. */
 bool gt_policy_tell(gt_policy *self, const gt_attempt *attempt, const gt_trial *best,
                     GError **error);
 
-/* How long the plan's fits on one split are expected to take. */
-double gt_policy_pass_seconds(const gt_policy *self, const gt_auto_plan *plan);
+const gt_history *gt_policy_history(const gt_policy *self);
 /* The work of this rung's attempts, with that expected of those still running. */
 double gt_policy_spent(const gt_policy *self);
-/* How long the final fits of the present blend would take. */
-double gt_policy_final_seconds(const gt_policy *self);
 
 void gt_policy_free(gt_policy *self);
 

@@ -151,8 +151,8 @@ static bool ask_plugins(builder *self, GError **error) {
 static bool count_fits(const builder *self, gt_proposal *proposal, GError **error) {
     const gt_portfolio_input *input = self->input;
     const gt_space *space = proposal->learner->space;
-    gt_auto_plan middle = gt_proposal_plan(proposal);
-    g_autoptr(GArray) values = gt_auto_plan_candidates(&middle);
+    gt_config middle = gt_proposal_config(proposal);
+    g_autoptr(GArray) values = gt_config_candidates(&middle);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     for (size_t i = 0; i < values->len; i += MAX(space->n_dimensions, 1))
         g_ptr_array_add(candidates, &g_array_index(values, gridtune_value, i));

@@ -105,24 +105,29 @@ void gt_proposal_free(gt_proposal *proposal) {
     g_free(proposal);
 }
 
-/* ---- Plans ---- */
+/* ---- Configurations ---- */
 
-gt_auto_plan gt_proposal_plan(const gt_proposal *proposal) {
-    gt_auto_plan plan = {.proposal = proposal,
-                         .rounds = first_number(proposal, proposal->rounds),
-                         .rate = first_number(proposal, proposal->rate),
-                         .copies = first_number(proposal, proposal->copies),
-                         .cost = 1,
-                         .length = 1};
+gt_config gt_proposal_config(const gt_proposal *proposal) {
+    gt_config config = {.proposal = proposal,
+                        .rounds = first_number(proposal, proposal->rounds),
+                        .rate = first_number(proposal, proposal->rate),
+                        .copies = first_number(proposal, proposal->copies),
+                        .cost = 1,
+                        .length = 1};
     for (size_t i = 0; i < GT_MAX_DRAWN; i++)
-        plan.coordinates[i] = 0.5;
-    return plan;
+        config.coordinates[i] = 0.5;
+    return config;
 }
 
-double gt_auto_plan_seconds(const gt_auto_plan *plan) {
-    const gt_proposal *proposal = plan->proposal;
-    return proposal->seconds * plan->cost * plan->rounds /
-           first_number(proposal, proposal->rounds) * plan->copies /
+double gt_declared_product(const gt_proposal *proposal) {
+    gt_config declared = gt_proposal_config(proposal);
+    return declared.rounds * declared.rate;
+}
+
+double gt_config_seconds(const gt_config *config) {
+    const gt_proposal *proposal = config->proposal;
+    return proposal->seconds * config->cost * config->rounds /
+           first_number(proposal, proposal->rounds) * config->copies /
            first_number(proposal, proposal->copies);
 }
 
@@ -134,8 +139,8 @@ static gridtune_value value_at(const gt_space *space, size_t parameter, double p
     return value;
 }
 
-void gt_auto_plan_locate(gt_auto_plan *plan, const gridtune_value *values) {
-    const gt_space *space = plan->proposal->space;
+void gt_config_locate(gt_config *config, const gridtune_value *values) {
+    const gt_space *space = config->proposal->space;
     size_t parameter = 0;
     for (size_t i = 0; i < GT_MAX_DRAWN && (parameter = gt_space_searched(space, i)) != GT_NONE;
          i++) {
@@ -152,7 +157,7 @@ void gt_auto_plan_locate(gt_auto_plan *plan, const gridtune_value *values) {
             sum += distance == least ? place : 0;
             n_nearest += distance == least;
         }
-        plan->coordinates[i] = sum / n_nearest;
+        config->coordinates[i] = sum / n_nearest;
     }
 }
 
@@ -180,8 +185,8 @@ static GArray *list_rounds(double most) {
     return values;
 }
 
-static gridtune_value *first_candidate(const gt_auto_plan *plan) {
-    const gt_proposal *proposal = plan->proposal;
+static gridtune_value *first_candidate(const gt_config *config) {
+    const gt_proposal *proposal = config->proposal;
     const gt_space *space = proposal->space;
     gridtune_value *values = g_new0(gridtune_value, space->n_dimensions + 1);
     for (size_t j = 0; j < space->n_dimensions; j++)
@@ -190,19 +195,19 @@ static gridtune_value *first_candidate(const gt_auto_plan *plan) {
     for (size_t i = 0; i < GT_MAX_DRAWN && (parameter = gt_space_searched(space, i)) != GT_NONE;
          i++)
         if (is_drawn(proposal, parameter))
-            values[parameter] = value_at(space, parameter, plan->coordinates[i]);
+            values[parameter] = value_at(space, parameter, config->coordinates[i]);
     if (proposal->rate != GT_NONE)
-        values[proposal->rate].number = plan->rate;
+        values[proposal->rate].number = config->rate;
     if (proposal->copies != GT_NONE)
-        values[proposal->copies].number = plan->copies;
+        values[proposal->copies].number = config->copies;
     return values;
 }
 
-GArray *gt_auto_plan_candidates(const gt_auto_plan *plan) {
-    const gt_proposal *proposal = plan->proposal;
+GArray *gt_config_candidates(const gt_config *config) {
+    const gt_proposal *proposal = config->proposal;
     const gt_space *space = proposal->space;
     size_t n_parameters = space->n_dimensions;
-    g_autofree gridtune_value *first = first_candidate(plan);
+    g_autofree gridtune_value *first = first_candidate(config);
     GArray *candidates = g_array_new(FALSE, FALSE, sizeof(gridtune_value));
     g_array_append_vals(candidates, first, (guint)MAX(n_parameters, 1));
     size_t parameter = 0;
@@ -210,7 +215,7 @@ GArray *gt_auto_plan_candidates(const gt_auto_plan *plan) {
         if (!is_drawn(proposal, parameter))
             cross(&candidates, n_parameters, parameter, space->dimensions[parameter].axis.values);
     if (proposal->rounds != GT_NONE) {
-        g_autoptr(GArray) rounds = list_rounds(plan->rounds);
+        g_autoptr(GArray) rounds = list_rounds(config->rounds);
         cross(&candidates, n_parameters, proposal->rounds, rounds);
     }
     for (size_t i = 0; n_parameters > 0 && i < candidates->len; i += n_parameters) {

@@ -1,5 +1,5 @@
-/* A proposal is a plugin's suggestion, checked against its model and the table. A plan is one way
- * of trying it: a point of its space, and a number of rounds. */
+/* A proposal is a plugin's suggestion, checked against its model and the table. A configuration is
+ * one way of trying it: a point of its space, and a number of rounds. */
 #ifndef GT_SEARCH_AUTO_PROPOSAL_H
 #define GT_SEARCH_AUTO_PROPOSAL_H
 
@@ -30,7 +30,7 @@ gt_proposal *gt_proposal_new(gt_learner *learner, const gridtune_suggestion *sug
 void gt_proposal_free(gt_proposal *proposal);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_proposal, gt_proposal_free)
 
-typedef struct gt_auto_plan {
+typedef struct gt_config {
     const gt_proposal *proposal;
     double rounds; /* each is 1 if the proposal has none */
     double rate;
@@ -39,18 +39,21 @@ typedef struct gt_auto_plan {
     double cost;                      /* of a round */
     double length;                    /* the best rounds times rate */
     double coordinates[GT_MAX_DRAWN]; /* from 0 to 1, for each searched parameter of a space */
-} gt_auto_plan;
+} gt_config;
 
 /* The proposal as it was suggested or, for a space, its middle. */
-gt_auto_plan gt_proposal_plan(const gt_proposal *proposal);
+gt_config gt_proposal_config(const gt_proposal *proposal);
+
+/* Its rounds times its rate, as they were suggested. */
+double gt_declared_product(const gt_proposal *proposal);
 
 /* Sets the coordinates that come nearest to a candidate of the same learner. */
-void gt_auto_plan_locate(gt_auto_plan *plan, const gridtune_value *values);
+void gt_config_locate(gt_config *config, const gridtune_value *values);
 
 /* The seconds that were declared for its fits on all the rows. */
-double gt_auto_plan_seconds(const gt_auto_plan *plan);
+double gt_config_seconds(const gt_config *config);
 
 /* Its candidates, one after another, as an array of gridtune_value. Some may be equal. */
-GArray *gt_auto_plan_candidates(const gt_auto_plan *plan);
+GArray *gt_config_candidates(const gt_config *config);
 
 #endif

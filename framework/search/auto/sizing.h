@@ -1,10 +1,11 @@
-/* Sets a plan's rounds, rate and copies by the time that it may take. */
+/* Sets a configuration's rounds, rate and copies by the time that it may take. */
 #ifndef GT_SEARCH_AUTO_SIZING_H
 #define GT_SEARCH_AUTO_SIZING_H
 
 #include "search/auto/proposal.h"
 
-/* What is known of a learner on the rows at hand. A "pass" is a plan's fits on one split. */
+/* What is known of a learner on the rows at hand. A "pass" is a configuration's fits on one split.
+ */
 typedef struct gt_sizing {
     double overhead; /* the seconds of a pass, apart from its fits */
     double pace;     /* the seconds of those, over the declared ones */
@@ -16,17 +17,17 @@ typedef struct gt_sizing {
 #define GT_USUAL_NEED 0.5
 
 typedef enum gt_size_verdict {
-    GT_PLAN_TOO_SLOW,
-    GT_PLAN_HURRIED, /* it has a far higher rate, or fewer rounds, than it should */
-    GT_PLAN_SOUND
+    GT_CONFIG_TOO_SLOW,
+    GT_CONFIG_HURRIED, /* it has a far higher rate, or fewer rounds, than it should */
+    GT_CONFIG_SOUND
 } gt_size_verdict;
 
 /* Makes a pass take at most `seconds`. */
-gt_size_verdict gt_size_plan(gt_auto_plan *plan, gt_sizing sizing, double seconds);
+gt_size_verdict gt_size_config(gt_config *config, gt_sizing sizing, double seconds);
 
 /* The least that is still a model, however long it takes. */
-gt_auto_plan gt_smallest_plan(const gt_proposal *proposal);
+gt_config gt_smallest_config(const gt_proposal *proposal);
 
-double gt_pass_seconds(const gt_auto_plan *plan, gt_sizing sizing);
+double gt_pass_seconds(const gt_config *config, gt_sizing sizing);
 
 #endif

@@ -1,8 +1,8 @@
 #include "search/setup/evaluation.h"
 
 #include "data/resample/unseen_levels.h"
+#include "search/auto/attempt_log.h"
 #include "search/auto/effort.h"
-#include "search/auto/plan_log.h"
 #include "search/job/destination.h"
 #include "search/job/returned_scores.h"
 #include "search/schedule/resources.h"
@@ -118,12 +118,12 @@ static bool choose_auto_splits(gt_session *session, const gt_origin *origin, GEr
     session->split_settings = gt_auto_splits(session->portfolio, options, frame);
     g_autoptr(gt_journal) earlier =
         origin && !origin->is_out ? gt_journal_copy(origin->home) : NULL;
-    if (earlier && !gt_plan_log_read_splits(earlier, &session->split_settings, error))
+    if (earlier && !gt_attempt_log_read_splits(earlier, &session->split_settings, error))
         return false;
     if (!options->out || options->force || !gt_destination_holds_search(options->out))
         return true;
     g_autoptr(gt_journal) own = gt_journal_open(options->out, false, error);
-    return own && gt_plan_log_read_splits(own, &session->split_settings, error);
+    return own && gt_attempt_log_read_splits(own, &session->split_settings, error);
 }
 
 bool gt_set_up_evaluation(gt_session *session, const gt_job *job, GError **error) {
