@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gridtune VERSION 0.1.0 LANGUAGES C CXX
+project(gridtune VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Fast parameter tuning for models that load as plugins")
 
 option(GRIDTUNE_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
