@@ -14,12 +14,17 @@ gt_predictions gt_blend_new(size_t n_rows, size_t n_classes, unsigned outputs, G
     return blend;
 }
 
-static void add_numbers(double *sums, const double *numbers, size_t width, gt_subset rows,
-                        double weight) {
+static void add_values(double *sums, const double *values, gt_subset rows, double weight) {
+    for (size_t i = 0; i < rows.n_rows; i++)
+        sums[i] += weight * values[gt_subset_row(rows, i)];
+}
+
+static void add_probabilities(double *sums, const double *probabilities, size_t n_classes,
+                              gt_subset rows, double weight) {
     for (size_t i = 0; i < rows.n_rows; i++) {
-        const double *row = numbers + gt_subset_row(rows, i) * width;
-        for (size_t k = 0; k < width; k++)
-            sums[i * width + k] += weight * row[k];
+        const double *row = probabilities + gt_subset_row(rows, i) * n_classes;
+        for (size_t k = 0; k < n_classes; k++)
+            sums[i * n_classes + k] += weight * sqrt(MAX(row[k], 0));
     }
 }
 
@@ -28,17 +33,17 @@ static void add_margins(double *sums, const double *margins, gt_subset rows, dou
     for (size_t i = 0; i < rows.n_rows; i++) {
         double margin = margins[gt_subset_row(rows, i)];
         double lean = margin / (1 + fabs(margin));
-        sums[2 * i] += weight * (1 - lean) / 2;
-        sums[2 * i + 1] += weight * (1 + lean) / 2;
+        sums[2 * i] += weight * sqrt((1 - lean) / 2);
+        sums[2 * i + 1] += weight * sqrt((1 + lean) / 2);
     }
 }
 
 void gt_blend_add(double *sums, gt_predictions member, gt_subset rows, double weight) {
     gridtune_output parts = gt_predictions_parts(member);
     if (member.n_classes == 0)
-        add_numbers(sums, parts.values, 1, rows, weight);
+        add_values(sums, parts.values, rows, weight);
     else if (member.outputs & GT_OUTPUT_PROBABILITIES)
-        add_numbers(sums, parts.probabilities, member.n_classes, rows, weight);
+        add_probabilities(sums, parts.probabilities, member.n_classes, rows, weight);
     else if (member.outputs & GT_OUTPUT_MARGINS)
         add_margins(sums, parts.margins, rows, weight);
     else
@@ -46,14 +51,24 @@ void gt_blend_add(double *sums, gt_predictions member, gt_subset rows, double we
             sums[i * member.n_classes + (size_t)parts.values[gt_subset_row(rows, i)]] += weight;
 }
 
-static void temper(double *row, size_t n_classes, double power) {
+static void normalise(double *row, size_t n_classes) {
     double sum = 0;
-    for (size_t k = 0; k < n_classes; k++) {
-        row[k] = exp(power * log(MAX(row[k], GT_MIN_PROBABILITY)));
+    for (size_t k = 0; k < n_classes; k++)
         sum += row[k];
-    }
     for (size_t k = 0; k < n_classes; k++)
         row[k] /= sum;
+}
+
+static void square(double *row, size_t n_classes) {
+    for (size_t k = 0; k < n_classes; k++)
+        row[k] *= row[k];
+    normalise(row, n_classes);
+}
+
+static void temper(double *row, size_t n_classes, double power) {
+    for (size_t k = 0; k < n_classes; k++)
+        row[k] = exp(power * log(MAX(row[k], GT_MIN_PROBABILITY)));
+    normalise(row, n_classes);
 }
 
 void gt_blend_finish(gt_predictions blend, double temperature) {
@@ -62,12 +77,11 @@ void gt_blend_finish(gt_predictions blend, double temperature) {
     gridtune_output parts = gt_predictions_parts(blend);
     for (size_t i = 0; i < blend.n_rows; i++) {
         double *row = parts.probabilities + i * blend.n_classes;
+        square(row, blend.n_classes);
         if (blend.outputs & GT_OUTPUT_MARGINS)
             parts.margins[i] = row[1];
         if (temperature != 1)
             temper(row, blend.n_classes, 1 / temperature);
-        size_t best = gt_argmax(row, blend.n_classes);
-        row[best] = MIN(row[best], 1); /* the weights' sum may be rounded up */
-        parts.values[i] = (double)best;
+        parts.values[i] = (double)gt_argmax(row, blend.n_classes);
     }
 }

@@ -1,6 +1,7 @@
 /* The arithmetic of a weighted sum of models, for choosing an ensemble and for predicting with it.
- * A regression's values are summed, and so are a classifier's shares for each class: its
- * probabilities, or else its margin squeezed between 0 and 1, or else its vote. */
+ * A regression's values are summed. A classifier has a share for each class: its probability, or
+ * else its margin squeezed between 0 and 1, or else its vote. Their square roots are summed, since
+ * in a plain mean the vaguest member would set the size of every small probability. */
 #ifndef GT_METRIC_BLEND_H
 #define GT_METRIC_BLEND_H
 
@@ -36,8 +37,9 @@ static inline double *gt_blend_sums(gt_predictions blend) {
 /* Adds some of a member's rows to as many rows of `sums`. */
 void gt_blend_add(double *sums, gt_predictions member, gt_subset rows, double weight);
 
-/* Raises the probabilities to the power 1 / `temperature`, makes them sum to 1, and fills in the
- * classes and the margins. The weights must have summed to 1. */
+/* Turns a classifier's sums into probabilities: raises them to the power 2 / `temperature`, and
+ * makes them sum to 1. It fills in the classes and the margins too. The weights must have summed
+ * to 1. */
 void gt_blend_finish(gt_predictions blend, double temperature);
 
 #endif

@@ -35,7 +35,7 @@ static double usual_epochs(const gridtune_problem *problem) {
 
 /* On few rows, the luck of one start matters. */
 static double n_networks_for(const gridtune_problem *problem) {
-    return problem->n_rows < 3000 ? 3 : 1;
+    return problem->n_rows < 1500 ? 6 : problem->n_rows < 10000 ? 3 : 1;
 }
 
 static double seconds_an_epoch(const gridtune_problem *problem, starting_point point) {

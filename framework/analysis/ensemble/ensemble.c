@@ -78,7 +78,8 @@ static bool choose(const chooser *self, size_t choice, gt_blend *blend, gt_blend
                               .folds = folds_of_choice(self, choice),
                               .metric = self->metric,
                               .budget = self->input->budget,
-                              .effort = choice < self->folded.n_blocks ? 1 : FINAL_EFFORT};
+                              .effort = choice < self->folded.n_blocks ? 1 : FINAL_EFFORT,
+                              .spreads = self->input->prefers_blend};
     if (!gt_select_greedily(&greedy, blend, error))
         return false;
     return gt_fit_temperature(&self->folded, greedy.folds, blend, error);
@@ -205,8 +206,8 @@ static void compare_with_single(gt_ensemble *ensemble) {
     gt_running_mean gap = {0};
     for (size_t block = 0; block < gt_prediction_store_rows(input->store)->n_blocks; block++)
         gt_running_mean_add(&gap, ensemble->blended.blocks[block] - ensemble->single.blocks[block]);
-    ensemble->is_ruled_out =
-        isinf(blended) || (differ && blended - single > CLEARLY * fmax(gt_running_mean_se(gap), 0));
+    bool is_worse = differ && blended - single > CLEARLY * fmax(gt_running_mean_se(gap), 0);
+    ensemble->is_ruled_out = isinf(blended) || (is_worse && !input->prefers_blend);
     bool is_plain = ensemble->blend.n_members == 1 && ensemble->blend.temperature == 1;
     ensemble->is_used = !is_plain && !ensemble->is_ruled_out &&
                         (input->prefers_blend || (differ && blended < single));
@@ -291,7 +292,8 @@ bool gt_blend_weights(const gt_prediction_store *store, const gt_trial *const *t
                               .folds = GT_ALL_FOLDS,
                               .metric = gt_prediction_store_table(store)->metrics->items[0],
                               .budget = {.seconds = INFINITY, .n_at_once = 1},
-                              .effort = QUICK_EFFORT};
+                              .effort = QUICK_EFFORT,
+                              .spreads = true};
     if (blend.n_members > 0 && !gt_select_greedily(&greedy, &blend, error))
         return false;
     for (size_t i = 0; i < n; i++) {

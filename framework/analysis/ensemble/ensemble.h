@@ -26,7 +26,9 @@ typedef struct gt_ensemble_input {
     gt_splits *splits;
     const gt_trial *winner;
     gt_blend_budget budget;
-    bool prefers_blend; /* the blend is used unless it is clearly worse */
+    /* The weight is spread, and the blend is used however it compares. It is for candidates that
+     * were themselves chosen by their scores, which flatters the best of them. */
+    bool prefers_blend;
 } gt_ensemble_input;
 
 /* What a fitted model costs. */
@@ -71,7 +73,7 @@ gt_predictions *gt_ensemble_take_held_out(gt_ensemble *ensemble);
 void gt_ensemble_free(gt_ensemble *ensemble);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(gt_ensemble, gt_ensemble_free)
 
-/* Quick greedy weights for the selecting metric, with no cross-fitting. The trials are complete.
+/* Quick, spread weights for the selecting metric, with no cross-fitting. The trials are complete.
  * One whose predictions are not stored gets 0, as does any past the first GT_MAX_MEMBERS. */
 bool gt_blend_weights(const gt_prediction_store *store, const gt_trial *const *trials, size_t n,
                       double *weights, GError **error);

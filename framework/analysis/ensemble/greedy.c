@@ -2,11 +2,16 @@
  * where a smooth loss has the same best predictions, the steps follow that. */
 #include "analysis/ensemble/greedy.h"
 
+#include "analysis/ensemble/temperature.h"
 #include "base/memory.h"
 #include "base/system/simd.h"
 #include "plugin/host.h"
 
 #include <math.h>
+
+/* Spreading adds this times the sum of the squared weights to the negative log likelihood. */
+#define SPREADING_PENALTY 3.0
+#define MAX_POWER_STEP 1.5 /* the factor by which one step may change the temperature */
 
 enum {
     N_STEPS = 20,
@@ -15,14 +20,14 @@ enum {
     QUICK_NUMBERS = 16384, /* for each candidate, where the loss is vectorised */
     SLOW_NUMBERS = 4096,
     MIN_ROWS = 2048,
-    LANES = 8,
-    FACTORS = 16 /* so many sums of probabilities can be multiplied within a double's range */
+    LOG_LOSS_ROWS = 12000, /* over the root of the number of classes */
+    LANES = 8
 };
 
 typedef enum loss_kind {
     SQUARES,  /* a column has the residuals, times the roots of the weights */
-    LOG_LOSS, /* a column has the probabilities of the true classes */
-    METRIC    /* a column has all that is summed */
+    LOG_LOSS, /* a column has all that is summed */
+    METRIC    /* likewise */
 } loss_kind;
 
 typedef struct selection {
@@ -33,13 +38,20 @@ typedef struct selection {
     gt_blend_rows *rows;
     size_t length;   /* of a column */
     double *columns; /* for each candidate, and then their sum over the steps so far */
+    double penalty;  /* on the sum of the squared weights */
     gt_predictions scratch;
+
+    /* For the log loss. */
+    bool takes_temperature;
+    double power;      /* the inverse of the temperature */
+    double *gradients; /* by the mean of the columns so far */
 } selection;
 
 static void clear_selection(selection *self) {
     gt_blend_rows_free(self->rows);
     g_free(self->columns);
     g_free(self->scratch.numbers);
+    g_free(self->gradients);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(selection, clear_selection)
 
@@ -51,8 +63,7 @@ static double *column_of(const selection *self, size_t candidate) {
 
 static loss_kind choose_loss(const gt_metric *metric, const gt_blend *blend) {
     const gt_metric_impl *impl = gt_metric_impl_of(metric);
-    if (impl == &gt_rmse_impl || impl == &gt_mse_impl || impl == &gt_r2_impl ||
-        impl == &gt_brier_impl)
+    if (impl == &gt_rmse_impl || impl == &gt_mse_impl || impl == &gt_r2_impl)
         return SQUARES;
     if (impl == &gt_cross_entropy_impl || impl == &gt_cross_entropy_sum_impl)
         return LOG_LOSS;
@@ -63,13 +74,15 @@ static loss_kind choose_loss(const gt_metric *metric, const gt_blend *blend) {
 }
 
 static size_t numbers_a_row(const selection *self) {
-    return self->kind == LOG_LOSS ? 1 : gt_blend_width(self->design->n_classes);
+    return gt_blend_width(self->design->n_classes);
 }
 
 static size_t max_rows(const selection *self) {
-    bool is_quick = self->kind == SQUARES || (self->kind == LOG_LOSS && !self->input->oof->weights);
-    size_t n_rows = (is_quick ? QUICK_NUMBERS : SLOW_NUMBERS) / numbers_a_row(self);
-    return (size_t)(self->input->effort * (double)MAX(n_rows, MIN_ROWS));
+    size_t width = numbers_a_row(self);
+    size_t n_rows = MAX((self->kind == SQUARES ? QUICK_NUMBERS : SLOW_NUMBERS) / width, MIN_ROWS);
+    if (self->kind == LOG_LOSS)
+        n_rows = (size_t)(LOG_LOSS_ROWS / sqrt((double)width));
+    return (size_t)(self->input->effort * (double)n_rows);
 }
 
 static void subtract_truth(const selection *self, double *column) {
@@ -86,19 +99,6 @@ static void subtract_truth(const selection *self, double *column) {
     }
 }
 
-static void pick_true_classes(const selection *self, gt_oof_predictions predictions,
-                              double *column) {
-    const gt_blend_rows *rows = self->rows;
-    size_t n_classes = self->design->n_classes;
-    for (size_t split = 0; split < rows->oof->splits->count; split++) {
-        const double *probabilities =
-            gt_predictions_parts(gt_out_of_fold_cell(rows->oof, predictions, split)).probabilities;
-        for (size_t i = rows->starts[split]; i < rows->starts[split + 1]; i++)
-            column[i] = MAX(probabilities[rows->places[i] * n_classes + (size_t)rows->truth[i]],
-                            GT_MIN_PROBABILITY);
-    }
-}
-
 static bool gather_columns(selection *self, GError **error) {
     const gt_blend *blend = self->blend;
     size_t n_classes = self->design->n_classes;
@@ -110,14 +110,14 @@ static bool gather_columns(selection *self, GError **error) {
     if (!self->columns)
         return false;
     for (size_t j = 0; j < blend->n_members; j++) {
-        if (self->kind == LOG_LOSS)
-            pick_true_classes(self, blend->members[j].predictions, column_of(self, j));
-        else
-            gt_blend_rows_add(self->rows, column_of(self, j), blend->members[j].predictions, 1);
+        gt_blend_rows_add(self->rows, column_of(self, j), blend->members[j].predictions, 1);
         if (self->kind == SQUARES)
             subtract_truth(self, column_of(self, j));
     }
-    self->scratch = gt_blend_new(self->kind == METRIC ? self->rows->count : 0, n_classes,
+    self->gradients = GT_NEW(double, self->kind == LOG_LOSS ? self->length : 0, error);
+    if (!self->gradients)
+        return false;
+    self->scratch = gt_blend_new(self->kind == SQUARES ? 0 : self->rows->count, n_classes,
                                  gt_blend_outputs(0, n_classes), error);
     return self->scratch.numbers != NULL;
 }
@@ -138,36 +138,48 @@ GT_VECTORISED static double sum_squares(const double *sum, const double *column,
     return total;
 }
 
-GT_VECTORISED static double sum_logs(const double *sum, const double *column, size_t n) {
-    double total = 0;
-    for (size_t first = 0, end = 0; first < n; first = end) {
-        end = MIN(first + (size_t)FACTORS * LANES, n);
-        double lanes[LANES] = {1, 1, 1, 1, 1, 1, 1, 1};
-        size_t i = first;
-        for (; i + LANES <= end; i += LANES)
-            for (size_t j = 0; j < LANES; j++)
-                lanes[j] *= sum[i + j] + column[i + j];
-        double rest = 1;
-        for (; i < end; i++)
-            rest *= sum[i] + column[i];
-        total += log(rest);
+GT_VECTORISED static double dot(const double *first, const double *second, size_t n) {
+    double lanes[LANES] = {0};
+    size_t i = 0;
+    for (; i + LANES <= n; i += LANES)
         for (size_t j = 0; j < LANES; j++)
-            total += log(lanes[j]);
+            lanes[j] += first[i + j] * second[i + j];
+    double total = 0;
+    for (; i < n; i++)
+        total += first[i] * second[i];
+    for (size_t j = 0; j < LANES; j++)
+        total += lanes[j];
+    return total;
+}
+
+static double log_loss_alone(const selection *self, const double *column) {
+    const gt_blend_rows *rows = self->rows;
+    double total = 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        double root = column[i * numbers_a_row(self) + (size_t)rows->truth[i]];
+        total -= (rows->weights ? rows->weights[i] : 1) * log(MAX(root * root, GT_MIN_PROBABILITY));
     }
     return total;
 }
 
-static double mean_log(const selection *self, const double *sum, const double *column) {
-    const double *weights = self->rows->weights;
-    if (!weights)
-        return sum_logs(sum, column, self->length) / (double)self->length;
-    double total = 0;
-    double weight = 0;
-    for (size_t i = 0; i < self->length; i++) {
-        total += weights[i] * log(sum[i] + column[i]);
-        weight += weights[i];
+/* Returns the log loss of the steps so far and finds its gradients. The temperature follows the
+ * blend, by one step of Newton's method, so that no candidate is passed over for being too mild. It
+ * never softens here, since that would let in candidates that are sure of noise. */
+static double update_log_loss(selection *self, double n_steps) {
+    const double *sum = column_of(self, self->blend->n_members);
+    double least_sum = n_steps * sqrt(GT_MIN_PROBABILITY);
+    double *logs = gt_blend_sums(self->scratch);
+    for (size_t i = 0; i < self->length; i++)
+        logs[i] = 2 * log(MAX(sum[i], least_sum) / n_steps);
+    gt_power_loss loss = gt_power_loss_at(self->rows, logs, self->power, self->gradients);
+    for (size_t i = 0; i < self->length; i++)
+        self->gradients[i] *= 2 * n_steps / MAX(sum[i], least_sum);
+    if (self->takes_temperature) {
+        double low = fmax(self->power / MAX_POWER_STEP, 1);
+        double high = fmin(self->power * MAX_POWER_STEP, GT_MAX_TEMPERATURE);
+        self->power = CLAMP(self->power - loss.gradient / loss.hessian, low, high);
     }
-    return total / weight;
+    return loss.value;
 }
 
 static double threshold_with(const selection *self, size_t candidate, double n_steps) {
@@ -201,17 +213,33 @@ static bool score_by_metric(const selection *self, size_t candidate, double n_st
     return true;
 }
 
-/* `n_steps` counts the step that adds the candidate. */
+/* Of the weights, once this candidate has one more step; or as they are for GT_NONE. */
+static double penalty_with(const selection *self, size_t candidate, double n_steps) {
+    double squares = 0;
+    for (size_t j = 0; j < self->blend->n_members; j++) {
+        double steps = self->blend->members[j].weight + (j == candidate);
+        squares += steps * steps;
+    }
+    return self->penalty * squares / (n_steps * n_steps);
+}
+
+/* `n_steps` counts the step that adds the candidate. The log loss would need every probability of
+ * every candidate's blend, so after the first step it is approximated from its gradients, less a
+ * constant. */
 static bool loss_with(const selection *self, size_t candidate, double n_steps, double *loss,
                       GError **error) {
     const double *sum = column_of(self, self->blend->n_members);
     const double *column = column_of(self, candidate);
     if (self->kind == METRIC)
         return score_by_metric(self, candidate, n_steps, loss, error);
+    double penalty = penalty_with(self, candidate, n_steps);
     if (self->kind == SQUARES)
-        *loss = sum_squares(sum, column, self->length) / (n_steps * n_steps);
+        *loss = sum_squares(sum, column, self->length) / (n_steps * n_steps) *
+                exp(2 * penalty / self->rows->n_distinct);
+    else if (n_steps == 1)
+        *loss = log_loss_alone(self, column);
     else
-        *loss = log(n_steps) - mean_log(self, sum, column);
+        *loss = dot(self->gradients, column, self->length) / n_steps + penalty;
     return true;
 }
 
@@ -235,7 +263,7 @@ static bool has_time_for(const selection *self, size_t candidate) {
 }
 
 /* `*least` stays infinite if no candidate has a loss. */
-static bool take_step(const selection *self, double n_steps, double *least, GError **error) {
+static bool take_step(selection *self, double n_steps, double *least, GError **error) {
     gt_blend *blend = self->blend;
     size_t best = 0;
     *least = INFINITY;
@@ -253,6 +281,8 @@ static bool take_step(const selection *self, double n_steps, double *least, GErr
     const double *column = column_of(self, best);
     for (size_t i = 0; i < self->length; i++)
         sum[i] += column[i];
+    if (self->kind == LOG_LOSS)
+        *least = update_log_loss(self, n_steps) + penalty_with(self, GT_NONE, n_steps);
     return true;
 }
 
@@ -279,7 +309,10 @@ bool gt_select_greedily(const gt_greedy_input *input, gt_blend *blend, GError **
     g_auto(selection) self = {.input = input,
                               .design = input->oof->frame->design,
                               .blend = &counted,
-                              .kind = choose_loss(input->metric, &counted)};
+                              .kind = choose_loss(input->metric, &counted),
+                              .penalty = input->spreads ? SPREADING_PENALTY : 0,
+                              .takes_temperature = gt_takes_temperature(&counted),
+                              .power = 1};
     if (!gather_columns(&self, error))
         return false;
     double least = INFINITY;

@@ -11,6 +11,7 @@ typedef struct gt_greedy_input {
     const gt_metric *metric;
     gt_blend_budget budget;
     double effort; /* scales the number of rows that are looked at; 1 as a rule */
+    bool spreads;  /* even weights are preferred, unless the rows speak clearly against them */
 } gt_greedy_input;
 
 /* Turns a shortlist, whose earlier candidates win ties, into a blend with no temperature. */

@@ -125,6 +125,8 @@ gt_blend_rows *gt_blend_rows_new(const gt_out_of_fold *oof, gt_fold_set folds, s
     *rows = (gt_blend_rows){.oof = oof, .count = MIN(n_left, max_rows)};
     if (!allocate_rows(rows, error))
         return NULL;
+    rows->n_distinct =
+        MIN((double)n_left / gt_splits_times_held_out(oof->splits), (double)rows->count);
     gt_random random = {folds};
     for (size_t split = 0, next = 0; split < oof->splits->count; split++) {
         for (size_t i = oof->starts[split]; i < oof->starts[split + 1]; i++) {

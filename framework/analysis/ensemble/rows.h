@@ -27,7 +27,8 @@ typedef struct gt_blend_rows {
     size_t *starts;   /* of each split, and the end of the last */
     uint32_t *places; /* of each row, within its split's held-out rows */
     double *truth;
-    double *weights; /* NULL if all are 1 */
+    double *weights;   /* NULL if all are 1 */
+    double n_distinct; /* a row that is held out several times counts once */
 } gt_blend_rows;
 
 /* The rows of the blocks in `folds`, or a random `max_rows` of them. */

@@ -1,12 +1,26 @@
-/* Calibrates a blend's probabilities by one number. A mean of models is less sure of itself than it
- * should be, and a temperature below 1 sharpens it without changing which class leads. */
+/* A temperature sharpens or softens an ensemble's probabilities: they are raised to a power, which
+ * is its inverse, and scaled to sum to 1. */
 #ifndef GT_ANALYSIS_ENSEMBLE_TEMPERATURE_H
 #define GT_ANALYSIS_ENSEMBLE_TEMPERATURE_H
 
 #include "analysis/ensemble/rows.h"
 
-/* Sets the temperature from the rows of these folds. It stays 1 unless another lowers their log
- * loss, and in a blend that has a threshold or no probabilities. */
+/* The negative log likelihood of a power plus a prior, which is convex, and its derivatives. */
+typedef struct gt_power_loss {
+    double value;
+    double gradient;
+    double hessian;
+} gt_power_loss;
+
+/* `logs` has the logarithms of each row's probabilities, give or take a constant. Unless it is
+ * NULL, `gradients` gets the value's derivative by each of them. */
+gt_power_loss gt_power_loss_at(const gt_blend_rows *rows, const double *logs, double power,
+                               double *gradients);
+
+/* Whether the blend has probabilities, and no threshold that a temperature would move. */
+bool gt_takes_temperature(const gt_blend *blend);
+
+/* Sets the temperature with the least log loss on these folds; 1 if none gains enough. */
 bool gt_fit_temperature(const gt_out_of_fold *oof, gt_fold_set folds, gt_blend *blend,
                         GError **error);
 

@@ -147,7 +147,9 @@ static gt_model *join_models(member_fits *self, gt_ensemble *ensemble, gt_design
         /* It is to be blended by what its weight was chosen for. */
         fit->model->supported_outputs &= fit->outputs ? fit->outputs | GT_OUTPUT_MARGINS : 0;
         fit->model->threshold = NAN;
-        gt_notes_merge(&model->notes, &fit->model->notes);
+        /* A plugin warns of its values, which under "auto" are not the user's to change. */
+        if (!self->session->result->is_auto)
+            gt_notes_merge(&model->notes, &fit->model->notes);
         if (m == 0)
             gt_notes_merge(&model->notes, &fit->learner->notes);
     }

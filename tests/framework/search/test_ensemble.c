@@ -15,7 +15,7 @@ static bool is_used(const json_t *result) {
     return json_is_true(at(result, "ensemble.used"));
 }
 
-/* What an ensemble of `faulty` predicts, before any temperature. */
+/* What an ensemble of `faulty` predicts in a regression. */
 static double blended_x(const json_t *result) {
     double sum = 0;
     for (size_t m = 0; m < n_members(result); m++)
@@ -88,7 +88,9 @@ TEST_EACH(the_weights_follow_those_of_the_rows, 3) {
     json_t *result = cli_json("search unsaved %s 'y ~ a' x=0.5,1 --weight-column w --ensemble "
                               "--metric %s --cv 5",
                               write_file("rows.csv", text->str), metrics[_i]);
-    ck_assert_double_eq_tol(blended_x(result), 0.75, 0.011);
+    /* The scores of always answering 0.75. Without the weights they would be 0.25 and 0.69. */
+    double least = _i < 2 ? 0.75 * 0.25 : -0.75 * log(0.75) - 0.25 * log(0.25);
+    ck_assert_double_eq_tol(number_at(result, "ensemble.score"), least, 0.005);
 }
 
 static const char *nine_in_ten(size_t row) {
@@ -107,6 +109,21 @@ TEST(a_temperature_sharpens_probabilities_that_are_too_mild) {
         last_number(shell("gridtune predict m.gtm rows.csv --probabilities").out), 0.9, 0.005);
     result = cli_json("search faulty rows.csv 'y ~ a' x=0.9 --ensemble --metric cross_entropy");
     ck_assert(!is_used(result));
+}
+
+static const char *four_in_five(size_t row) {
+    return row % 5 ? "yes" : "no";
+}
+
+TEST(the_square_roots_of_probabilities_are_averaged) {
+    /* The roots are (0.6, 0.8) and (0.28, 0.96). Those of the right answer are as 1 to 2, which a
+     * weight of 0.5 gives: (0.44, 0.88). A plain mean would need 0.43. */
+    json_t *result =
+        cli_json("search faulty %s x=0.64,0.9216 --ensemble --metric brier --save m.gtm",
+                 write_rows(1000, four_in_five));
+    ck_assert_double_eq(number_at(result, "ensemble.members.0.weight"), 0.5);
+    ck_assert_double_eq_tol(
+        last_number(shell("gridtune predict m.gtm rows.csv --probabilities").out), 0.8, 1e-12);
 }
 
 static const char *two_lone_classes(size_t row) {
