@@ -25,20 +25,26 @@ static void suggest_paths(gridtune_problem *problem, gridtune_suggestion path, c
                      family);
 }
 
-static void suggest_families(gridtune_problem *problem, const char *model, double promise) {
-    gridtune_suggestion path = {.model = model, .promise = promise};
-    /* The effects on an amount, such as a price, tend to multiply. */
-    if (problem->response_low >= 0 && problem->response_skewness > 0.5) {
-        path.seconds = 6 * seconds_a_path(problem);
-        suggest_paths(problem, path, "family=poisson");
-    }
-    path.seconds = seconds_a_path(problem);
-    if (!strstr(problem->metric, "_deviance") || problem->n_classes > 0)
-        suggest_paths(problem, path, "");
+/* The effects on an amount, such as a price, tend to multiply. A logarithmic link would turn one
+ * outlying number into a vast prediction, so it gets their ranks. */
+static void suggest_logarithmic(gridtune_problem *problem, bool has_numbers) {
+    gridtune_suggestion path = {.model = has_numbers ? "normalize+glm" : NULL,
+                                .promise = 0.3,
+                                .seconds = 6 * seconds_a_path(problem)};
+    suggest_paths(problem, path,
+                  has_numbers ? "family=poisson normalize:method=quantile" : "family=poisson");
 }
 
 void glm_suggest(gridtune_problem *problem) {
-    suggest_families(problem, NULL, 0.3);
-    if (!problem->is_sparse && problem->n_factors < problem->n_predictors)
-        suggest_families(problem, "normalize+glm", 0.25);
+    bool has_numbers = !problem->is_sparse && problem->n_factors < problem->n_predictors;
+    if (problem->response_low >= 0 && problem->response_skewness > 0.5)
+        suggest_logarithmic(problem, has_numbers);
+    if (strstr(problem->metric, "_deviance") && problem->n_classes == 0)
+        return;
+    gridtune_suggestion path = {.promise = 0.3, .seconds = seconds_a_path(problem)};
+    suggest_paths(problem, path, "");
+    path.model = "normalize+glm";
+    path.promise = 0.25;
+    if (has_numbers)
+        suggest_paths(problem, path, "");
 }

@@ -43,6 +43,17 @@ TEST(random_labels_score_as_chance_with_a_warning) {
     ck_assert_ptr_nonnull(note(result, "warnings", "baseline"));
 }
 
+/* The amounts are at most about 20. A fit of their logarithm would predict e^30 for the new row. */
+TEST(an_outlying_predictor_does_not_give_a_vast_prediction) {
+    g_autoptr(GString) text = g_string_new("a,y\n");
+    for (size_t row = 0; row < 60; row++)
+        g_string_append_printf(text, "%.2f,%.1f\n", (double)row / 20, exp((double)row / 20));
+    json_t *result = cli_json("search auto %s --target y --test %s", write_file("d.csv", text->str),
+                              write_file("new.csv", "a,y\n30,20\n"));
+    ck_assert_ptr_null(note(result, "remarks", "bad_suggestion"));
+    ck_assert_double_lt(number_at(result, "test.score"), 1000);
+}
+
 TEST(it_keeps_the_metric_splits_and_weights_that_are_given) {
     large_data(60, "y");
     json_t *result =
