@@ -201,11 +201,11 @@ TEST(a_winner_keeps_no_note_about_its_rivals) {
     json_t *search = cli_json("search glm,rpart gaps.csv 'class ~ .' --as-given --save model.gtm");
     const char *both = keep(json_dumps(at(search, "remarks"), 0), free);
     assert_contains(both, "imputed");
-    assert_contains(both, "left for rpart");
+    assert_contains(both, "left for any model");
     ck_assert_str_eq(text_at(search, "best.model"), "glm");
     const char *own = shell("gridtune summary model.gtm --json").out;
     assert_contains(own, "imputed");
-    ck_assert_ptr_null(strstr(own, "rpart"));
+    ck_assert_ptr_null(strstr(own, "left for"));
 }
 
 TEST(a_fit_is_scored_on_its_own_rows_by_the_metrics_asked_for) {
