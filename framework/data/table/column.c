@@ -40,12 +40,10 @@ bool gt_column_set_time_zone(gt_column *column, const char *zone, GError **error
     /* GLib would take a path for a file to read. */
     bool is_name = *zone && *zone != '/' && !strchr(zone, '.');
     GTimeZone *found = is_name ? g_time_zone_new_identifier(zone) : NULL;
-    if (!found) {
-        g_autofree char *valid = g_utf8_make_valid(zone, -1);
+    if (!found)
         return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
                        "column %s: the time zone %s is not known here; convert the times to UTC",
-                       gt_quote(column->name).text, gt_quote(valid).text);
-    }
+                       gt_quote(column->name).text, gt_quote(zone).text);
     g_clear_pointer(&column->time_zone, g_time_zone_unref);
     column->time_zone = found;
     return true;

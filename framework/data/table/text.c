@@ -12,8 +12,9 @@ enum {
 char *gt_text_clean(const char *text) {
     if (g_str_is_ascii(text))
         return g_strstrip(g_strdup(text));
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *plain = g_string_new(NULL);
-    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar letter = g_utf8_get_char(at);
         if (letter != BYTE_ORDER_MARK && letter != ZERO_WIDTH_SPACE)
             g_string_append_unichar(
@@ -31,11 +32,10 @@ char *gt_text_fold(const char *text) {
 }
 
 char **gt_text_split(const char *list) {
-    g_autofree char *valid = g_utf8_make_valid(list, -1);
     GPtrArray *items = g_ptr_array_new();
     g_autoptr(GString) item = g_string_new(NULL);
     bool quoted = false;
-    for (const char *at = valid;; at++) {
+    for (const char *at = list;; at++) {
         if (*at == '`') {
             quoted = !quoted;
         } else if (*at && (quoted || *at != ',')) {
@@ -52,6 +52,8 @@ char **gt_text_split(const char *list) {
 }
 
 gt_quoted gt_quote(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    text = valid;
     gt_quoted quoted = {"\""};
     char *end = quoted.text + 1;
     for (size_t i = 0; i < MAX_QUOTED && *text; i++, text = g_utf8_next_char(text)) {

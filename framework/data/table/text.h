@@ -1,4 +1,4 @@
-/* Names and levels: how they are compared, and how messages show them. All text is valid UTF-8. */
+/* Compares names and levels, and shows them in messages. Only gt_text_fold needs valid UTF-8. */
 #ifndef GT_DATA_TABLE_TEXT_H
 #define GT_DATA_TABLE_TEXT_H
 

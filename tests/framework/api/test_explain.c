@@ -363,6 +363,7 @@ TEST(a_mistake_is_refused_before_any_output) {
     const char *const cases[][2] = {
         {"m.gtm d.csv --class 10", "a regression has no class"},
         {"heart.gtm " EXAMPLE("heart.csv") " --class presnt", "did you mean \"present\"?"},
+        {"heart.gtm " EXAMPLE("heart.csv") " --class pr\xe9sent", "did you mean \"present\"?"},
         {"m.gtm d.csv --keep total", "two columns called \"total\""},
         {"m.gtm d.csv --top 0", "--top"},
         {"heart.gtm d.csv", "has no columns"},
