@@ -61,6 +61,18 @@ static bool keeps_leading_model(const gt_tuning *tuning, const gt_learner *learn
            !gt_session_blends(session) && gt_gives_scored_models(learner);
 }
 
+/* The model records its number of training rows, which a gap in time leaves below `max_train`. */
+static bool request_leading_model(gt_session *session, gt_scheduler *scheduler, GError **error) {
+    const gt_splits *splits = session->result->splits;
+    g_autofree uint32_t *rows = GT_NEW(uint32_t, splits->max_train, error);
+    if (!rows)
+        return false;
+    scheduler->leading = &session->leading;
+    scheduler->final_fit = gt_session_final_fit(session, scheduler->learner, NULL);
+    scheduler->final_fit.train = (gt_subset){.n_rows = gt_splits_train(splits, 0, rows).n_rows};
+    return true;
+}
+
 static bool run_batch(gt_tuning *tuning, gt_learner *learner, gt_batch batch, bool *stopped,
                       GError **error) {
     gt_session *session = tuning->session;
@@ -81,11 +93,9 @@ static bool run_batch(gt_tuning *tuning, gt_learner *learner, gt_batch batch, bo
     bool is_whole = batch.rung == 0 || gt_session_blends(session);
     scheduler.recorder.outputs = is_whole ? learner->outputs : session->result->metrics->outputs;
     scheduler.recorder.place.sample = batch.rung ? rung.n_rows : 0;
-    if (keeps_leading_model(tuning, learner, batch.rung)) {
-        scheduler.leading = &session->leading;
-        scheduler.final_fit = gt_session_final_fit(session, learner, NULL);
-        scheduler.final_fit.train = (gt_subset){.n_rows = rung.splits->max_train};
-    }
+    if (keeps_leading_model(tuning, learner, batch.rung) &&
+        !request_leading_model(session, &scheduler, error))
+        return false;
     session->progress.n_to_come = batch.cells_to_come;
     bool done = gt_schedule(&scheduler, twins, batch.n_trials, batch.n_splits, error);
     *stopped = scheduler.stopped;

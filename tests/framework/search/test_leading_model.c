@@ -41,6 +41,14 @@ TEST(a_later_crash_does_not_lose_the_model) {
     assert_model_predicts_two();
 }
 
+/* The last 20 of 100 times are held out, and the 10 before them are the gap. */
+TEST(the_rows_in_a_gap_do_not_count_as_fitted) {
+    output_of("(echo t,x,y; seq 100 | awk '{ print $1 \",\" $1 %% 13 \",\" $1 %% 17 }') > d.csv");
+    json_t *result = cli_json("search gbm d.csv 'y ~ x' n.trees=5,10 --as-given --time-column t "
+                              "--holdout 0.2 --gap 10 --no-refit");
+    ck_assert_double_eq(number_at(result, "final.rows"), 70);
+}
+
 /* The winner has fewer trees than the fit that scored it, since unshrunk ones soon overfit. The
  * second search resumes the first, and so has to fit its winner. */
 TEST_EACH(the_model_of_gbm_is_that_of_a_fit_at_the_winning_values, 2) {
