@@ -125,7 +125,7 @@ static void find_costs(const gt_tuning *tuning, const GArray *candidates) {
 
 static gt_blend_budget budget_until(const gt_session *session, double deadline) {
     gt_capacity capacity = gt_worker_pool_capacity(session->pool);
-    bool refits = !session->options->no_refit || session->result->splits->count == 1;
+    bool refits = gt_session_makes_model(session);
     size_t n_hosts = MAX(capacity.n_slots / capacity.slots_per_host, 1);
     return (gt_blend_budget){.seconds = refits ? deadline - gt_now() : (double)INFINITY,
                              .n_at_once =

@@ -139,8 +139,7 @@ static bool begin_final(gt_session *session, gt_refit *fit, GError **error) {
 bool gt_fit_final_and_analyse(gt_session *session, gt_fit_cost cost, GError **error) {
     const gt_options *options = session->options;
     gt_result *result = session->result;
-    bool refit = result->best && !session->progress.cancelled && !gt_returns_scores(result) &&
-                 (!options->no_refit || result->splits->count == 1);
+    bool refit = result->best && !session->progress.cancelled && gt_session_makes_model(session);
     g_autofree uint32_t *rows = GT_NEW(uint32_t, refit ? result->splits->max_train : 0, error);
     if (!rows)
         return false;

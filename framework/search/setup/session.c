@@ -130,6 +130,12 @@ bool gt_session_open(gt_session *session, const gt_job *job, bool single, GError
     return set_up_predicting(session, job, single, error);
 }
 
+bool gt_session_makes_model(const gt_session *session) {
+    const gt_result *result = session->result;
+    return !gt_returns_scores(result) &&
+           (!session->options->no_refit || result->splits->count == 1);
+}
+
 gt_refit gt_session_refit(const gt_session *session, gt_learner *learner,
                           const gridtune_value *values) {
     const gt_options *options = session->options;

@@ -42,6 +42,10 @@ static inline bool gt_session_blends(const gt_session *session) {
     return session->options->ensemble || session->result->is_auto;
 }
 
+/* Whether the search ends with a model. Under --no-refit it does only on one split, and that model
+ * has to be fitted again unless `leading` turns out to hold it. */
+bool gt_session_makes_model(const gt_session *session);
+
 /* A fit, to be kept, of these values on all rows but the test rows. */
 gt_refit gt_session_refit(const gt_session *session, gt_learner *learner,
                           const gridtune_value *values);

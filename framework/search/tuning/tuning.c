@@ -32,9 +32,8 @@ static const gt_trial *leader_so_far(const gt_ladder *ladder) {
 static void update_reserve(const gt_tuning *tuning) {
     gt_session *session = tuning->session;
     const gt_result *result = session->result;
-    bool refits =
-        !gt_returns_scores(result) && (!session->options->no_refit || result->splits->count == 1);
-    const gt_trial *leader = refits && tuning->part == 0 ? leader_so_far(tuning->ladder) : NULL;
+    bool refits = tuning->part == 0 && gt_session_makes_model(session);
+    const gt_trial *leader = refits ? leader_so_far(tuning->ladder) : NULL;
     if (leader)
         session->reserve = gt_budget_reserve(session, gt_learner_of(result, leader),
                                              gt_fit_cost_of(tuning->ladder, leader));
@@ -57,8 +56,8 @@ static double find_deadline(const gt_tuning *tuning, size_t model, double starte
 static bool keeps_leading_model(const gt_tuning *tuning, const gt_learner *learner, size_t rung) {
     const gt_session *session = tuning->session;
     return session->options->no_refit && tuning->part == 0 && rung == 0 &&
-           !gt_returns_scores(session->result) && session->result->splits->count == 1 &&
-           !gt_session_blends(session) && gt_gives_scored_models(learner);
+           gt_session_makes_model(session) && !gt_session_blends(session) &&
+           gt_gives_scored_models(learner);
 }
 
 /* The model records its number of training rows, which a gap in time leaves below `max_train`. */
@@ -242,7 +241,7 @@ static bool tune_auto(gt_tuning *tuning, GError **error) {
                       .memory = session->memory,
                       .notes = &session->result->notes},
         .prediction_cap = gt_prediction_cap(options, session->result->frame),
-        .refits = !options->no_refit || session->result->splits->count == 1,
+        .refits = gt_session_makes_model(session),
         .deadline = now + (gt_budget_end(session) - session->reserve - now) / n_parts,
         .last_resort = tuning->part == 0 ? gt_budget_last_resort(options) : 0};
     bool done = gt_auto_run(&search, error);
