@@ -2,17 +2,14 @@
 #include "api/entry.h"
 #include "api/record.h"
 #include "report/commands.h"
-#include "report/content/effects.h"
 #include "report/document/escape.h"
 #include "report/html/html.h"
 #include "report/records/catalog.h"
 #include "report/records/citations.h"
 #include "report/records/columns.h"
-#include "report/records/effects.h"
 #include "report/records/explanations.h"
 #include "report/records/predictions.h"
 #include "report/records/result.h"
-#include "report/records/score.h"
 #include "report/records/summary.h"
 #include "report/text/catalog.h"
 #include "report/text/citations.h"
@@ -163,19 +160,30 @@ gridtune_status gridtune_columns(const char *formula, const gridtune_data *data,
     return gt_leave(entry, error);
 }
 
+typedef json_t *table_record(const gt_model *model, const gt_table *data, const gt_options *options,
+                             gt_notes *notes, GError **error);
+
+static gridtune_status record_on_table(table_record *make, const gridtune_model *model,
+                                       const gridtune_data *data, const gridtune_options *options,
+                                       gridtune_record **record, gridtune_error **error) {
+    gt_entry entry = gt_enter_with(options);
+    *record = NULL;
+    g_auto(gt_notes) notes = {0};
+    if (gt_is_given(&entry, model, "model") && gt_is_given(&entry, data, "data"))
+        *record = gt_record_of(make(model, data, entry.options, &notes, &entry.error));
+    return gt_leave(entry, error);
+}
+
 gridtune_status gridtune_score(const gridtune_model *model, const gridtune_data *data,
                                const gridtune_options *options, gridtune_record **record,
                                gridtune_error **error) {
-    gt_entry entry = gt_enter_with(options);
-    *record = NULL;
-    if (!gt_is_given(&entry, model, "model") || !gt_is_given(&entry, data, "data"))
-        return gt_leave(entry, error);
-    g_auto(gt_notes) notes = {0};
-    g_autoptr(gt_evaluation) evaluation =
-        gt_evaluation_new(model, data, entry.options, &notes, &entry.error);
-    if (evaluation)
-        *record = gt_record_of(gt_score_to_json(evaluation, &notes));
-    return gt_leave(entry, error);
+    return record_on_table(gt_score_record, model, data, options, record, error);
+}
+
+gridtune_status gridtune_effects(const gridtune_model *model, const gridtune_data *data,
+                                 const gridtune_options *options, gridtune_record **record,
+                                 gridtune_error **error) {
+    return record_on_table(gt_effects_record, model, data, options, record, error);
 }
 
 gridtune_status gridtune_write_score(const gridtune_model *model, const gridtune_data *data,
@@ -197,44 +205,29 @@ gridtune_status gridtune_write_effects(const gridtune_model *model, const gridtu
     return end(&self, error);
 }
 
-gridtune_status gridtune_effects(const gridtune_model *model, const gridtune_data *data,
-                                 const gridtune_options *options, gridtune_record **record,
-                                 gridtune_error **error) {
-    gt_entry entry = gt_enter_with(options);
-    *record = NULL;
-    if (!gt_is_given(&entry, model, "model") || !gt_is_given(&entry, data, "data"))
-        return gt_leave(entry, error);
-    g_auto(gt_notes) notes = {0};
-    g_autoptr(gt_effects) effects =
-        gt_effects_on_table(model, data, entry.options, &notes, &entry.error);
-    if (effects)
-        *record = gt_record_of(gt_effects_to_json(model, gt_table_source(data), effects, &notes));
-    return gt_leave(entry, error);
+typedef bool rows_report(gt_document *document, const gt_model *model, const char *path,
+                         const gt_options *options, gt_notes *notes, GError **error);
+
+static gridtune_status write_rows(report self, rows_report *stream, const gridtune_model *model,
+                                  const char *path, gridtune_error **error) {
+    if (!gt_is_given(&self.entry, model, "model") || !gt_is_given(&self.entry, path, "path"))
+        return end(&self, error);
+    if (stream(&self.document, model, path, self.options, &self.notes, &self.entry.error))
+        warn_of_remarks(&self);
+    return end(&self, error);
 }
 
 gridtune_status gridtune_write_predictions(const gridtune_model *model, const char *path,
                                            const gridtune_options *options, gridtune_write_fn write,
                                            void *user, gridtune_error **error) {
-    report self = begin(options, write, user);
-    if (!gt_is_given(&self.entry, model, "model") || !gt_is_given(&self.entry, path, "path"))
-        return end(&self, error);
-    if (gt_report_predictions(&self.document, model, path, self.options, &self.notes,
-                              &self.entry.error))
-        warn_of_remarks(&self);
-    return end(&self, error);
+    return write_rows(begin(options, write, user), gt_report_predictions, model, path, error);
 }
 
 gridtune_status gridtune_write_explanations(const gridtune_model *model, const char *path,
                                             const gridtune_options *options,
                                             gridtune_write_fn write, void *user,
                                             gridtune_error **error) {
-    report self = begin(options, write, user);
-    if (!gt_is_given(&self.entry, model, "model") || !gt_is_given(&self.entry, path, "path"))
-        return end(&self, error);
-    if (gt_report_explanations(&self.document, model, path, self.options, &self.notes,
-                               &self.entry.error))
-        warn_of_remarks(&self);
-    return end(&self, error);
+    return write_rows(begin(options, write, user), gt_report_explanations, model, path, error);
 }
 
 /* The bytes go out untouched, except to a terminal: they can hold the data's names. */

@@ -82,31 +82,46 @@ bool gt_report_columns(gt_document *document, const char *formula, const gt_tabl
     return true;
 }
 
+/* Writes the record, unless making it failed, and frees it. */
+static bool write_record(gt_document *document, json_t *record) {
+    if (!record)
+        return false;
+    gt_document_json(document, record);
+    json_decref(record);
+    return true;
+}
+
+json_t *gt_score_record(const gt_model *model, const gt_table *data, const gt_options *options,
+                        gt_notes *notes, GError **error) {
+    g_autoptr(gt_evaluation) evaluation = gt_evaluation_new(model, data, options, notes, error);
+    return evaluation ? gt_score_to_json(evaluation, notes) : NULL;
+}
+
 bool gt_report_score(gt_document *document, const gt_model *model, const gt_table *data,
                      const gt_options *options, gt_notes *notes, GError **error) {
+    if (options->style.json)
+        return write_record(document, gt_score_record(model, data, options, notes, error));
     g_autoptr(gt_evaluation) evaluation = gt_evaluation_new(model, data, options, notes, error);
     if (!evaluation)
         return false;
-    if (!options->style.json) {
-        gt_report_score_text(document, evaluation, notes);
-        return true;
-    }
-    g_autoptr(json_t) json = gt_score_to_json(evaluation, notes);
-    gt_document_json(document, json);
+    gt_report_score_text(document, evaluation, notes);
     return true;
+}
+
+json_t *gt_effects_record(const gt_model *model, const gt_table *data, const gt_options *options,
+                          gt_notes *notes, GError **error) {
+    g_autoptr(gt_effects) effects = gt_effects_on_table(model, data, options, notes, error);
+    return effects ? gt_effects_to_json(model, gt_table_source(data), effects, notes) : NULL;
 }
 
 bool gt_report_effects(gt_document *document, const gt_model *model, const gt_table *data,
                        const gt_options *options, gt_notes *notes, GError **error) {
+    if (options->style.json)
+        return write_record(document, gt_effects_record(model, data, options, notes, error));
     g_autoptr(gt_effects) effects = gt_effects_on_table(model, data, options, notes, error);
     if (!effects)
         return false;
-    if (!options->style.json) {
-        gt_report_effects_text(document, model, gt_table_source(data), effects, notes);
-        return true;
-    }
-    g_autoptr(json_t) json = gt_effects_to_json(model, gt_table_source(data), effects, notes);
-    gt_document_json(document, json);
+    gt_report_effects_text(document, model, gt_table_source(data), effects, notes);
     return true;
 }
 

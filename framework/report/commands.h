@@ -26,6 +26,12 @@ bool gt_report_score(gt_document *document, const gt_model *model, const gt_tabl
 bool gt_report_effects(gt_document *document, const gt_model *model, const gt_table *data,
                        const gt_options *options, gt_notes *notes, GError **error);
 
+/* What those two write as JSON; NULL on failure. */
+json_t *gt_score_record(const gt_model *model, const gt_table *data, const gt_options *options,
+                        gt_notes *notes, GError **error);
+json_t *gt_effects_record(const gt_model *model, const gt_table *data, const gt_options *options,
+                          gt_notes *notes, GError **error);
+
 /* Checks a plugin against its contract. If any check fails, this fails after writing them all. */
 bool gt_report_checks(gt_document *document, const char *model, const gt_options *options,
                       GError **error);

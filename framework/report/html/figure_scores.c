@@ -162,7 +162,7 @@ static void draw_heat_map(gt_document *document, const gt_sweep *across, const g
 
 void gt_figure_scores(gt_document *document, const gt_result *result) {
     g_autoptr(GPtrArray) sweeps = gt_sweeps_new(result);
-    if (!result->best || sweeps->len == 0)
+    if (sweeps->len == 0)
         return;
     g_autofree char *metric = gt_result_metric_label(result, 0);
     gt_document_heading(document, "How the score depends on the parameters");

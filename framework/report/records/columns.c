@@ -1,7 +1,9 @@
 #include "report/records/columns.h"
 
+#include "base/compare.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "data/fields/fields.h"
 #include "data/frame/column_format.h"
 #include "data/frame/variable_spec.h"
 #include "report/document/json_csv.h"
@@ -13,12 +15,12 @@ enum {
     FEW_NUMBERS = 8 /* are listed, since they may be codes */
 };
 
-typedef struct survey {
+typedef struct column_report {
     const gt_table *table;
     const gt_frame *frame;
     const gt_frame_settings *settings;
     json_t **entries; /* for each column, a list of what is made of it; NULL if nothing is */
-} survey;
+} column_report;
 
 static json_t *new_entry(const char *name, const char *role, const char *type) {
     return json_pack("{s:o, s:s, s:s?, s:n, s:s}", "name", gt_json_text(name), "role", role, "type",
@@ -38,9 +40,7 @@ typedef struct level_count {
 } level_count;
 
 static int commonest_first(const void *a, const void *b) {
-    size_t first = ((const level_count *)a)->count;
-    size_t second = ((const level_count *)b)->count;
-    return (first < second) - (first > second);
+    return GT_COMPARE(((const level_count *)b)->count, ((const level_count *)a)->count);
 }
 
 static void describe_levels(json_t *entry, const gt_levels *levels, const double *codes,
@@ -129,10 +129,7 @@ static json_t *describe_variable(const gt_frame *frame, const gt_variable_spec *
         new_entry(gt_expression_name(spec->expression), role, spec->levels.count ? "factor" : type);
     if (!values)
         return entry;
-    size_t n_missing = 0;
-    for (size_t i = 0; i < frame->n_rows; i++)
-        n_missing += isnan(values[i]) != 0;
-    json_object_set_new(entry, "missing", gt_json_count(n_missing));
+    json_object_set_new(entry, "missing", gt_json_count(gt_count_nan(values, frame->n_rows)));
     if (spec->levels.count > 0)
         describe_levels(entry, &spec->levels, values, frame->n_rows);
     else
@@ -141,7 +138,7 @@ static json_t *describe_variable(const gt_frame *frame, const gt_variable_spec *
 }
 
 /* Takes the entry, and lists it under the first column that the expression reads. */
-static void add_entry(const survey *self, const gt_expression *expression, json_t *entry) {
+static void add_entry(const column_report *self, const gt_expression *expression, json_t *entry) {
     for (size_t i = 0; i < expression->n_ops; i++) {
         const char *name = expression->ops[i].column;
         size_t column = 0;
@@ -155,7 +152,7 @@ static void add_entry(const survey *self, const gt_expression *expression, json_
     json_decref(entry);
 }
 
-static void add_variable(const survey *self, const gt_variable_spec *spec, const char *role,
+static void add_variable(const column_report *self, const gt_variable_spec *spec, const char *role,
                          const double *values) {
     add_entry(self, spec->expression, describe_variable(self->frame, spec, role, values));
 }
@@ -165,7 +162,7 @@ static const char *text_column(const gt_variable_spec *spec) {
 }
 
 /* One entry stands for the words of a text that start at `first`. Returns their end. */
-static size_t add_words(const survey *self, size_t first) {
+static size_t add_words(const column_report *self, size_t first) {
     const gt_design *design = self->frame->design;
     const char *column = text_column(&design->dense[first]);
     g_auto(gt_listing) words = {0};
@@ -178,7 +175,7 @@ static size_t add_words(const survey *self, size_t first) {
     return end;
 }
 
-static void add_variables(const survey *self) {
+static void add_variables(const column_report *self) {
     const gt_frame *frame = self->frame;
     const gt_design *design = frame->design;
     if (frame->y)
@@ -200,7 +197,7 @@ static void add_variables(const survey *self) {
 /* ---- Columns that give no variable ---- */
 
 /* NULL unless an option gives the column a role. */
-static const char *role_of(const survey *self, size_t column) {
+static const char *role_of(const column_report *self, size_t column) {
     const gt_frame_settings *settings = self->settings;
     const char *const roles[][2] = {{"weights", settings->weight_column},
                                     {"groups", settings->group_column},
@@ -214,13 +211,13 @@ static const char *role_of(const survey *self, size_t column) {
     return NULL;
 }
 
-static const char *why_unused(const survey *self, size_t column) {
+static const char *why_unused(const column_report *self, size_t column) {
     if (self->settings->why_left_out[column])
         return self->settings->why_left_out[column];
     return gt_table_column(self->table, column)->row_names ? "row names" : "not in the formula";
 }
 
-static json_t *describe_other(const survey *self, size_t column) {
+static json_t *describe_other(const column_report *self, size_t column) {
     const char *role = role_of(self, column);
     json_t *entry = new_entry(gt_table_name(self->table, column), role ? role : "unused", NULL);
     if (!role)
@@ -228,7 +225,7 @@ static json_t *describe_other(const survey *self, size_t column) {
     return entry;
 }
 
-static json_t *list_columns(const survey *self) {
+static json_t *list_columns(const column_report *self) {
     add_variables(self);
     json_t *list = json_array();
     for (size_t column = 0; column < gt_table_n_columns(self->table); column++) {
@@ -270,6 +267,6 @@ json_t *gt_columns_to_json(const char *formula, const gt_table *table, const gt_
         gt_json_set_design(json, (*frame)->design);
     gt_json_set_notes(json, notes);
     json_object_set_new(json, "columns",
-                        list_columns(&(survey){table, *frame, &settings, entries}));
+                        list_columns(&(column_report){table, *frame, &settings, entries}));
     return json;
 }

@@ -20,35 +20,33 @@ enum {
 
 /* ---- What was searched ---- */
 
-static void report_data(gt_document *document, const gt_result *result) {
-    /* A model that holds its own data does not say what its predictors are. */
-    if (result->n_learners == 1 && result->learners[0].shape.n_columns == 0) {
-        gt_document_fact(document, "Data", "%s: %zu row%s", result->source, result->n_rows,
-                         gt_plural(result->n_rows));
-        return;
-    }
-    size_t n_variables = result->frame->design->n_variables;
-    if (result->is_auto) {
-        gt_document_fact(document, "Data", "%s: %zu row%s, %zu predictor%s", result->source,
-                         result->n_rows, gt_plural(result->n_rows), n_variables,
-                         gt_plural(n_variables));
-        return;
-    }
-    g_autoptr(GString) columns = g_string_new(NULL);
+/* The columns that the predictors became: one count, or each model's if they differ. */
+static void append_columns(GString *text, const gt_result *result) {
     bool agree = true;
     for (size_t i = 1; i < result->n_learners; i++)
         agree &= result->learners[i].shape.n_columns == result->learners[0].shape.n_columns;
     for (size_t i = 0; i < (agree ? 1 : result->n_learners); i++) {
         size_t count = result->learners[i].shape.n_columns;
-        g_string_append_printf(columns, "%s%zu", i ? ", " : "", count);
+        g_string_append_printf(text, "%s%zu", i ? ", " : " as ", count);
         if (i == 0)
-            g_string_append_printf(columns, " column%s", gt_plural(count));
+            g_string_append_printf(text, " column%s", gt_plural(count));
         if (!agree)
-            g_string_append_printf(columns, " for %s", result->learners[i].info->table.name);
+            g_string_append_printf(text, " for %s", result->learners[i].info->table.name);
     }
-    gt_document_fact(document, "Data", "%s: %zu row%s, %zu predictor%s as %s", result->source,
-                     result->n_rows, gt_plural(result->n_rows), n_variables, gt_plural(n_variables),
-                     columns->str);
+}
+
+static void report_data(gt_document *document, const gt_result *result) {
+    g_autoptr(GString) predictors = g_string_new(NULL);
+    /* A model that holds its own data does not say what its predictors are. */
+    bool has_own_data = result->n_learners == 1 && result->learners[0].shape.n_columns == 0;
+    if (result->predictions && !has_own_data) {
+        size_t count = result->frame->design->n_variables;
+        g_string_printf(predictors, ", %zu predictor%s", count, gt_plural(count));
+        if (!result->is_auto)
+            append_columns(predictors, result);
+    }
+    gt_document_fact(document, "Data", "%s: %zu row%s%s", result->source, result->n_rows,
+                     gt_plural(result->n_rows), predictors->str);
 }
 
 static void append_values(GString *list, const char *separator, const gt_space *space,
@@ -114,11 +112,8 @@ static void report_fits(gt_document *document, const gt_result *result) {
 }
 
 void gt_report_search(gt_document *document, const gt_result *result) {
-    if (result->predictions)
+    if (result->source)
         report_data(document, result);
-    else if (result->source)
-        gt_document_fact(document, "Data", "%s: %zu row%s", result->source, result->n_rows,
-                         gt_plural(result->n_rows));
     if (result->frame)
         gt_report_design(document, result->frame->design);
     if (result->splits)
