@@ -61,6 +61,8 @@ struct gt_fitted_chain {
 const gt_chain *gt_chain_of(gridtune_call *call);
 /* The call's values, with those in p worked out. They last for the call. NULL on failure. */
 const gridtune_value *gt_chain_values(gridtune_call *call);
+/* The model's own among them. */
+const gridtune_value *gt_chain_model_values(gridtune_call *call);
 /* Allocates from `memos`, and reports a failure as the call's. */
 gt_rows_arena gt_chain_arena(gridtune_call *call, gt_memos *memos, gridtune_scope scope);
 
@@ -76,6 +78,8 @@ bool gt_chain_tie_scope(gridtune_call *call, gridtune_scope scope, void (*finish
 
 /* A chain with nothing fitted, which lasts for `scope` of `memos`. NULL on failure. */
 gt_fitted_chain *gt_fitted_chain_new(gridtune_call *call, gt_memos *memos, gridtune_scope scope);
+/* Empties the stages from `first` on. */
+void gt_chain_drop_stages(gt_fitted_chain *fitted, size_t first);
 /* Gives a stage the first `width` columns of `source` as its input, under its `scaling`. */
 bool gt_stage_set_input(gridtune_call *call, gt_stage *stage, const gt_step_rows *source,
                         size_t width);

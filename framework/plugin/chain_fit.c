@@ -6,15 +6,6 @@
 /* Rows of up to this many bytes are made whatever the memory limit. */
 #define FREE_BYTES ((size_t)64 << 20)
 
-static void drop_stages_from(gt_fitted_chain *fitted, size_t first) {
-    for (size_t s = fitted->chain->n_steps + 1; s-- > first;) {
-        gt_stage *stage = &fitted->stages[s];
-        gt_host_clear(&stage->host);
-        gt_memos_clear(&stage->memos);
-        *stage = (gt_stage){.host = {.plugin = stage->host.plugin}};
-    }
-}
-
 /* ---- Inputs ---- */
 
 /* Gives the model the class weights apart, or folded into its rows' weights, as its flags ask. */
@@ -48,7 +39,7 @@ static bool prepare_input(const gt_chain_job *job, size_t index) {
     if (stage->input_serial && stage->input.layout.n_columns == job->width &&
         scales == (stage->scaling.center != NULL))
         return true;
-    drop_stages_from(job->fitted, index);
+    gt_chain_drop_stages(job->fitted, index);
     bool is_model = index == chain->n_steps;
     bool scales_response = is_model && part->plugin->table.flags & GRIDTUNE_SCALE_RESPONSE &&
                            job->call->layout->n_classes == 0;
@@ -133,7 +124,7 @@ static bool prepare_output(const gt_chain_job *job, size_t index, size_t width) 
         return true;
     const gt_chain_part *part = &job->fitted->chain->parts[index];
     gt_stage *stage = &job->fitted->stages[index];
-    drop_stages_from(job->fitted, index + 1);
+    gt_chain_drop_stages(job->fitted, index + 1);
     gt_host_end(&stage->host, scope);
     gt_memos_end(&stage->memos, GRIDTUNE_MODEL);
     stage->host = gt_stage_host(job->call, stage);

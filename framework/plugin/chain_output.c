@@ -41,13 +41,12 @@ static bool write_step(gridtune_call *call, const gt_stage *stage, gt_writer *wr
 /* The model's `save` or `describe` writes straight to the chain's output. */
 static bool pass_to_model(gridtune_call *call, const gt_fitted_chain *fitted, const char *name,
                           bool (*function)(gridtune_call *, const void *)) {
-    size_t index = fitted->chain->n_steps;
-    const gridtune_value *values = gt_chain_values(call);
+    const gridtune_value *values = gt_chain_model_values(call);
     if (!values)
         return false;
-    gt_host host = gt_stage_host(call, &fitted->stages[index]);
-    return gt_host_write(&host, name, function, values + fitted->chain->parts[index].first_value,
-                         gt_call_of(call)->output, gt_call_error(call));
+    gt_host host = gt_stage_host(call, &fitted->stages[fitted->chain->n_steps]);
+    return gt_host_write(&host, name, function, values, gt_call_of(call)->output,
+                         gt_call_error(call));
 }
 
 bool gt_chain_save(gridtune_call *call, const void *model) {
@@ -180,15 +179,13 @@ size_t gt_chain_source_column(const gt_fitted_chain *fitted, size_t column) {
 /* The table has this function only if each of the model's columns stands for one of the chain's. */
 bool gt_chain_importance(gridtune_call *call, const void *model, double *of_columns) {
     const gt_fitted_chain *fitted = model;
-    size_t n_steps = fitted->chain->n_steps;
-    gt_host host = gt_stage_host(call, &fitted->stages[n_steps]);
+    gt_host host = gt_stage_host(call, &fitted->stages[fitted->chain->n_steps]);
     size_t width = host.context.layout->n_columns;
-    const gridtune_value *values = gt_chain_values(call);
+    const gridtune_value *values = gt_chain_model_values(call);
     double *of_inputs = call->allocate(call, GRIDTUNE_CALL, width, sizeof *of_inputs);
     if (!values || !of_inputs)
         return false;
-    if (!gt_host_importance(&host, values + fitted->chain->parts[n_steps].first_value, of_inputs,
-                            gt_call_error(call)))
+    if (!gt_host_importance(&host, values, of_inputs, gt_call_error(call)))
         return false;
     for (size_t j = 0; j < width; j++)
         of_columns[gt_chain_source_column(fitted, j)] += of_inputs[j];

@@ -73,11 +73,11 @@ static void copy_part(double *to, const double *from, size_t count) {
 static bool ask_model(gridtune_call *call, const gt_fitted_chain *fitted, predict_cache *cache,
                       const gridtune_output *output) {
     size_t index = fitted->chain->n_steps;
-    const gridtune_value *values = gt_chain_values(call);
+    const gridtune_value *values = gt_chain_model_values(call);
     if (!values)
         return false;
     gt_host host = gt_stage_host(call, &fitted->stages[index]);
-    gt_predict_request request = {.values = values + fitted->chain->parts[index].first_value,
+    gt_predict_request request = {.values = values,
                                   .rows = &cache->stages[index].input,
                                   .outputs = (output->margins ? GT_OUTPUT_MARGINS : 0U) |
                                              (output->probabilities ? GT_OUTPUT_PROBABILITIES : 0U),
@@ -147,7 +147,7 @@ bool gt_chain_explain(gridtune_call *call, const void *model, const gridtune_row
     size_t index = fitted->chain->n_steps;
     gt_host host = gt_stage_host(call, &fitted->stages[index]);
     size_t width = host.context.layout->n_columns;
-    const gridtune_value *values = gt_chain_values(call);
+    const gridtune_value *values = gt_chain_model_values(call);
     uint32_t *predictor_of = call->allocate(call, GRIDTUNE_CALL, width, sizeof *predictor_of);
     double *means = call->allocate(call, GRIDTUNE_CALL, width, sizeof *means);
     predict_cache *cache = cache_of(call, index + 1);
@@ -163,8 +163,7 @@ bool gt_chain_explain(gridtune_call *call, const void *model, const gridtune_row
     gridtune_shapley own = *shapley;
     own.predictor_of = predictor_of;
     own.means = means;
-    if (!gt_host_explain(&host, values + fitted->chain->parts[index].first_value,
-                         &cache->stages[index].input, &own, gt_call_error(call)))
+    if (!gt_host_explain(&host, values, &cache->stages[index].input, &own, gt_call_error(call)))
         return false;
     shapley->base = own.base;
     shapley->total = own.total;

@@ -31,6 +31,12 @@ const gridtune_value *gt_chain_values(gridtune_call *call) {
     return values;
 }
 
+const gridtune_value *gt_chain_model_values(gridtune_call *call) {
+    const gt_chain *chain = gt_chain_of(call);
+    const gridtune_value *values = gt_chain_values(call);
+    return values ? values + chain->parts[chain->n_steps].first_value : NULL;
+}
+
 gt_rows_arena gt_chain_arena(gridtune_call *call, gt_memos *memos, gridtune_scope scope) {
     return (gt_rows_arena){.memos = memos, .scope = scope, .error = gt_call_error(call)};
 }
@@ -72,12 +78,17 @@ bool gt_chain_tie_scope(gridtune_call *call, gridtune_scope scope, void (*finish
 }
 
 /* The later stages point into the earlier ones, so they go first. */
-static void clear_stages(void *data) {
-    gt_fitted_chain *fitted = data;
-    for (size_t s = fitted->chain->n_steps + 1; s-- > 0;) {
-        gt_host_clear(&fitted->stages[s].host);
-        gt_memos_clear(&fitted->stages[s].memos);
+void gt_chain_drop_stages(gt_fitted_chain *fitted, size_t first) {
+    for (size_t s = fitted->chain->n_steps + 1; s-- > first;) {
+        gt_stage *stage = &fitted->stages[s];
+        gt_host_clear(&stage->host);
+        gt_memos_clear(&stage->memos);
+        *stage = (gt_stage){.host = {.plugin = stage->host.plugin}};
     }
+}
+
+static void clear_stages(void *fitted) {
+    gt_chain_drop_stages(fitted, 0);
 }
 
 gt_fitted_chain *gt_fitted_chain_new(gridtune_call *call, gt_memos *memos, gridtune_scope scope) {
