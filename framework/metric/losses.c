@@ -252,14 +252,12 @@ const gt_metric_impl gt_accuracy_impl = {
     .width = 2, .add = add_is_right, .score = mean, .highest = 1, .counts_errors = true};
 const gt_metric_impl gt_brier_impl = {
     .width = 2, .add = add_brier_loss, .score = mean, .highest = 2};
-const gt_metric_impl gt_cross_entropy_impl = {
-    .width = 2, .add = add_log_loss, .score = mean, .highest = INFINITY};
+const gt_metric_impl gt_cross_entropy_impl = {MEAN_LOSS, .add = add_log_loss};
 const gt_metric_impl gt_cross_entropy_sum_impl = {
     .width = 2, .add = add_log_loss, .score = total, .is_total = true, .highest = INFINITY};
 const gt_metric_impl gt_mae_impl = {MEAN_LOSS, .add = add_absolute_error,
                                     .constant = &gt_median_constant};
-const gt_metric_impl gt_mse_impl = {
-    .width = 2, .add = add_squared_error, .score = mean, .highest = INFINITY};
+const gt_metric_impl gt_mse_impl = {MEAN_LOSS, .add = add_squared_error};
 const gt_metric_impl gt_rmse_impl = {.width = 2,
                                      .add = add_squared_error,
                                      .score = root_mean,

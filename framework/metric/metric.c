@@ -109,7 +109,7 @@ static bool set_argument(gt_metric *metric, const char *text, GError **error) {
         return GT_FAIL(error, GRIDTUNE_BAD_USAGE,
                        "the metric %s takes no argument; leave out \":%s\"", metric->name, text);
     double number = 0;
-    if (!gt_number_parse(text, &number) || !isfinite(number) || !domain->holds(number))
+    if (!gt_number_parse(text, &number) || !domain->holds(number))
         return GT_FAIL(error, GRIDTUNE_BAD_USAGE,
                        "the metric %s takes a number %s, as in %s:%g, and not \"%s\"", metric->name,
                        domain->words, metric->name, metric->argument, text);
@@ -223,7 +223,7 @@ gt_metrics *gt_metrics_new(const char *names, const GArray *own, const gt_design
     g_autoptr(GArray) found = look_up(names, own, error);
     if (!found)
         return NULL;
-    gt_metrics *list = list_new();
+    g_autoptr(gt_metrics) list = list_new();
     for (size_t i = 0; i < found->len; i++) {
         const gt_metric *metric = &g_array_index(found, gt_metric, i);
         if (task_of(metric) != GT_TASK_UNKNOWN && task_of(metric) != design->task) {
@@ -232,18 +232,16 @@ gt_metrics *gt_metrics_new(const char *names, const GArray *own, const gt_design
                          "metric",
                          metric->name, gt_task_word(task_of(metric)), design->response,
                          gt_task_word(design->task));
-            gt_metrics_free(list);
             return NULL;
         }
         if (metric->impl == &gt_cost_impl && !design->costs) {
             gt_set_error(error, GRIDTUNE_BAD_USAGE,
                          "the metric cost needs --costs, such as fp=100,fn=500 for two classes");
-            gt_metrics_free(list);
             return NULL;
         }
         list_add(list, for_design(*metric, design));
     }
-    return list;
+    return g_steal_pointer(&list);
 }
 
 gt_metrics *gt_metrics_all(const gt_design *design, unsigned outputs) {

@@ -4,6 +4,7 @@
 #include "data/frame/column_format.h"
 #include "data/frame/mixed_rows.h"
 #include "data/frame/variable_spec.h"
+#include "space/syntax/numbers.h"
 
 static const char *const month_names[] = {"January",   "February", "March",    "April",
                                           "May",       "June",     "July",     "August",
@@ -116,10 +117,7 @@ double gt_variable_axis_value(const gt_variable_axis *axis, const gt_frame *fram
     if (!axis->undo || isnan(value))
         return value;
     /* The last digits are lost on the way there and back. */
-    gt_number_text rounded;
-    g_ascii_formatd(rounded.text, sizeof rounded.text, "%.12g",
-                    undo(axis->spec->expression, value));
-    return g_ascii_strtod(rounded.text, NULL);
+    return gt_round_digits(undo(axis->spec->expression, value), 12);
 }
 
 /* The name of a month or a weekday; NULL for any other variable. */

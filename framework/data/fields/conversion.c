@@ -19,7 +19,7 @@ static bool refuse_field(const converter *self, size_t row, const char *problem)
     const gt_table *table = self->fields.table;
     return GT_FAIL_AT(table, row, self->error, "column %s: %s %s",
                       gt_quote(gt_table_name(table, self->column)).text,
-                      gt_table_quote(table, row, self->column).text, gt_spelled(problem));
+                      gt_table_quote(table, row, self->column).text, problem);
 }
 
 static double local_time(GTimeZone *zone, double instant) {

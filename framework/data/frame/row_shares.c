@@ -84,7 +84,7 @@ static int compare_entries(const void *left, const void *right) {
     const entry *a = left;
     const entry *b = right;
     if (a->column != b->column)
-        return a->column < b->column ? -1 : 1;
+        return GT_COMPARE(a->column, b->column);
     return GT_COMPARE(a->value, b->value);
 }
 

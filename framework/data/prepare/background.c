@@ -2,6 +2,7 @@
 #include "data/prepare/background.h"
 
 #include "base/memory.h"
+#include "base/number.h"
 #include "base/radix_sort.h"
 #include "base/random.h"
 #include "base/system/simd.h"
@@ -276,16 +277,12 @@ static bool read_entries(draft *self, gt_reader *reader, size_t count) {
 
 static bool read_means(gt_background *background, gt_reader *reader, size_t count, GError **error) {
     const double *means = gt_read_array(reader, count, sizeof *means);
-    if (!means)
+    if (!means || !gt_are_finite(means, count))
         return refuse(error);
     background->means = GT_NEW(double, count, error);
     if (!background->means)
         return false;
-    for (size_t j = 0; j < count; j++) {
-        if (!isfinite(means[j]))
-            return refuse(error);
-        background->means[j] = means[j];
-    }
+    memcpy(background->means, means, count * sizeof *means);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/compare.h"
 #include "base/memory.h"
+#include "base/number.h"
 #include "data/prepare/covariates.h"
 #include "data/resample/inner_folds.h"
 
@@ -309,9 +310,8 @@ static void encode_column(const fitter *self, size_t column) {
 static bool is_finite(const gt_target_encoder *encoder) {
     for (size_t f = 0; f < encoder->n_factors; f++) {
         const encoded_factor *factor = &encoder->factors[f];
-        for (size_t i = 0; i < factor->n_slots * gt_encoded_width(encoder->design); i++)
-            if (!isfinite(factor->of_slot[i]))
-                return false;
+        if (!gt_are_finite(factor->of_slot, factor->n_slots * gt_encoded_width(encoder->design)))
+            return false;
     }
     return true;
 }

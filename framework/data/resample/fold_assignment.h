@@ -63,6 +63,9 @@ size_t gt_renumber(const gt_resampler *self, const uint32_t *labels, size_t n_la
 void gt_counting_sort(const uint32_t *items, size_t n, const uint32_t *keys, size_t n_keys,
                       uint32_t *sorted, size_t *starts);
 
+/* Sets the counts of splits that are given as lists of rows. */
+void gt_count_listed_splits(gt_splits *splits);
+
 /* Counts how often each unit is drawn. A draw that leaves none out is made again. */
 void gt_draw_bootstrap(const gt_resampler *self, size_t draw, uint32_t *counts);
 

@@ -114,10 +114,8 @@ void gt_sample_order_free(gt_sample_order *order) {
 gt_splits *gt_splits_from_samples(const gt_splits *whole, gt_row_lists *lists, GError **error) {
     gt_subset rows = gt_splits_rows(whole);
     g_autoptr(gt_splits) splits = g_new(gt_splits, 1);
-    *splits = (gt_splits){.count = lists->count / 2,
-                          .in_time = whole->in_time,
-                          .listed = *lists,
-                          .resampler = g_new(gt_resampler, 1)};
+    *splits = (gt_splits){
+        .in_time = whole->in_time, .listed = *lists, .resampler = g_new(gt_resampler, 1)};
     *lists = (gt_row_lists){0};
     *splits->resampler =
         (gt_resampler){.splits = splits, .method = GT_SPLIT_GIVEN_FOLDS, .n_rows = rows.n_rows};
@@ -125,9 +123,6 @@ gt_splits *gt_splits_from_samples(const gt_splits *whole, gt_row_lists *lists, G
     if (!splits->resampler->rows)
         return NULL;
     memcpy(splits->resampler->rows, rows.rows, rows.n_rows * sizeof *rows.rows);
-    for (size_t s = 0; s < splits->count; s++) {
-        splits->max_train = MAX(splits->max_train, gt_row_list(&splits->listed, 2 * s).n_rows);
-        splits->n_held_out += gt_splits_held_out(splits, s).n_rows;
-    }
+    gt_count_listed_splits(splits);
     return g_steal_pointer(&splits);
 }

@@ -329,17 +329,21 @@ static void note_copies(const gt_resampler *self, gt_notes *notes) {
 
 /* ---- The interface ---- */
 
+void gt_count_listed_splits(gt_splits *splits) {
+    splits->count = splits->listed.count / 2;
+    for (size_t split = 0; split < splits->count; split++) {
+        splits->max_train = MAX(splits->max_train, gt_row_list(&splits->listed, 2 * split).n_rows);
+        splits->n_held_out += gt_splits_held_out(splits, split).n_rows;
+    }
+}
+
 static bool take_listed(gt_resampler *self, const gt_row_lists *listed, gt_notes *notes,
                         GError **error) {
     gt_splits *splits = self->splits;
     if (!gt_row_lists_to_frame(listed, self->frame, gt_splits_rows(splits), &splits->listed, notes,
                                error))
         return false;
-    splits->count = listed->count / 2;
-    for (size_t split = 0; split < splits->count; split++) {
-        splits->max_train = MAX(splits->max_train, gt_row_list(&splits->listed, 2 * split).n_rows);
-        splits->n_held_out += gt_splits_held_out(splits, split).n_rows;
-    }
+    gt_count_listed_splits(splits);
     splits->description =
         g_strdup_printf("%zu given split%s", splits->count, gt_plural(splits->count));
     self->frame = NULL;
