@@ -1,6 +1,6 @@
-/* Each resample draws blocks with replacement, selects a trial on those, and scores it on the
- * blocks that were not drawn. Selection uses pseudo-values, so that it is one sum for any metric;
- * scoring uses tallies. */
+/* Bootstrap bias correction. Each resample draws blocks with replacement, selects a trial on those,
+ * and scores it on the blocks that were not drawn. Selection uses pseudo-values, so that it is one
+ * sum for any metric; scoring uses tallies. */
 #include "analysis/bias_correction.h"
 
 #include "analysis/selection.h"
@@ -301,10 +301,10 @@ static void conclude(const bootstrap *self, gt_analysis *analysis) {
         analysis->uncorrected = "the metric is not defined on most resamples of the rows";
         return;
     }
-    /* Choosing the best can only have flattered it. */
+    /* Choosing the best can only have made its score optimistic. */
     double change = gt_running_mean_value(self->change);
-    bool flattered = self->one_se || gt_score_table_loss(self->score_table, change) > 0;
-    double corrected = self->best->scores[0] + (flattered ? change : 0);
+    bool is_optimistic = self->one_se || gt_score_table_loss(self->score_table, change) > 0;
+    double corrected = self->best->scores[0] + (is_optimistic ? change : 0);
     double shift = corrected - gt_running_mean_value(self->chosen);
     double low = fmin(order_statistic(self->scores, n, n / TAIL, 1) + shift, corrected);
     double high = fmax(order_statistic(self->scores, n, n / TAIL, -1) + shift, corrected);

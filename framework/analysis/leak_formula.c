@@ -52,14 +52,14 @@ typedef struct regression {
     double *products;           /* width by width */
     const double **fitted_rows; /* those of `table` that the next round fits */
     size_t n_fitted;
-    double slopes[MAX_TERMS + 1];
+    double coefficients[MAX_TERMS + 1];
 } regression;
 
 /* One way to write the formula. */
 typedef struct form {
     transform *of_predictors;
     transform *of_response;
-    bool complete_rows; /* rows with a gap are left out; otherwise a gap counts as the mean */
+    bool complete_rows; /* rows with a missing value are left out, and not given the mean */
 } form;
 
 static void list_terms(regression *self) {
@@ -140,7 +140,7 @@ static size_t list_short_rows(regression *self) {
         double fitted[TILE] = {0};
         for (size_t j = 0; j + 1 < self->width; j++)
             for (size_t i = 0; i < TILE; i++)
-                fitted[i] += self->slopes[j] * row_at(self, first + i)[j];
+                fitted[i] += self->coefficients[j] * row_at(self, first + i)[j];
         for (size_t row = first; row < MIN(first + TILE, self->n_rows); row++) {
             double margin = response_at(self, row) * fitted[row - first];
             n_wrong += !(margin > 0);
@@ -172,7 +172,7 @@ GT_VECTORISED static void sum_products(regression *self) {
 }
 
 /* Solves the normal equations by elimination, and returns the residual sum of squares. A term that
- * the earlier ones explain gets a slope of 0. */
+ * the earlier ones explain gets a coefficient of 0. */
 static double solve(regression *self) {
     size_t width = self->width;
     double least = COLLINEAR * self->products[0];
@@ -188,8 +188,8 @@ static double solve(regression *self) {
         const double *pivot = self->products + j * width;
         double rest = pivot[width - 1];
         for (size_t k = j + 1; k + 1 < width; k++)
-            rest -= pivot[k] * self->slopes[k];
-        self->slopes[j] = pivot[j] > least ? rest / pivot[j] : 0;
+            rest -= pivot[k] * self->coefficients[k];
+        self->coefficients[j] = pivot[j] > least ? rest / pivot[j] : 0;
     }
     return fmax(self->products[width * width - 1], 0);
 }
@@ -243,21 +243,21 @@ static bool holds(regression *self, form how) {
     return classes ? separates_classes(self) : fits_numbers(self);
 }
 
-/* A plane between classes has room to tilt, so there small slopes mean little. */
+/* A plane between classes has room to tilt, so there small coefficients mean little. */
 static void name_terms(const regression *self, GPtrArray *names) {
     double largest = 0;
     for (size_t j = 1; j <= self->n_terms; j++)
-        largest = fmax(largest, fabs(self->slopes[j]));
+        largest = fmax(largest, fabs(self->coefficients[j]));
     double least = self->frame->design->n_classes ? largest / 10 : fmin(largest, 1) / PRECISION;
     for (size_t j = 0; j < self->n_terms; j++) {
         const char *name = self->terms[j].variable.name;
-        if (fabs(self->slopes[j + 1]) >= least &&
+        if (fabs(self->coefficients[j + 1]) >= least &&
             !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
             g_ptr_array_add(names, g_strdup(name));
     }
 }
 
-static bool has_gaps(const regression *self) {
+static bool has_missing_values(const regression *self) {
     for (size_t j = 0; j < self->n_terms; j++)
         for (size_t i = 0; i < MIN(self->candidates.n_rows, self->max_rows); i++)
             if (isnan(self->terms[j].variable.values[gt_subset_row(self->candidates, i)]))
@@ -286,7 +286,7 @@ static bool find_form(regression *self) {
     static transform *const transforms[][2] = {
         {unchanged, unchanged}, {log, log}, {unchanged, exp}, {log, unchanged}};
     size_t n_forms = self->frame->design->response_scale ? 4 : 2;
-    bool gaps = has_gaps(self);
+    bool has_missing = has_missing_values(self);
     for (size_t i = 0; i < n_forms; i++) {
         form how = {.of_predictors = transforms[i][0], .of_response = transforms[i][1]};
         if (self->frame->design->n_classes && how.of_predictors == log)
@@ -294,7 +294,7 @@ static bool find_form(regression *self) {
         if (holds(self, how))
             return true;
         how.complete_rows = true;
-        if (gaps && holds(self, how))
+        if (has_missing && holds(self, how))
             return true;
     }
     return false;

@@ -64,8 +64,8 @@ bool gt_space_meets(const gt_space *space, const gt_condition *condition, bool a
 }
 
 /* A reachable value that fails the condition, as "solver=dual"; NULL if there is none. */
-static char *find_breach(const gt_schema *schema, const gt_condition *condition,
-                         const gt_choices *reachable) {
+static char *find_violation(const gt_schema *schema, const gt_condition *condition,
+                            const gt_choices *reachable) {
     for (size_t i = 0; i < condition->n_clauses; i++) {
         gt_clause clause = condition->clauses[i];
         gt_choices outside = reachable[clause.parameter] & ~clause.allowed;
@@ -80,15 +80,15 @@ static char *find_breach(const gt_schema *schema, const gt_condition *condition,
 bool gt_space_has_probabilities(const gt_space *space, char **reason) {
     const gt_schema *schema = space->schema;
     g_autofree gt_choices *reachable = g_new0(gt_choices, schema->n_parameters + 1);
-    g_autofree char *breach =
+    g_autofree char *violation =
         schema->table->flags & GRIDTUNE_PROBABILITIES ? NULL : g_strdup(schema->table->name);
-    for (size_t row = 0; !breach && row < space->n_rows; row++) {
+    for (size_t row = 0; !violation && row < space->n_rows; row++) {
         find_reachable(space, row, reachable);
-        breach = find_breach(schema, gt_schema_probabilities(schema), reachable);
+        violation = find_violation(schema, gt_schema_probabilities(schema), reachable);
     }
-    if (!breach)
+    if (!violation)
         return true;
     if (reason)
-        *reason = g_steal_pointer(&breach);
+        *reason = g_steal_pointer(&violation);
     return false;
 }

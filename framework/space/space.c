@@ -252,7 +252,7 @@ static bool read_values(gt_space *space, const gt_model_request *request,
     return !request || widen(space, request, error);
 }
 
-/* Notes the steps of a chain whose width has one value. Returns whether that is news. */
+/* Notes the steps of a chain whose width has one value. Returns whether any of them is new. */
 static bool learn_widths(const gt_space *space, size_t *widths) {
     bool learned = false;
     for (size_t s = 0; s < space->schema->n_steps; s++) {

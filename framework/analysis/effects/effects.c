@@ -209,7 +209,7 @@ static bool measure_dependence(gt_effects *self, const gt_effects_source *source
     size_t work = (size_t)((1 - IMPORTANCE_SHARE) * (double)settings->max_predictions);
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(gt_setting));
     for (size_t i = 0; i < MIN(self->items->len, settings->max_dependences); i++) {
-        if (self->was_hurried && i >= MIN_DEPENDENCES && points->len >= work / MIN_ROWS)
+        if (self->out_of_time && i >= MIN_DEPENDENCES && points->len >= work / MIN_ROWS)
             break;
         if (!gt_list_dependences(source, importances[i].predictor, settings,
                                  gt_effect_at(self, i)->dependences, points, error))
@@ -240,7 +240,7 @@ static gt_effects *measure(const gt_effects_source *source, const gt_effects_set
     if (!fit_work_to_time(source, &settings, error))
         return NULL;
     g_autoptr(gt_effects) self = g_new0(gt_effects, 1);
-    self->was_hurried = settings.max_predictions < asked->max_predictions;
+    self->out_of_time = settings.max_predictions < asked->max_predictions;
     self->design = gt_design_ref(source->model->design);
     self->has_probabilities = probabilities_of(source->model);
     self->n_outputs = MAX(self->design->n_classes, 1);

@@ -47,7 +47,7 @@ typedef struct gt_effects {
     size_t n_dependence_rows;
     size_t n_repeats;
     size_t n_predictors; /* in the design; a wide one has effects for only some */
-    bool was_hurried;    /* the time limit cut the samples */
+    bool out_of_time;    /* the time limit cut the samples */
     GArray *items;       /* of gt_effect, the most important first */
 } gt_effects;
 

@@ -74,7 +74,7 @@ static gt_variable_axis axis_of(const gt_design *design, gt_inputs input) {
 }
 
 /* The column itself is best, and then a function of it that can be undone. */
-static int merit(const gt_variable_axis *axis) {
+static int preference(const gt_variable_axis *axis) {
     const gt_expression *expression = axis->spec->expression;
     return expression->n_ops == 1 && !expression->logical ? 2 : axis->undo;
 }
@@ -83,7 +83,7 @@ gt_variable_axis gt_dense_axis(const gt_design *design, gt_inputs inputs) {
     gt_variable_axis best = {0};
     for (size_t place = inputs.first; place < inputs.end; place++) {
         gt_variable_axis axis = axis_of(design, (gt_inputs){inputs.variables, place, place + 1});
-        if (!best.spec || merit(&axis) > merit(&best))
+        if (!best.spec || preference(&axis) > preference(&best))
             best = axis;
     }
     return best;

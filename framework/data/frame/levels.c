@@ -12,7 +12,7 @@ static bool look_up(GHashTable *index, const char *key, size_t *code) {
     return *code != SIZE_MAX;
 }
 
-static char *likeness(const char *clean, double number) {
+static char *loose_key(const char *clean, double number) {
     return isfinite(number) ? g_strdup(gt_number_format(number + 0.0).text) : gt_text_fold(clean);
 }
 
@@ -29,7 +29,7 @@ bool gt_levels_init(gt_levels *levels, char **names) {
         double number = 0;
         bool is_number = gt_number_parse(names[code], &number);
         g_autofree char *clean = gt_text_clean(names[code]);
-        char *key = likeness(clean, is_number ? number : NAN);
+        char *key = loose_key(clean, is_number ? number : NAN);
         bool taken = g_hash_table_contains(levels->by_likeness, key);
         levels->spelling_matters |= taken && is_number;
         g_hash_table_insert(levels->by_likeness, key, GSIZE_TO_POINTER(taken ? 0 : code + 1));
@@ -60,7 +60,7 @@ char *gt_level_name(const char *text, double number) {
 }
 
 static gt_match find_number(const gt_levels *levels, double number, size_t *code) {
-    g_autofree char *key = likeness("", number);
+    g_autofree char *key = loose_key("", number);
     if (look_up(levels->by_name, key, code) || look_up(levels->by_likeness, key, code))
         return GT_MATCH_SAME;
     return GT_MATCH_NONE;
@@ -86,7 +86,7 @@ gt_match gt_levels_find(const gt_levels *levels, const char *text, double number
     bool whole = spells_whole_number(clean, number);
     if (isfinite(number) && !whole && levels->spelling_matters)
         return GT_MATCH_NONE;
-    g_autofree char *key = likeness(clean, number);
+    g_autofree char *key = loose_key(clean, number);
     if (!look_up(levels->by_likeness, key, code))
         return GT_MATCH_NONE;
     return whole || !isnan(gt_read_boolean(clean)) ? GT_MATCH_SAME : GT_MATCH_LOOSE;

@@ -29,8 +29,8 @@ static bool check_conflicts(const gt_frame *frame, bool validation,
         REPEATS = 64,
         TIME = 128,
         GROUPS = 256,
-        GAP = 1024,
         LISTED = 512,
+        GAP = 1024,
         METHODS = LISTED | CV | SHARE | LOO | DRAWS | FILE_ROWS | GIVEN
     };
     const struct {

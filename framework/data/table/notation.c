@@ -58,7 +58,7 @@ static double read_plain(const char *text, bool decimal_comma) {
     return read_with_point(pointed);
 }
 
-/* A number as it is set for the eye: with grouped digits, wide digits or a true minus sign. */
+/* A number as it is typeset: with grouped digits, wide digits or a true minus sign. */
 static double read_typeset(const char *text, bool decimal_comma, bool certain) {
     bool ascii = g_str_is_ascii(text);
     if (ascii && !is_digit(text[*text == '-' || *text == '+']))

@@ -33,7 +33,7 @@ static void add_remarks(const gt_effects *effects, const gt_model *model, double
         gt_remark(notes, "training_rows",
                   "If these are the training rows, a predictor that the model has only memorised "
                   "looks important too; new rows show what really helps.");
-    if (effects->was_hurried)
+    if (effects->out_of_time)
         gt_warn(notes, "out_of_time",
                 "The model predicts slowly, so fewer rows were used, to end in %g s; raise "
                 "--time-budget for figures that are steadier, and the same each time.",
