@@ -1,5 +1,5 @@
 /* Warns of a result that may mislead: a leak, a winner no better than a guess, or a grid whose
- * edge or idle parameter shows that it was badly chosen. */
+ * edge or inert parameter shows that it was badly chosen. */
 #ifndef GT_ANALYSIS_WARNINGS_H
 #define GT_ANALYSIS_WARNINGS_H
 

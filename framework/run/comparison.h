@@ -4,7 +4,7 @@
 
 #include "run/run.h"
 
-/* All that "compare --json" has; see docs/runs.md. Heeds the option "metric". */
+/* All that "compare --json" has; see docs/runs.md. Uses the option "metric". */
 json_t *gt_compare_runs(const char *const *folders, size_t n_folders, const gt_options *options,
                         GError **error);
 

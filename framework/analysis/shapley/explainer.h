@@ -29,7 +29,7 @@ typedef struct gt_explanations {
     size_t *labels; /* the class that each row is explained for; 0 in a regression */
 } gt_explanations;
 
-/* Heeds the options "class", "link", "seed" and "workers", and the cancel token. It borrows the
+/* Uses the options "class", "link", "seed" and "workers", and the cancel token. It borrows the
  * model. */
 gt_explainer *gt_explainer_new(const gt_model *model, const gt_options *options, gt_notes *notes,
                                GError **error);

@@ -64,8 +64,7 @@ static bool check_batch(const arrow_batches *batches, const struct ArrowArray *b
 }
 
 static gt_column named_column(const struct ArrowSchema *field, size_t index) {
-    g_autofree char *valid = g_utf8_make_valid(field->name ? field->name : "", -1);
-    g_autofree char *name = gt_text_clean(valid);
+    g_autofree char *name = gt_text_clean(field->name ? field->name : "");
     /* pandas gives this name to an index that has none. */
     return (gt_column){.name = *name ? g_strdup(name) : g_strdup_printf("column.%zu", index + 1),
                        .unnamed = !*name,

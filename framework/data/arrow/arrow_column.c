@@ -345,11 +345,10 @@ static void refuse_type(const char *format, gt_column *column) {
     const char *kind = *format == '+'                       ? "lists or records"
                        : *format && strchr("zZwv", *format) ? "bytes"
                                                             : "values";
-    g_autofree char *valid = g_utf8_make_valid(format, -1);
     g_autofree char *problem =
         g_strdup_printf("holds %s (Arrow format %s), which are not read; convert it to numbers, "
                         "text or times, or leave it out",
-                        kind, gt_quote(valid).text);
+                        kind, gt_quote(format).text);
     set_fault(column, problem);
 }
 

@@ -169,8 +169,7 @@ bool gt_table_lookup(const gt_table *table, const char *name, size_t *column) {
 }
 
 bool gt_table_find(const gt_table *table, const char *name, size_t *column, GError **error) {
-    g_autofree char *valid = g_utf8_make_valid(name, -1);
-    g_autofree char *clean = gt_text_clean(valid);
+    g_autofree char *clean = gt_text_clean(name);
     if (gt_table_lookup(table, clean, column))
         return true;
     const char *source = gt_table_source(table);

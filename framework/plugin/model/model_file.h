@@ -10,7 +10,7 @@ bool gt_model_check_path(const char *path, bool force, GError **error);
 bool gt_model_save(const gt_model *model, const char *path, GError **error);
 /* Writes the bytes of a model file to an empty writer. */
 bool gt_model_serialize(const gt_model *model, gt_writer *file, GError **error);
-/* Writes a model to a draft, and finishes the draft. The model must not be remote. */
+/* Writes a model to a draft, and finishes the draft. Fails unless gt_model_can_save. */
 bool gt_model_write(const gt_model *model, gt_atomic_file *draft, GError **error);
 
 gt_model *gt_model_load(const char *path, const gt_plugin_settings *plugins, GError **error);
