@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
+
+import numpy as np
 
 from ._calls import Handle, call, encode, issue_reported_warnings, issue_warnings, written
 from ._data import Data, as_column, column_named, column_names, is_path, to_data
@@ -41,6 +43,8 @@ class Job:
         self._values: str | None = None
         self._source: Any = None
         self._y: Any = None
+        self._response: Any = None
+        """Its values, however they were given; None if only the library can tell them."""
         self._columns: list[str] = []
         self._loading_options: dict[str, Any] = {}
 
@@ -69,12 +73,11 @@ class Job:
         if table is not None:
             self.data, self._source = self.convert(table), table
         target = self._set_response(y)
+        is_named = isinstance(y, str)
+        self._response = response_column(table, y.partition("~")[0]) if is_named else self._y
         if function:
-            response = (
-                response_column(table, y.partition("~")[0]) if isinstance(y, str) else self._y
-            )
             self._metric = FunctionMetric(
-                function, response, maximize, options.get("probabilities")
+                function, self._response, maximize, options.get("probabilities")
             )
             self._metric.add_to(self.options)
         if cv is not None:
@@ -126,10 +129,11 @@ class Job:
 
     def _set_splits(self, cv: Any, groups: Any) -> None:
         if hasattr(cv, "split"):
-            y = self._y
-            if y is None and self.formula:
-                y = response_column(self._source, self.formula.partition("~")[0])
-            cv = cv.split(self._source, y, groups)
+            rows = self._source
+            if is_path(rows) or isinstance(rows, Mapping):
+                # A splitter would take their length for the number of rows.
+                rows = np.zeros((self._table().n_rows, 1))
+            cv = cv.split(rows, self._response, groups)
         n_splits = 0
         for n_splits, (train, held_out) in enumerate(cv, 1):  # noqa: B007
             self.options.add_split(train, held_out)

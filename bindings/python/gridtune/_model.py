@@ -175,13 +175,7 @@ class Model:
 
     def evaluate(self, data: Any, y: Any = None, **options: Any) -> dict[str, float]:
         """Every metric that the model can serve, on a table with the response or on X and y."""
-        settings = Options(json=True, **options)
-        with self._in_use():
-            table = self._with_response(data, y, settings)
-            report = settings.run(lambda: written(lib.write_score, self._handle, table, settings))
-        details = json.loads(report)
-        issue_reported_warnings(details)
-        return dict(details["scores"])
+        return dict(self._report(lib.write_score, data, y, options)["scores"])
 
     def effects(self, data: Any, y: Any = None, **options: Any) -> Effects:
         """What drives the model on these rows: permutation importance and partial dependence.
@@ -190,13 +184,7 @@ class Model:
         predictor is shuffled. Without it, it is the change in prediction. `top` predictors get a
         partial dependence.
         """
-        settings = Options(json=True, **options)
-        with self._in_use():
-            table = self._with_response(data, y, settings)
-            report = settings.run(lambda: written(lib.write_effects, self._handle, table, settings))
-        details = json.loads(report)
-        issue_reported_warnings(details)
-        return Effects(details)
+        return Effects(self._report(lib.write_effects, data, y, options))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes a model file, which `load`, the command line, R and C can open."""
@@ -251,11 +239,21 @@ class Model:
             return None
         return RowPredictor(self._handle, self.details, self._column_names, self._has_names)
 
-    def _with_response(self, data: Any, y: Any, options: Options) -> Data:
-        table = self._to_data(collected(data), options, only=None)
-        if y is not None:
-            table.add(_bare_name(self.details["response"]), y)
-        return table
+    def _report(self, write: Any, data: Any, y: Any, options: dict[str, Any]) -> dict[str, Any]:
+        """The JSON of a `gridtune_write_` call that takes the model and rows with a response."""
+        settings = Options(json=True, **options)
+        with self._in_use():
+            table = self._to_data(collected(data), settings, only=None)
+            response = _bare_name(self.details["response"])
+            if y is not None and table.add(response, y) != response:
+                raise InputError(
+                    f'the data has the response "{response}" already; drop that column, or leave '
+                    "out y"
+                )
+            report = settings.run(lambda: written(write, self._handle, table, settings))
+        details: dict[str, Any] = json.loads(report)
+        issue_reported_warnings(details)
+        return details
 
     def _in_use(self) -> contextlib.AbstractContextManager[None]:
         """Lasts from `_to_data` until the library has finished with that data."""

@@ -12,7 +12,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.model_selection import GroupKFold, KFold, cross_val_score
+from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 import gridtune
@@ -93,6 +93,26 @@ def test_a_splitter_gives_scikit_learns_scores(cv):
     for splits in ({"cv": cv, "groups": groups}, {"cv": cv.split(x, y, groups)}):
         result = gridtune.search("knn", x, y, params, metric="accuracy", **splits)
         np.testing.assert_allclose(result.details["best"]["folds"], expected)
+
+
+@pytest.mark.parametrize("form", ["frame", "dict", "file"])
+def test_a_splitter_sees_every_row_and_a_named_response(form, tmp_path):
+    random = np.random.default_rng(0)
+    x = random.normal(size=300)
+    frame = pd.DataFrame({"x": x, "y": np.where(x + random.normal(size=300) > 0, "a", "b")})
+    frame.to_csv(tmp_path / "d.csv", index=False)
+    table = {"frame": frame, "dict": frame.to_dict("list"), "file": str(tmp_path / "d.csv")}[form]
+    cv = KFold(3) if form == "file" else StratifiedKFold(3)
+    expected = cross_val_score(KNeighborsClassifier(5), frame[["x"]], frame["y"], cv=cv)
+    result = gridtune.search("knn", table, "y", {"k": 5}, metric="accuracy", cv=cv)
+    np.testing.assert_allclose(result.details["best"]["folds"], expected)
+
+
+def test_a_response_in_the_table_does_not_silently_replace_y(heart):
+    model = gridtune.fit("glm", heart, "class ~ .")
+    for measure in (model.evaluate, model.effects):
+        with pytest.raises(gridtune.InputError, match='the response "class" already'):
+            measure(heart, heart["class"][::-1].to_numpy())
 
 
 def test_weights_are_a_column_or_its_values():

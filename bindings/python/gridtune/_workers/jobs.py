@@ -21,7 +21,7 @@ from .._errors import InputError, warn
 from .._job import COLUMN_OPTIONS, Job
 from .._labels import distinct_values
 from .._library import FitWarningFunction, lib
-from .._model import Model, response_column
+from .._model import Model
 from .._options import Options
 from .._result import Result
 from . import pickling
@@ -125,9 +125,8 @@ class EstimatorJob(PluginJob):
         self.set_data(table, y, options)
         _check_names(model, sorted(self.grid.names))
         self._plugin.table = _stack(self._parts) if uses_rows else None
-        response = response_column(table, y.partition("~")[0]) if isinstance(y, str) else self._y
-        if response is not None and options["task"] != "regression":
-            self._plugin.labels = distinct_values(response)
+        if self._response is not None and options["task"] != "regression":
+            self._plugin.labels = distinct_values(self._response)
         self.set_plugin(self._plugin, options)
 
     def convert(self, table: Any, names: list[str] | None = None) -> Data:
