@@ -34,13 +34,13 @@ class ProgressBar:
 
     def __init__(self, options: Options):
         self._line = ""
-        self._wants_news = True
+        self._needs_update = True
         self._drawn = ""
         options.attach(lib.options_set_progress, ProgressFunction(self._report), None)
 
     def _report(self, pointer: Any, _user: None) -> bool:
-        if self._wants_news and pointer.contents.seconds >= _SECONDS_BEFORE_SHOWING:
-            self._wants_news = False
+        if self._needs_update and pointer.contents.seconds >= _SECONDS_BEFORE_SHOWING:
+            self._needs_update = False
             self._line = self._describe(pointer.contents)
         return True
 
@@ -64,14 +64,14 @@ class ProgressBar:
     def draw(self) -> None:
         # A line that wraps, even through an echoed ^C, cannot be wiped.
         self._write(self._line[: shutil.get_terminal_size((100, 24)).columns - len(" ^C")])
-        self._wants_news = True
+        self._needs_update = True
 
     def clear(self) -> None:
         self._write("")
 
     def _write(self, line: str) -> None:
         if line != self._drawn:
-            # Notebooks heed a carriage return, but not the code that erases a line.
+            # Notebooks obey a carriage return, but not the code that erases a line.
             sys.stderr.write(f"\r{line:<{len(self._drawn)}}" + ("" if line else "\r"))
             sys.stderr.flush()
         self._drawn = line

@@ -64,29 +64,29 @@ class RowPredictor:
         return not lib.predict_row(self._handle, len(self._names), row, value, probabilities, None)
 
     def _from_frame(self, frame: Any) -> bytes | None:
-        columns, cells = _only_row(frame)
+        columns, fields = _only_row(frame)
         if columns != self._names:
-            named = dict(zip(columns, cells, strict=True))
+            named = dict(zip(columns, fields, strict=True))
             if not self._by_name or len(named) < len(columns):
                 return None
-            cells = [named.get(name, ...) for name in self._names]
+            fields = [named.get(name, ...) for name in self._names]
         for place, codes in self._codes.items():
-            cells[place] = _code_of(cells[place], codes)
-        return self._pack(*cells) if set(map(type, cells)) <= {float, int} else None
+            fields[place] = _code_of(fields[place], codes)
+        return self._pack(*fields) if set(map(type, fields)) <= {float, int} else None
 
 
-def _code_of(cell: Any, codes: dict[str, int]) -> float | None:
-    if type(cell) in (str, int, bool):
-        return codes.get(level_name(cell))
-    return math.nan if cell is None or (type(cell) is float and math.isnan(cell)) else None
+def _code_of(field: Any, codes: dict[str, int]) -> float | None:
+    if type(field) in (str, int, bool):
+        return codes.get(level_name(field))
+    return math.nan if field is None or (type(field) is float and math.isnan(field)) else None
 
 
 def _only_row(frame: Any) -> tuple[list[Any], list[Any]]:
-    """The names and cells of a data frame of one row. Anything else has none."""
+    """The names and fields of a data frame of one row. Anything else has none."""
     if is_instance(frame, "pandas", "DataFrame") and len(frame) == 1:
         row = frame.to_numpy()[0]
         if row.dtype.kind in "fiuO":
             return np.asarray(frame.columns).tolist(), row.tolist()
     elif is_instance(frame, "polars", "DataFrame") and len(frame) == 1:
-        return frame.columns, [math.nan if cell is None else cell for cell in frame.row(0)]
+        return frame.columns, [math.nan if field is None else field for field in frame.row(0)]
     return [], []

@@ -12,6 +12,11 @@ as_table <- function(data, argument) {
   as.data.frame(data, optional = is.list(data))
 }
 
+as_new_rows <- function(newdata) {
+  if (missing(newdata)) fail("give `newdata`; a model does not keep its training rows")
+  as_table(newdata, "newdata")
+}
+
 is_column <- function(values) {
   types <- c("logical", "integer", "double", "character")
   is.null(dim(values)) && (typeof(values) %in% types || inherits(values, "POSIXlt"))

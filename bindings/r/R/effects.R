@@ -15,10 +15,9 @@ dependence_table <- function(curve, classes) {
 }
 
 effects.gridtune_model <- function(object, newdata, ...) {
-  if (missing(newdata)) fail("give `newdata`; a model does not keep its training rows")
   design <- attr(object, "state")$design
   options <- new_options(list(...))
-  data <- as_table(newdata, "newdata")
+  data <- as_new_rows(newdata)
   response <- design$computed[[design$response %||% ""]]
   table <- design_table(design, data, options, all(all.vars(response) %in% names(data)))
   on.exit(.Call(C_release, table))

@@ -2,10 +2,9 @@
 
 shapley <- function(object, newdata, top = NULL, class = NULL, ...) {
   object <- library_model(object, "explain")
-  if (missing(newdata)) fail("give `newdata`; a model does not keep its training rows")
   state <- attr(object, "state")
   options <- new_options(list(..., top = top, class = if (!is.null(class)) as.character(class)))
-  table <- design_table(state$design, as_table(newdata, "newdata"), options, with_response = FALSE)
+  table <- design_table(state$design, as_new_rows(newdata), options, with_response = FALSE)
   on.exit(.Call(C_release, table))
   found <- unless_interrupted(.Call(C_explain, model_handle(object), table, options, top %||% 0))
   raise_warnings(found$warnings)

@@ -75,7 +75,7 @@ model_handle <- function(model) {
 predict_table <- function(model, newdata, as_probabilities, ...) {
   options <- new_options(list(..., probabilities = as_probabilities))
   design <- attr(model, "state")$design
-  table <- design_table(design, as_table(newdata, "newdata"), options, with_response = FALSE)
+  table <- design_table(design, as_new_rows(newdata), options, with_response = FALSE)
   on.exit(.Call(C_release, table))
   predicted <- unless_interrupted(.Call(C_predict, model_handle(model), table, options))
   raise_warnings(predicted$warnings)
@@ -89,10 +89,9 @@ predict_table <- function(model, newdata, as_probabilities, ...) {
 predict.gridtune_model <- function(object, newdata, type = c("response", "class", "prob", "raw"),
                                    ...) {
   type <- if (missing(type)) "response" else if (identical(type, "prob")) type else match.arg(type)
-  if (missing(newdata)) fail("give `newdata`; a model does not keep its training rows")
   state <- attr(object, "state")
   if (type == "class" && is.null(state$labels)) fail("a regression has no classes")
-  numbers <- if (...length() == 0) {
+  numbers <- if (...length() == 0 && !missing(newdata)) {
     .Call(C_predict_row, state$handle, newdata, state$variables, type == "prob")
   }
   if (is.null(numbers)) numbers <- predict_table(object, newdata, type == "prob", ...)

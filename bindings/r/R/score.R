@@ -3,7 +3,7 @@
 score <- function(object, newdata, ...) {
   model <- library_model(object, "score")
   options <- new_options(list(...))
-  table <- design_table(attr(model, "state")$design, as_table(newdata, "newdata"), options)
+  table <- design_table(attr(model, "state")$design, as_new_rows(newdata), options)
   on.exit(.Call(C_release, table))
   details <- unless_interrupted(.Call(C_score, model_handle(model), table, options))
   raise_warnings(details$warnings)

@@ -40,6 +40,8 @@ void stop_on(gridtune_error *error);
 const char *text_at(SEXP strings, R_xlen_t index);
 /* NULL for R's NULL. */
 const char *text_or_null(SEXP strings);
+/* A list that ends with NULL, and lasts until the routine returns. NA is NULL too. */
+const char **texts_of(SEXP strings);
 /* NA for NULL. */
 SEXP r_string(const char *text);
 /* Frees the record. Lists and objects become R lists, and null becomes NULL. */

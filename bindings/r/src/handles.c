@@ -86,6 +86,15 @@ const char *text_or_null(SEXP strings) {
     return Rf_isNull(strings) ? NULL : text_at(strings, 0);
 }
 
+const char **texts_of(SEXP strings) {
+    R_xlen_t count = Rf_xlength(strings);
+    const char **texts = (const char **)R_alloc((size_t)count + 1, sizeof *texts);
+    for (R_xlen_t i = 0; i < count; i++)
+        texts[i] = STRING_ELT(strings, i) == NA_STRING ? NULL : text_at(strings, i);
+    texts[count] = NULL;
+    return texts;
+}
+
 SEXP r_string(const char *text) {
     return Rf_ScalarString(text ? Rf_mkCharCE(text, CE_UTF8) : NA_STRING);
 }

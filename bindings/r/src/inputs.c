@@ -1,16 +1,6 @@
 /* Hands options, columns and the values to try to the library. The R code checks their types. */
 #include "glue.h"
 
-/* A list that ends with NULL, and lasts until the routine returns. NA is NULL too. */
-static const char **texts_of(SEXP strings) {
-    R_xlen_t count = Rf_xlength(strings);
-    const char **texts = (const char **)R_alloc((size_t)count + 1, sizeof *texts);
-    for (R_xlen_t i = 0; i < count; i++)
-        texts[i] = STRING_ELT(strings, i) == NA_STRING ? NULL : text_at(strings, i);
-    texts[count] = NULL;
-    return texts;
-}
-
 /* ---- Options ---- */
 
 SEXP options_new(void) {

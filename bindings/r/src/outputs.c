@@ -151,13 +151,6 @@ SEXP run_report(SEXP folder, SEXP options) {
     return end_output(&text, error);
 }
 
-static const char *const *texts_of(SEXP strings) {
-    const char **texts = (const char **)R_alloc((size_t)Rf_xlength(strings), sizeof *texts);
-    for (R_xlen_t i = 0; i < Rf_xlength(strings); i++)
-        texts[i] = text_at(strings, i);
-    return texts;
-}
-
 SEXP comparison_record(SEXP folders, SEXP options) {
     gridtune_record *record = NULL;
     gridtune_error *error = NULL;

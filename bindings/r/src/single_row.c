@@ -16,32 +16,33 @@ static double number_at(SEXP numbers, R_xlen_t index) {
     return INTEGER_ELT(numbers, index) == NA_INTEGER ? NA_REAL : INTEGER_ELT(numbers, index);
 }
 
-static bool read_level(SEXP cell, SEXP levels, double *code) {
-    if (!Rf_isFactor(cell) && (Rf_isObject(cell) || !(Rf_isString(cell) || Rf_isLogical(cell))))
+static bool read_level(SEXP field, SEXP levels, double *code) {
+    if (!Rf_isFactor(field) && (Rf_isObject(field) || !(Rf_isString(field) || Rf_isLogical(field))))
         return false;
-    if (Rf_isString(cell) ? STRING_ELT(cell, 0) == NA_STRING : Rf_asInteger(cell) == NA_INTEGER) {
+    if (Rf_isString(field) ? STRING_ELT(field, 0) == NA_STRING
+                           : Rf_asInteger(field) == NA_INTEGER) {
         *code = NA_REAL;
         return true;
     }
-    int place = Rf_asInteger(Rf_match(levels, cell, 0));
+    int place = Rf_asInteger(Rf_match(levels, field, 0));
     *code = place - 1;
     return place > 0;
 }
 
 /* `levels` is NULL for a numeric variable. */
-static bool read_cell(SEXP table, R_xlen_t column, SEXP levels, double *number) {
+static bool read_field(SEXP table, R_xlen_t column, SEXP levels, double *number) {
     if (TYPEOF(table) != VECSXP) {
         *number = number_at(table, column);
         return Rf_isNull(levels);
     }
-    SEXP cell = VECTOR_ELT(table, column);
-    if (Rf_xlength(cell) != 1 || Rf_isArray(cell))
+    SEXP field = VECTOR_ELT(table, column);
+    if (Rf_xlength(field) != 1 || Rf_isArray(field))
         return false;
     if (!Rf_isNull(levels))
-        return read_level(cell, levels, number);
-    if (!is_plain_numeric(cell))
+        return read_level(field, levels, number);
+    if (!is_plain_numeric(field))
         return false;
-    *number = number_at(cell, 0);
+    *number = number_at(field, 0);
     return true;
 }
 
@@ -71,7 +72,7 @@ static bool read_row(SEXP table, SEXP variables, double *row) {
     bool is_read = true;
     for (R_xlen_t v = 0, count = Rf_xlength(variables); v < count && is_read; v++) {
         R_xlen_t column = is_in_order ? v : INTEGER_ELT(places, v) - 1;
-        is_read = column >= 0 && read_cell(table, column, VECTOR_ELT(variables, v), &row[v]);
+        is_read = column >= 0 && read_field(table, column, VECTOR_ELT(variables, v), &row[v]);
     }
     UNPROTECT(1);
     return is_read;

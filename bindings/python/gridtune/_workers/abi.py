@@ -16,7 +16,6 @@ from ctypes import (
 
 ABI_VERSION = 1
 REAL, INTEGER, BOOLEAN = range(3)
-GROUP, SPLIT = 2, 3
 
 CLASSIFIES = 1 << 0
 REGRESSES = 1 << 1
@@ -73,12 +72,7 @@ class Output(Structure):
 
 
 class Split(Structure):
-    _fields_ = (
-        *_all_of(c_size_t, "index n_train"),
-        ("train", c_void_p),
-        ("n_held_out", c_size_t),
-        ("held_out", c_void_p),
-    )
+    _fields_ = (("index", c_size_t),)
 
 
 Finish = CFUNCTYPE(None, c_void_p)
@@ -93,10 +87,7 @@ class Call(Structure):
         ("seed", c_uint64),
         *_all_of(c_size_t, "memory lanes"),
         *_all_of(c_bool, "probabilities kept"),
-        *_all_of(c_void_p, "allocate release"),
-        ("memo", CFUNCTYPE(POINTER(c_size_t), c_void_p, c_int, c_size_t)),
-        ("defer", CFUNCTYPE(c_bool, c_void_p, c_int, Finish, c_void_p)),
-        ("parallel", c_void_p),
+        *_all_of(c_void_p, "allocate release memo defer parallel"),
         ("fail", CFUNCTYPE(c_bool, c_void_p, c_char_p, c_char_p)),
         ("warn", CFUNCTYPE(None, c_void_p, c_char_p, c_char_p)),
         ("not_converged", CFUNCTYPE(None, c_void_p)),

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from .plugin import Call, Choices, Evaluator, Split
+from .plugin import Call, Choices, Evaluator
 
 
 def name_of(model: Any) -> str:
@@ -21,7 +21,7 @@ class Objective(Evaluator):
         self._function = function
         self._takes_dict = takes_dict
 
-    def evaluate(self, call: Call, split: Split) -> Sequence[float]:
+    def evaluate(self, call: Call, split: int) -> Sequence[float]:
         value = self._function(call.params) if self._takes_dict else self._function(**call.params)
         if not hasattr(value, "__float__"):
             raise TypeError(f"the function must return a number, but returned {value!r:.60}")

@@ -67,7 +67,9 @@ def _set_state(function: types.FunctionType, state: tuple[Any, ...]) -> None:
 
 
 def _import_all(names: list[str]) -> types.ModuleType:
-    return next(iter([importlib.import_module(name) for name in names]))
+    """Imports a package and its submodules, and returns the package."""
+    modules = [importlib.import_module(name) for name in names]
+    return modules[0]
 
 
 def _is_importable(definition: Any) -> bool:

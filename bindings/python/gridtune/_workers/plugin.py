@@ -14,15 +14,12 @@ import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .._calls import decode
 from . import abi, pickling
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
-# Objects that the library holds by number: fitted models and memos.
+# The fitted models, which the library holds by number.
 _held: dict[int, Any] = {}
 _numbers = itertools.count(1)
 
@@ -44,6 +41,15 @@ class Choices:
 
     def restore(self, name: str, value: Any) -> Any:
         return self.objects.get(name, {}).get(value, value)
+
+    def identity(self) -> dict[tuple[str, str | float], Any]:
+        """The objects that their labels do not describe in full, which a resumed run must check."""
+        return {
+            (name, label): value
+            for name, objects in self.objects.items()
+            for label, value in objects.items()
+            if not isinstance(value, str | int | float | None)
+        }
 
 
 class Call:
@@ -81,21 +87,6 @@ class Call:
     @property
     def n_columns(self) -> int:
         return int(self._call.layout.contents.n_columns)
-
-    def memo(self, scope: int = abi.GROUP) -> dict[Any, Any]:
-        """A dict that candidates on this split share. It may be empty at any call.
-
-        Under `abi.GROUP` they also agree in the parameters that the grid marks as keys.
-        """
-        slot = self._call.memo(self._address, scope, ctypes.sizeof(ctypes.c_size_t))
-        if not slot:
-            raise MemoryError
-        if not slot[0]:
-            slot[0] = _hold({})
-            if not self._call.defer(self._address, scope, _release, slot[0]):
-                raise MemoryError
-        memo: dict[Any, Any] = _held[slot[0]]
-        return memo
 
     def write(self, output: bytes) -> None:
         self._call.write(self._address, output, len(output))
@@ -147,14 +138,7 @@ class Plugin(abc.ABC):
 
     def identity(self) -> object:
         """All that decides the results, beside a candidate's values and the library's table."""
-        plain = (type(None), bool, int, float, str)
-        objects = {
-            (name, label): value
-            for name, choices in self.choices.objects.items()
-            for label, value in choices.items()
-            if not isinstance(value, plain)
-        }
-        return {**vars(self), "choices": objects}
+        return {**vars(self), "choices": self.choices.identity()}
 
     @abc.abstractmethod
     def fill(self, table: abi.Plugin) -> None:
@@ -192,39 +176,17 @@ def _seeded(seed: int) -> Iterator[None]:
         yield
 
 
-class Split:
-    """The rows of one split, as numbers of rows in the caller's table."""
-
-    def __init__(self, split: abi.Split):
-        self._split = split
-        self.index = int(split.index)
-
-    @property
-    def train(self) -> NDArray[Any]:
-        return _row_numbers(self._split.train, self._split.n_train)
-
-    @property
-    def held_out(self) -> NDArray[Any]:
-        return _row_numbers(self._split.held_out, self._split.n_held_out)
-
-
-def _row_numbers(start: int | None, count: int) -> NDArray[Any]:
-    from .._arrays import view
-
-    return view(start, count, dtype="u4").astype("intp")
-
-
 class Evaluator(Plugin):
     """A plugin that scores a candidate itself. A search with it has no final model."""
 
     @abc.abstractmethod
-    def evaluate(self, call: Call, split: Split) -> Sequence[float]:
+    def evaluate(self, call: Call, split: int) -> Sequence[float]:
         """The scores that `Options.add_score` named, in order; one score if it named none."""
 
     def fill(self, table: abi.Plugin) -> None:
         def evaluate(call: Call, split: Any, n_scores: int, scores: Any) -> None:
             with _seeded(call.seed):
-                values = self.evaluate(call, Split(split.contents))
+                values = self.evaluate(call, split.contents.index)
             for index, value in zip(range(n_scores), values, strict=True):
                 scores[index] = value
 

@@ -19,7 +19,7 @@ from .._calls import call
 from .._errors import InputError
 from .._library import lib
 from . import abi, pickling
-from .plugin import Call, Choices, Evaluator, Plugin, Split, describe_failure, table_for
+from .plugin import Call, Choices, Evaluator, Plugin, describe_failure, table_for
 
 if TYPE_CHECKING:
     from .._options import Options
@@ -90,7 +90,7 @@ def register(
 class _Unloadable(Evaluator):
     """Stands in for a plugin that did not unpickle, so that the caller hears why."""
 
-    def evaluate(self, call: Call, split: Split) -> Sequence[float]:
+    def evaluate(self, call: Call, split: int) -> Sequence[float]:
         raise RuntimeError("the model did not load")
 
 

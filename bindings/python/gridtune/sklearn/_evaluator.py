@@ -13,7 +13,7 @@ from typing import Any
 import sklearn
 
 from .._workers import pickling
-from .._workers.plugin import Call, Choices, Evaluator, Split
+from .._workers.plugin import Call, Choices, Evaluator
 from ._cells import Report, report_cell
 from ._problem import Problem
 from ._space import Key, Space, key_of
@@ -47,14 +47,14 @@ class CellEvaluator(Evaluator):
         problem = {**vars(self.problem), "verbose": 0}
         return problem, self.space.identity(), self.selecting, self._config
 
-    def evaluate(self, call: Call, split: Split) -> Sequence[float]:
+    def evaluate(self, call: Call, split: int) -> Sequence[float]:
         key, names = key_of(call.params), list(self.problem.scorers)
-        if (key, split.index) in self.done:
+        if (key, split) in self.done:
             return [0] * (3 + len(names) * len(self.problem.parts))
         stop = os.path.join(self.folder, _STOP)
         if os.path.exists(stop):
             raise RuntimeError("another fit has ended the search")
-        report = self._run(key, split.index)
+        report = self._run(key, split)
         if report.failure is not None:
             open(stop, "w").close()
             raise report.failure

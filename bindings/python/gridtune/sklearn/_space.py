@@ -65,10 +65,5 @@ class Space:
 
     def identity(self) -> object:
         """What the library's numbers and words do not say, and so a resumed run must check."""
-        objects = {
-            (name, label): value
-            for name, choices in self._choices.objects.items()
-            for label, value in choices.items()
-            if not isinstance(value, str | int | float | None)
-        }
-        return objects, {name: d.ppf([0.1, 0.5, 0.9]) for name, d in self._distributions.items()}
+        quantiles = {name: d.ppf([0.1, 0.5, 0.9]) for name, d in self._distributions.items()}
+        return self._choices.identity(), quantiles

@@ -22,6 +22,7 @@ test_that("score agrees with the predictions", {
   expect_equal(score(res$model, cars, metric = "mae")$scores, c(mae = mean(abs(errors))))
   expect_output(print(res), "rmse (log scale)", fixed = TRUE)
   expect_error(score(lm(dist ~ speed, cars), cars), "only its own models")
+  for (use in list(score, predict, effects, shapley)) expect_error(use(res), "give `newdata`")
 })
 
 test_that("a model is written after its search, unless R computes a predictor", {
