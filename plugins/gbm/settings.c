@@ -81,7 +81,7 @@ const gridtune_parameter gbm_parameters[] = {
      .active = "distribution=quantile"},
     {.name = "huber.delta",
      .help = "the error at which the loss turns linear, in the response's units",
-     .range = "(0..inf",
+     .range = "(0..inf)",
      .initial = "1",
      .active = "distribution=huber"},
     {.name = "tweedie.power",

@@ -69,7 +69,7 @@ static const gridtune_parameter parameters[LINEAR_N_PARAMETERS + 1] = {
     [LINEAR_TOLERANCE] = {.name = "tolerance",
                           .help = "when the solver stops; auto is LIBLINEAR's default for it",
                           .type = GRIDTUNE_REAL,
-                          .range = "(0..inf",
+                          .range = "(0..inf)",
                           .initial = "auto",
                           .aliases = "tol",
                           .words = "auto"},

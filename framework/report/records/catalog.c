@@ -44,7 +44,7 @@ json_t *gt_plugin_info_to_json(const gt_plugin_info *info) {
     json_t *parameters = json_array();
     for (const gt_capability *capability = gt_capabilities; capability->key; capability++)
         json_object_set_new(capabilities, capability->key,
-                            json_boolean(table->flags & capability->flags));
+                            json_boolean(gt_has_capability(table, capability)));
     json_object_set_new(capabilities, "save", json_boolean(info->can_save));
     json_object_set_new(capabilities, "export", json_boolean(info->can_export));
     for (size_t i = 0; i < info->schema->n_parameters; i++)

@@ -152,7 +152,7 @@ static void report_parameter_table(gt_document *document, const gt_schema *schem
 static void report_capabilities(gt_document *document, const gt_plugin_info *info) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (const gt_capability *capability = gt_capabilities; capability->key; capability++) {
-        if (info->table.flags & capability->flags)
+        if (gt_has_capability(&info->table, capability))
             g_string_append_printf(text, "%s%s", text->len ? ", " : "", capability->label);
         if (capability->flags == GRIDTUNE_PROBABILITIES && info->table.probabilities_when)
             g_string_append_printf(text, " (with %s)", info->table.probabilities_when);

@@ -34,6 +34,11 @@ TEST(one_model_shows_its_parameters) {
     ck_assert(json_is_false(at(json, "capabilities.sparse")));
 }
 
+TEST(only_a_classifier_takes_class_weights) {
+    ck_assert(json_is_true(at(cli_json("models glm"), "capabilities.class_weights")));
+    ck_assert(json_is_false(at(cli_json("models lm"), "capabilities.class_weights")));
+}
+
 TEST(citations_come_as_text_bibtex_and_json) {
     const char *text = OUTPUT("gridtune cite dial glm");
     assert_contains(text, "To cite gridtune");
@@ -76,6 +81,13 @@ static const char introduction[] =
     "In a\n"
     "range such as `(0..1]`, a round bracket excludes that end. `|` separates spellings of one\n"
     "choice, and `p` is the number of columns after factors are coded.\n\n"
+    "A *factor* is a categorical column, and its *levels* are its categories. Every model can be "
+    "given\n"
+    "factors and missing values. One that supports \"uncoded factors\" or \"missing values\" gets "
+    "them as\n"
+    "they are; for the others gridtune [codes and imputes](data.md#what-a-model-receives) them. "
+    "\"One\n"
+    "fit serves all values\" means that a list of values needs only one fit on each split.\n\n"
     "This page is generated from the plugins. After changing one, run\n"
     "`UPDATE_DOCS=1 build/tests/test_report_catalog` with every plugin built.\n";
 
