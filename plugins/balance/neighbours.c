@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-/* The products of so many asking rows with so many others are found together. */
-#define BLOCK_ASKED 32
+/* The products of so many query rows with so many others are found together. */
+#define BLOCK_QUERIES 32
 #define BLOCK_OTHERS 96
 /* In a factor with more levels than this, several share an indicator. */
 #define MAX_INDICATORS 64
@@ -17,7 +17,7 @@
 typedef struct neighbour_search {
     const uint32_t *members;
     size_t n_members;
-    size_t n_asked;
+    size_t n_queries;
     size_t k;
     size_t stride;
     double *points; /* a vector for each member */
@@ -77,19 +77,19 @@ static void search_block(void *data, size_t block, size_t lane) {
     const neighbour_search *search = data;
     size_t stride = search->stride;
     size_t k = search->k;
-    size_t first = block * BLOCK_ASKED;
-    vector_set asked = vectors_leading(search->points + first * stride, stride,
-                                       smaller(BLOCK_ASKED, search->n_asked - first));
-    for (size_t i = first * k; i < (first + asked.count) * k; i++)
+    size_t first = block * BLOCK_QUERIES;
+    vector_set queries = vectors_leading(search->points + first * stride, stride,
+                                         smaller(BLOCK_QUERIES, search->n_queries - first));
+    for (size_t i = first * k; i < (first + queries.count) * k; i++)
         search->found[i] = (neighbour){INFINITY, search->members[i / k]};
-    double distances[BLOCK_ASKED][BLOCK_OTHERS];
+    double distances[BLOCK_QUERIES][BLOCK_OTHERS];
     for (size_t start = 0; start < search->n_members; start += BLOCK_OTHERS) {
         size_t count = smaller(BLOCK_OTHERS, search->n_members - start);
-        for (size_t i = 0; i < asked.count; i++)
+        for (size_t i = 0; i < queries.count; i++)
             memcpy(distances[i], search->norms + start, count * sizeof(double));
-        ALGEBRA->cross((matrix_block){&distances[0][0], BLOCK_OTHERS, ALGEBRA_WHOLE}, -2, asked,
+        ALGEBRA->cross((matrix_block){&distances[0][0], BLOCK_OTHERS, ALGEBRA_WHOLE}, -2, queries,
                        vectors_leading(search->points + start * stride, stride, count), stride);
-        for (size_t i = 0; i < asked.count; i++) {
+        for (size_t i = 0; i < queries.count; i++) {
             neighbour *nearest = search->found + (first + i) * k;
             for (size_t other = 0; other < count; other++)
                 if (distances[i][other] < nearest[k - 1].distance && start + other != first + i)
@@ -100,7 +100,7 @@ static void search_block(void *data, size_t block, size_t lane) {
 }
 
 const neighbour *find_neighbours(gridtune_call *call, const gridtune_rows *rows,
-                                 const uint32_t *members, size_t n_members, size_t n_asked,
+                                 const uint32_t *members, size_t n_members, size_t n_queries,
                                  size_t k) {
     const gridtune_layout *layout = call->layout;
     size_t length = 0;
@@ -108,14 +108,14 @@ const neighbour *find_neighbours(gridtune_call *call, const gridtune_rows *rows,
         length += larger(n_indicators(layout, j), 1);
     neighbour_search search = {.members = members,
                                .n_members = n_members,
-                               .n_asked = n_asked,
+                               .n_queries = n_queries,
                                .k = k,
                                .stride = algebra_packed(length)};
     scope_arena arena = {.call = call, .scope = GRIDTUNE_CALL};
     moments *columns = arena_allocate(&arena, layout->n_columns, sizeof *columns);
     search.points = arena_allocate(&arena, n_members, search.stride * sizeof(double));
     search.norms = arena_allocate(&arena, n_members, sizeof(double));
-    search.found = arena_allocate(&arena, n_asked, k * sizeof(neighbour));
+    search.found = arena_allocate(&arena, n_queries, k * sizeof(neighbour));
     if (arena.failed)
         return NULL;
     measure_columns(rows, layout->n_columns, columns);
@@ -124,8 +124,8 @@ const neighbour *find_neighbours(gridtune_call *call, const gridtune_rows *rows,
         make_point(layout, columns, rows->x + members[i] * layout->n_columns, point);
         search.norms[i] = ALGEBRA->dot(point, point, length);
     }
-    work_for(call, n_asked * n_members < PARALLEL_PAIRS ? 1 : call->lanes,
-             (n_asked + BLOCK_ASKED - 1) / BLOCK_ASKED, search_block, &search);
+    work_for(call, n_queries * n_members < PARALLEL_PAIRS ? 1 : call->lanes,
+             (n_queries + BLOCK_QUERIES - 1) / BLOCK_QUERIES, search_block, &search);
     call->release(call, search.points);
     return search.found;
 }

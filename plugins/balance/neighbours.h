@@ -10,10 +10,10 @@ typedef struct neighbour {
     uint32_t row;
 } neighbour;
 
-/* For each of the first `n_asked` of the `n_members` rows, the `k` nearest of the others, where k
+/* For each of the first `n_queries` of the `n_members` rows, the `k` nearest of the others, where k
  * is below n_members. The array lasts for the call. NULL on failure. */
 const neighbour *find_neighbours(gridtune_call *call, const gridtune_rows *rows,
-                                 const uint32_t *members, size_t n_members, size_t n_asked,
+                                 const uint32_t *members, size_t n_members, size_t n_queries,
                                  size_t k);
 
 #endif

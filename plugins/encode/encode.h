@@ -13,7 +13,7 @@ typedef struct encode_term {
     const float *values;  /* for each: its targets' shrunk means, and then its weight */
 } encode_term;
 
-/* With two classes, the second tells all. */
+/* Two classes need only the second's indicator. */
 static inline size_t encode_n_targets(size_t n_classes) {
     return n_classes > 2 ? n_classes : 1;
 }

@@ -1,4 +1,4 @@
-/* Loads lib_lightgbm.so on the first fit, in a link namespace of its own. */
+/* Loads lib_lightgbm.so when it is first needed, in a link namespace of its own. */
 #include "lightgbm/library.h"
 
 #include "common/booster/namespace.h"

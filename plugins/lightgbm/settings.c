@@ -48,8 +48,8 @@ static void append_number(settings *to, double number) {
 /* What `auto` stands for. These are LightGBM's defaults, except that limits in rows are lowered
  * where they would bar most splits of a small table. They apply to the rescaled data as they are.
  */
-static double automatic_value(const gridtune_call *call, size_t n_rows, size_t place) {
-    switch (place) {
+static double automatic_value(const gridtune_call *call, size_t n_rows, size_t parameter) {
+    switch (parameter) {
     case MIN_DATA_IN_LEAF:
         return fmin(20, ceil((double)n_rows / 4));
     case MIN_DATA_PER_GROUP:
@@ -66,8 +66,8 @@ static double automatic_value(const gridtune_call *call, size_t n_rows, size_t p
 }
 
 /* The size, in the user's terms, of a parameter's value of 1 on the rescaled data. */
-static double unit_of(const gridtune_call *call, const booster_scaling *scaling, size_t place) {
-    switch (place) {
+static double unit_of(const gridtune_call *call, const booster_scaling *scaling, size_t parameter) {
+    switch (parameter) {
     case MIN_GAIN_TO_SPLIT:
         return scaling->gain_unit;
     case LAMBDA_L1:
@@ -85,22 +85,22 @@ static double unit_of(const gridtune_call *call, const booster_scaling *scaling,
     }
 }
 
-static void append_parameter(settings *to, const gridtune_call *call, size_t n_rows, size_t place,
-                             double unit) {
-    gridtune_value value = call->values[place];
+static void append_parameter(settings *to, const gridtune_call *call, size_t n_rows,
+                             size_t parameter, double unit) {
+    gridtune_value value = call->values[parameter];
     size_t n_classes = call->layout->n_classes;
-    append(to, " %s=", lightgbm_parameters[place].name);
-    if (place == OBJECTIVE && n_classes > 2)
+    append(to, " %s=", lightgbm_parameters[parameter].name);
+    if (parameter == OBJECTIVE && n_classes > 2)
         append(to, "multiclass num_class=%zu", n_classes);
-    else if (place == OBJECTIVE && n_classes)
+    else if (parameter == OBJECTIVE && n_classes)
         append(to, "binary");
-    else if (place == MAX_DROP && value.number == 0)
+    else if (parameter == MAX_DROP && value.number == 0)
         append(to, "-1"); /* LightGBM documents 0 as no limit, but then drops one tree at most */
     else if (is_word(value, "auto"))
-        append_number(to, automatic_value(call, n_rows, place));
+        append_number(to, automatic_value(call, n_rows, parameter));
     else if (value.word)
         append(to, "%s", value.word);
-    else if (lightgbm_parameters[place].type == GRIDTUNE_BOOLEAN)
+    else if (lightgbm_parameters[parameter].type == GRIDTUNE_BOOLEAN)
         append(to, "%s", value.number != 0 ? "true" : "false");
     else
         append_number(to, value.number / unit);
@@ -147,9 +147,9 @@ const char *lightgbm_dataset_settings(gridtune_call *call, const gridtune_rows *
     settings all = start_settings(call, rows, "");
     if (!all.text)
         return NULL;
-    for (size_t place = 0; place < LIGHTGBM_N_PARAMETERS; place++)
-        if (lightgbm_parameters[place].sharing == GRIDTUNE_KEY)
-            append_parameter(&all, call, rows->n_rows, place, 1);
+    for (size_t parameter = 0; parameter < LIGHTGBM_N_PARAMETERS; parameter++)
+        if (lightgbm_parameters[parameter].sharing == GRIDTUNE_KEY)
+            append_parameter(&all, call, rows->n_rows, parameter, 1);
     return all.text;
 }
 
@@ -166,8 +166,8 @@ const char *lightgbm_booster_settings(gridtune_call *call, const gridtune_rows *
     bool by_row = call->layout->n_columns <= ROW_WISE_COLUMNS &&
                   call->values[FEATURE_FRACTION].number >= ROW_WISE_FRACTION;
     append(&all, by_row ? " force_row_wise=true" : " force_col_wise=true");
-    for (size_t place = 0; place <= SEED; place++)
-        append_parameter(&all, call, rows->n_rows, place, unit_of(call, scaling, place));
+    for (size_t parameter = 0; parameter <= SEED; parameter++)
+        append_parameter(&all, call, rows->n_rows, parameter, unit_of(call, scaling, parameter));
     append(&all, " fair_c="); /* LightGBM's default of 1, in the response's units */
     append_number(&all, 1 / scaling->step_unit);
     return all.text;

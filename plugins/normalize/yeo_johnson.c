@@ -28,16 +28,16 @@ typedef struct likelihood {
     double mean_offset; /* of the signed logs from the pivot */
 } likelihood;
 
-typedef struct trial {
+typedef struct loss_point {
     double lambda;
     double loss; /* minus the log-likelihood of a row, but for a constant */
     double mean;
     double variance;
-} trial;
+} loss_point;
 
-static trial try_power(const likelihood *problem, double lambda) {
+static loss_point try_power(const likelihood *problem, double lambda) {
     const training_column *column = problem->column;
-    trial tried = {.lambda = lambda};
+    loss_point tried = {.lambda = lambda};
     ROUTINES->apply_curve((power_curve){lambda, problem->pivot}, column->values, column->count,
                           column->scratch);
     tried.variance =
@@ -47,8 +47,8 @@ static trial try_power(const likelihood *problem, double lambda) {
     return tried;
 }
 
-/* The move from the best trial to the vertex of the parabola through the three. It may be NaN. */
-static double parabola_move(const trial best[3]) {
+/* The move from the best point to the vertex of the parabola through the three. It may be NaN. */
+static double parabola_move(const loss_point best[3]) {
     double to_second = best[0].lambda - best[1].lambda;
     double to_third = best[0].lambda - best[2].lambda;
     double r = to_second * (best[0].loss - best[2].loss);
@@ -56,7 +56,7 @@ static double parabola_move(const trial best[3]) {
     return (to_second * r - to_third * q) / (2 * (q - r));
 }
 
-static void rank_trial(trial best[3], trial tried) {
+static void rank_point(loss_point best[3], loss_point tried) {
     if (tried.loss <= best[0].loss) {
         best[2] = best[1];
         best[1] = best[0];
@@ -71,9 +71,9 @@ static void rank_trial(trial best[3], trial tried) {
 }
 
 /* Brent's method: parabolic steps while they shrink quickly, and golden sections otherwise. */
-static trial minimise(const likelihood *problem, double low, double high) {
-    trial start = try_power(problem, (low + high) / 2);
-    trial best[3] = {start, start, start};
+static loss_point minimise(const likelihood *problem, double low, double high) {
+    loss_point start = try_power(problem, (low + high) / 2);
+    loss_point best[3] = {start, start, start};
     double last = 0;
     double before_last = 0;
     for (size_t step = 0; step < MAX_STEPS; step++) {
@@ -85,7 +85,7 @@ static trial minimise(const likelihood *problem, double low, double high) {
         bool is_useful = fabs(move) < fabs(before_last) / 2 && at + move > low && at + move < high;
         before_last = is_useful ? last : to_far_end;
         last = is_useful ? move : GOLDEN * to_far_end;
-        trial tried = try_power(
+        loss_point tried = try_power(
             problem, at + (fabs(last) < TOLERANCE ? copysign(TOLERANCE, to_far_end) : last));
         bool improves = tried.loss <= best[0].loss;
         double bound = improves ? at : tried.lambda;
@@ -93,7 +93,7 @@ static trial minimise(const likelihood *problem, double low, double high) {
             low = bound;
         else
             high = bound;
-        rank_trial(best, tried);
+        rank_point(best, tried);
     }
     return best[0];
 }
@@ -111,7 +111,7 @@ static size_t learn(const training_column *column, double *numbers) {
     for (size_t i = 0; i < column->count; i++)
         problem.mean_offset += column->weights[i] * (logs[i] - problem.pivot);
     double distance = fmax(fmin(MAX_DISTANCE, MAX_SPAN / (highest - lowest)), 2);
-    trial best = minimise(&problem, 1 - distance, 1 + distance);
+    loss_point best = minimise(&problem, 1 - distance, 1 + distance);
     numbers[LAMBDA] = best.lambda;
     numbers[PIVOT] = problem.pivot;
     numbers[MEAN] = best.mean;

@@ -1,5 +1,6 @@
 /* Grows the tree depth first. Each node owns a span of every feature's sorted list, and a split
  * partitions the spans between the children, so nothing is sorted again. */
+#include "base/compare.h"
 #include "common/row.h"
 #include "rpart/best_split.h"
 #include "rpart/model.h"
@@ -80,9 +81,7 @@ static void class_value(rpart_grower *grower, const branch *at, rpart_node *node
     double *shares = memset(grower->shares, 0, grower->n_classes * sizeof *shares);
     for (size_t i = 0; i < at->n_rows; i++)
         shares[grower->labels[at->rows[i]]] += rpart_weight(&grower->problem, at->rows[i]);
-    size_t majority = 0, n_present = 0;
-    for (size_t k = 0; k < grower->n_classes; k++)
-        majority = shares[k] > shares[majority] ? k : majority;
+    size_t majority = gt_argmax(shares, grower->n_classes), n_present = 0;
     *node = (rpart_node){0};
     double total = 0;
     for (size_t k = 0; k < grower->n_classes; k++) {

@@ -12,7 +12,7 @@
 /* What the fits of a group share. */
 typedef struct training_data {
     xgboost_units units;
-    booster_column *gaps; /* NULL for sparse rows, which have no missing values */
+    booster_column *missing; /* NULL for sparse rows, which have no missing values */
     void *matrix;
 } training_data;
 
@@ -20,8 +20,8 @@ static bool scan_rows(gridtune_call *call, const gridtune_rows *rows, training_d
     if (!booster_measure(call, rows, &data->units.magnitudes))
         return false;
     if (rows->x) {
-        data->gaps = booster_scan_columns(call, rows, false);
-        if (!data->gaps)
+        data->missing = booster_scan_columns(call, rows, false);
+        if (!data->missing)
             return false;
     }
     data->units.sparse = !rows->x;
@@ -144,7 +144,7 @@ bool xgboost_fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
     if (!fitted)
         return false;
     booster_apply_first_run(&stopping, &fitted->forest);
-    if (data->gaps && !booster_route_missing(call, rows, data->gaps, &fitted->forest))
+    if (data->missing && !booster_route_missing(call, rows, data->missing, &fitted->forest))
         return false;
     if (!fitted->forest.n_slots)
         call->warn(call, "XGBoost found no split, so every row gets the same prediction; lower "

@@ -1,4 +1,4 @@
-/* Loads libxgboost.so on the first fit, in a link namespace of its own. */
+/* Loads libxgboost.so when it is first needed, in a link namespace of its own. */
 #include "xgboost/library.h"
 
 #include "common/booster/namespace.h"

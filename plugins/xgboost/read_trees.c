@@ -141,9 +141,7 @@ static void read_set(const packed_tree *packed, uint32_t node, size_t n_levels, 
 static void split_levels(const packed_tree *packed, uint32_t node, size_t n_levels,
                          booster_split *split, uint32_t *words) {
     read_set(packed, node, n_levels, words);
-    int32_t left = split->children[0];
-    split->children[0] = split->children[1];
-    split->children[1] = left;
+    booster_swap_children(split);
     split->kind = SPLIT_CATEGORICAL;
     if (!integer_at(packed->missing_left, node))
         booster_mirror(split, words, n_levels);

@@ -73,8 +73,8 @@ static bool set_number(gridtune_call *call, void *booster, const char *name, dou
 }
 
 /* The size, in the user's terms, of a parameter's value of 1 on the rescaled data. */
-static double unit_of(const booster_scaling *scaling, size_t place) {
-    switch (place) {
+static double unit_of(const booster_scaling *scaling, size_t parameter) {
+    switch (parameter) {
     case GAMMA:
         return scaling->gain_unit;
     case ALPHA:
@@ -92,19 +92,19 @@ static double unit_of(const booster_scaling *scaling, size_t place) {
 
 /* XGBoost's own default stands for `auto`, and so applies to the rescaled data as it is. */
 static bool set_parameter(gridtune_call *call, void *booster, const booster_scaling *scaling,
-                          size_t place) {
-    const char *name = xgboost_parameters[place].name;
-    gridtune_value value = call->values[place];
-    if (place == OBJECTIVE)
+                          size_t parameter) {
+    const char *name = xgboost_parameters[parameter].name;
+    gridtune_value value = call->values[parameter];
+    if (parameter == OBJECTIVE)
         return set_text(call, booster, name, xgboost_objective(call));
-    if (place == SEED && value.word)
+    if (parameter == SEED && value.word)
         return set_number(call, booster, name, (double)(call->seed & INT32_MAX));
-    if (place == NROUNDS || is_word(value, "auto"))
+    if (parameter == NROUNDS || is_word(value, "auto"))
         return true;
     if (value.word)
         return set_text(call, booster, name, value.word);
     return set_number(call, booster, name,
-                      fmin(value.number / unit_of(scaling, place), FLT_MAX / 2));
+                      fmin(value.number / unit_of(scaling, parameter), FLT_MAX / 2));
 }
 
 static bool set_directions(gridtune_call *call, void *booster, const xgboost_column *columns) {
@@ -161,8 +161,8 @@ void *xgboost_create_booster(gridtune_call *call, const gridtune_rows *rows,
     size_t n_classes = call->layout->n_classes;
     if (n_classes > 2 && !set_number(call, booster, "num_class", (double)n_classes))
         return NULL;
-    for (size_t place = 0; place <= SEED; place++)
-        if (!set_parameter(call, booster, &units->scaling, place))
+    for (size_t parameter = 0; parameter <= SEED; parameter++)
+        if (!set_parameter(call, booster, &units->scaling, parameter))
             return NULL;
     if (!set_directions(call, booster, units->columns))
         return NULL;

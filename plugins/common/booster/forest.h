@@ -101,15 +101,19 @@ static inline uint32_t booster_take_slot(booster_forest *forest, size_t column) 
     return forest->slots[column] - 1;
 }
 
+static inline void booster_swap_children(booster_split *split) {
+    int32_t left = split->children[0];
+    split->children[0] = split->children[1];
+    split->children[1] = left;
+}
+
 /* Swaps the children of a categorical split, and complements its set in `words`, which has room for
  * every level. Only a missing level then ends elsewhere. */
 static inline void booster_mirror(booster_split *split, uint32_t *words, size_t n_levels) {
     for (size_t level = 0; level < n_levels; level++)
         words[level / WORD_BITS] ^= UINT32_C(1) << level % WORD_BITS;
     split->n_words = (uint32_t)((n_levels + WORD_BITS - 1) / WORD_BITS);
-    int32_t left = split->children[0];
-    split->children[0] = split->children[1];
-    split->children[1] = left;
+    booster_swap_children(split);
 }
 
 /* Whether a tree's leaves include the initial score. */
