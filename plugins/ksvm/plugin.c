@@ -89,7 +89,7 @@ const gridtune_plugin gridtune_plugin_table = {
              GRIDTUNE_WEIGHTS | GRIDTUNE_CLASS_WEIGHTS | GRIDTUNE_SPARSE | GRIDTUNE_SCALE |
              GRIDTUNE_SCALE_RESPONSE,
     .parameters = parameters,
-    .fit = fitted_svm_train,
+    .fit = ksvm_fit,
     .predict = fitted_svm_predict,
     .explain = fitted_svm_explain,
     .save = fitted_svm_save,

@@ -1,10 +1,9 @@
 #include "ksvm/split_cache.h"
 
-#include "base/compare.h"
+#include "base/radix_sort.h"
 #include "common/arena.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 static bool create_subproblems(gridtune_call *call, split_cache *split, subproblem **made) {
     const class_blocks *order = &split->order;
@@ -63,31 +62,18 @@ static bool create_workspaces(gridtune_call *call, split_cache *split) {
     return true;
 }
 
-typedef struct keyed_row {
-    double key;
-    uint32_t row;
-} keyed_row;
-
-static int compare_keys(const void *first, const void *second) {
-    const keyed_row *a = first;
-    const keyed_row *b = second;
-    if (a->key != b->key)
-        return a->key < b->key ? -1 : 1;
-    return GT_COMPARE(a->row, b->row);
-}
-
 /* Sorting by norm brings copies together. One that is missed only makes doubles more likely. */
 static bool find_copies(gridtune_call *call, split_cache *split) {
     size_t n_rows = split->training.rows.n_rows;
     scope_arena arena = {call, GRIDTUNE_SPLIT, false};
     split->originals = arena_allocate(&arena, n_rows, sizeof *split->originals);
     split->copy_sums = arena_allocate(&arena, n_rows, sizeof *split->copy_sums);
-    keyed_row *sorted = arena_allocate(&arena, n_rows, sizeof *sorted);
+    gt_sort_item *sorted = arena_allocate(&arena, 2 * n_rows, sizeof *sorted);
     if (arena.failed)
         return false;
     for (uint32_t row = 0; row < n_rows; row++)
-        sorted[row] = (keyed_row){.key = split->norms[row], .row = row};
-    qsort(sorted, n_rows, sizeof *sorted, compare_keys);
+        sorted[row] = gt_sort_item_of(split->norms[row], row);
+    gt_radix_sort(sorted, n_rows);
     for (size_t i = 0; i < n_rows; i++) {
         uint32_t row = sorted[i].row;
         bool is_copy =

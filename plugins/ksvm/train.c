@@ -206,7 +206,7 @@ static bool fit_rows(gridtune_call *call, const gridtune_rows *rows, void **mode
     return fit.calibrated ? calibrate(call, split, *model) : true;
 }
 
-bool fitted_svm_train(gridtune_call *call, const gridtune_rows *rows, void **model) {
+bool ksvm_fit(gridtune_call *call, const gridtune_rows *rows, void **model) {
     if (!fit_rows(call, rows, model))
         return false;
     return svm_calibrate_on_inner_splits(call, fit_rows, *model);

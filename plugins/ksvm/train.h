@@ -5,6 +5,6 @@
 
 #include "common/svm/model.h"
 
-bool fitted_svm_train(gridtune_call *call, const gridtune_rows *rows, void **model);
+bool ksvm_fit(gridtune_call *call, const gridtune_rows *rows, void **model);
 
 #endif

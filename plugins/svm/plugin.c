@@ -131,7 +131,7 @@ static bool fit_rows(gridtune_call *call, const gridtune_rows *rows, void **fitt
     *fitted = model;
     if (split->precomputed && !matrix_fill(call, &split->entries, &kernel))
         return false;
-    return fitted_svm_train(call, split, settings_for(call, split, model), model);
+    return train_with_libsvm(call, split, settings_for(call, split, model), model);
 }
 
 static bool fit(gridtune_call *call, const gridtune_rows *rows, void **fitted) {

@@ -128,8 +128,8 @@ static bool complete_model(gridtune_call *call, fit_state *work, fitted_svm *mod
     return work->folds ? calibrate(call, work, model) : true;
 }
 
-bool fitted_svm_train(gridtune_call *call, problem *split, struct svm_parameter settings,
-                      fitted_svm *model) {
+bool train_with_libsvm(gridtune_call *call, problem *split, struct svm_parameter settings,
+                       fitted_svm *model) {
     fit_state work = {.split = split,
                       .settings = settings,
                       .class_weights = model->n_classes > 0 ? call->class_weights : NULL,

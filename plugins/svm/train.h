@@ -5,7 +5,7 @@
 #include "svm/problem.h"
 
 /* Runs libsvm, and completes `model` with what it found. This sets the weights and the cache. */
-bool fitted_svm_train(gridtune_call *call, problem *split, struct svm_parameter settings,
-                      fitted_svm *model);
+bool train_with_libsvm(gridtune_call *call, problem *split, struct svm_parameter settings,
+                       fitted_svm *model);
 
 #endif
