@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import functools
 import importlib
+import itertools
 import os
 import sys
 from collections.abc import Collection, Mapping, Sequence
@@ -19,8 +20,9 @@ from ._columns import add_column, as_array, is_instance
 from ._errors import InputError
 from ._library import lib
 
-# Below this many rows, one copy of a frame of numbers costs less than a call for each column.
+# Below this many rows, one copy of several columns of numbers costs less than a call for each.
 _FEW_ROWS = 2000
+_SEVERAL_COLUMNS = 4
 
 # A model that predicts row by row passes the same names again and again.
 _encode_names = functools.lru_cache(maxsize=8)(encode_all)
@@ -162,11 +164,15 @@ def _from_matrix(matrix: NDArray[Any], names: Sequence[str] | None) -> Data:
         names = [f"V{j + 1}" for j in range(n_columns)]
     if matrix.dtype.kind not in "fiub":
         return _from_columns(names, list(matrix.T))
-    data, matrix = Data(n_rows, names), readable(matrix)
-    first = first_column(matrix)
-    encoded = _encode_names(tuple(names))
-    call(lib.data_add_strided_matrix, data, n_columns, encoded, first, matrix.strides[1])
+    data = Data(n_rows, names)
+    _add_matrix(data, names, matrix)
     return data
+
+
+def _add_matrix(data: Data, names: Sequence[str], matrix: NDArray[Any]) -> None:
+    matrix, encoded = readable(matrix), _encode_names(tuple(names))
+    first = first_column(matrix)
+    call(lib.data_add_strided_matrix, data, len(names), encoded, first, matrix.strides[1])
 
 
 def _from_pandas(frame: Any, only: Collection[str] | None) -> Data:
@@ -175,12 +181,26 @@ def _from_pandas(frame: Any, only: Collection[str] | None) -> Data:
     if only is not None and len(only) < len(names) and (needed := set(only)).issubset(names):
         wanted = [j for j, name in enumerate(names) if name in needed]
         frame, names = frame.take(wanted, axis=1), [names[j] for j in wanted]
-    if len(frame) < _FEW_ROWS and all(map(_is_plain_number, frame.dtypes.values)):
-        return _from_matrix(frame.to_numpy(np.float64), names)
-    data = Data(len(frame), names)
-    for name, (_, column) in zip(names, frame.items(), strict=True):
-        add_column(data, name, column)
+    data, start = Data(len(frame), names), 0
+    for are_numbers, run in itertools.groupby(map(_is_plain_number, frame.dtypes.values)):
+        end = start + len(list(run))
+        if are_numbers and (matrix := _as_small_matrix(frame, start, end)) is not None:
+            _add_matrix(data, names[start:end], matrix)
+        else:
+            for j in range(start, end):
+                add_column(data, names[j], frame.iloc[:, j])
+        start = end
     return data
+
+
+def _as_small_matrix(frame: Any, start: int, end: int) -> NDArray[np.float64] | None:
+    """Those columns; or None if a copy would be slow, or could round numbers such as long IDs."""
+    is_whole = end - start == frame.shape[1]
+    if len(frame) >= _FEW_ROWS or not (is_whole or end - start >= _SEVERAL_COLUMNS):
+        return None
+    numbers = frame if is_whole else frame.iloc[:, start:end]
+    matrix: NDArray[np.float64] = numbers.to_numpy(np.float64)
+    return None if (np.abs(matrix) >= 2**53).any() else matrix
 
 
 def _is_plain_number(dtype: Any) -> bool:

@@ -78,6 +78,14 @@ def test_repeated_sparse_entries_add_up_and_the_matrix_is_left_alone():
     assert x.nnz == 4
 
 
+def test_long_ids_stay_distinct_among_a_frames_other_numbers():
+    frame = pd.DataFrame(np.random.default_rng(1).normal(size=(40, 4)), columns=list("abcd"))
+    frame["id"] = 2**53 + np.arange(40) % 2
+    frame["y"] = 3.0 * (np.arange(40) % 2)
+    model = gridtune.fit("lm", frame, "y ~ a + factor(id)")
+    np.testing.assert_allclose(model.predict(frame), frame["y"], atol=1e-9)
+
+
 LEVELS = ["low", "mid", "high"]
 RESPONSES = {
     "int8": np.array([-3, 0, 7], np.int8),
