@@ -71,12 +71,15 @@ as_rows <- function(rows, n_rows) {
   as.integer(rows)
 }
 
+other_rows <- function(rows, n_rows) which(tabulate(rows, n_rows) == 0)
+
 add_folds <- function(options, folds, n_rows) {
   if (!is.list(folds)) {
     if (length(folds) != n_rows || anyNA(folds)) {
       fail("`folds` needs a fold for each of the %d rows, or a list of held-out rows", n_rows)
     }
-    folds <- split(seq_len(n_rows), folds, drop = TRUE)
+    # split() would first turn every number into text.
+    folds <- split(seq_len(n_rows), match(folds, sort(unique(folds))))
   }
   if (length(folds) == 0) fail("`folds` is empty")
   for (fold in folds) {
@@ -87,8 +90,8 @@ add_folds <- function(options, folds, n_rows) {
     fold <- lapply(fold, as_rows, n_rows)
     .Call(
       C_options_add_split, options,
-      fold$train %||% setdiff(seq_len(n_rows), fold$test),
-      fold$test %||% setdiff(seq_len(n_rows), fold$train)
+      fold$train %||% other_rows(fold$test, n_rows),
+      fold$test %||% other_rows(fold$train, n_rows)
     )
   }
 }
