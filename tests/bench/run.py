@@ -47,6 +47,7 @@ class Benchmark:
     def __init__(self, given: argparse.Namespace, folder: Path) -> None:
         self.gridtune = Gridtune(given.build.resolve(), folder, given.python[0], given.rscript[0])
         self.peers = Peers(self.gridtune, given.python, given.rscript, given.liquid_svm)
+        self.warmed_megabytes = 4096 if given.long else 512
         self.omissions: list[str] = []
         self.failed = False
 
@@ -55,7 +56,7 @@ class Benchmark:
     ) -> dict[str, Timing]:
         timings = {}
         if case.data and (self.gridtune.folder / case.file()).stat().st_size > LARGE_BYTES:
-            warm_memory()
+            warm_memory(self.warmed_megabytes)
         for name in names:
             try:
                 timings[name] = time(case, name)

@@ -42,12 +42,12 @@ def fastest(job: Callable[[], Answer]) -> tuple[float, Answer]:
     return min(times), answer
 
 
-def warm_memory() -> None:
+def warm_memory(megabytes: int) -> None:
     """A virtual machine is slow to get back pages that have lain idle, and whichever program came
     first would pay for that. Another process touches them, so that this one stays small."""
     touch = (
-        "import mmap; pages = mmap.mmap(-1, 1 << 29, mmap.MAP_PRIVATE);"
-        "pages.madvise(mmap.MADV_HUGEPAGE); pages[::4096] = bytes(1 << 17)"
+        f"import mmap; pages = mmap.mmap(-1, {megabytes} << 20, mmap.MAP_PRIVATE);"
+        "pages.madvise(mmap.MADV_HUGEPAGE); pages[::4096] = bytes(len(pages) // 4096)"
     )
     subprocess.run([sys.executable, "-S", "-c", touch], check=True)
 
