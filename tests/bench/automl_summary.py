@@ -44,13 +44,13 @@ def print_losses(results: pd.DataFrame) -> None:
 
 
 def print_auto(results: pd.DataFrame) -> None:
-    print("\n| Budget, s | Batch speed-up | One-row speed-up | Reported loss / test loss |")
-    print("|--:|--:|--:|--:|")
-    for budget, runs in results[results["tool"] == "auto"].groupby("budget"):
+    print("\n| Tables | Budget, s | Batch speed-up | One-row speed-up | Reported loss / test loss |")
+    print("|---|--:|--:|--:|--:|")
+    for (group, budget), runs in results[results["tool"] == "auto"].groupby(["group", "budget"]):
         speed_ups = [1 / runs[f"{measure}_ratio"] for measure in MEASURES[1:]]
         honesty = runs["reported_loss"] / runs["loss"]
         print(
-            f"| {budget or 'none'} |",
+            f"| {group} | {budget or 'none'} |",
             *(f"{gmean(ratios):.3g} (least {ratios.min():.3g}) |" for ratios in speed_ups),
             f"{honesty.mean():.3f} (se {honesty.sem():.3f}) |",
         )
