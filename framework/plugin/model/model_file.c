@@ -163,7 +163,8 @@ bool gt_model_serialize(const gt_model *model, gt_writer *file, GError **error) 
     if (!gt_model_can_save(model))
         return refuse_unsavable(model, error);
     bool is_plain = model->source.n_steps == 0 && gt_count_encoded(model->design) == 0 &&
-                    !model->residuals && !model->design->costs && model->n_members == 0;
+                    !model->residuals && !model->design->costs && model->n_members == 0 &&
+                    model->untrained.count == 0;
     gt_write_array(file, MAGIC, MAGIC_SIZE, 1);
     gt_write_count(file, is_plain ? PLAIN_FORMAT_VERSION : FORMAT_VERSION);
     write_header(model, false, file);

@@ -54,4 +54,6 @@ TEST(a_saved_model_gives_the_class_its_share_and_explains_it) {
     ck_assert_double_eq_tol(number_at(row, "probabilities.a"), 12.0 / 21, 1e-12);
     ck_assert_double_eq_tol(number_at(row, "probabilities.c"), 1.0 / 21, 1e-12);
     assert_contains(output_of("gridtune explain m.gtm d.csv --class c"), "0.0476190476");
+    /* A reader of format 1 would ignore the class, so the file's ninth byte must say 2. */
+    ck_assert_int_eq(read_file("m.gtm")[8], 2);
 }
