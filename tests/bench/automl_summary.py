@@ -44,7 +44,9 @@ def print_losses(results: pd.DataFrame) -> None:
 
 
 def print_auto(results: pd.DataFrame) -> None:
-    print("\n| Tables | Budget, s | Batch speed-up | One-row speed-up | Reported loss / test loss |")
+    print(
+        "\n| Tables | Budget, s | Batch speed-up | One-row speed-up | Reported loss / test loss |"
+    )
     print("|---|--:|--:|--:|--:|")
     for (group, budget), runs in results[results["tool"] == "auto"].groupby(["group", "budget"]):
         speed_ups = [1 / runs[f"{measure}_ratio"] for measure in MEASURES[1:]]

@@ -8,6 +8,7 @@ scikit-learn's packages. The rest are seeded, and named for their kind and shape
 import subprocess
 import sys
 import warnings
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -32,21 +33,15 @@ IN_R = {
 }
 
 
-def from_r(name: str, folder: Path) -> pd.DataFrame:
+def read_r_table(package: str, name: str) -> pd.DataFrame:
+    code = f"data({name}, package='{package}'); write.csv({name}, row.names=FALSE)"
+    text = subprocess.run(["Rscript", "-e", code], check=True, capture_output=True).stdout
+    return pd.read_csv(BytesIO(text))
+
+
+def from_r(name: str) -> pd.DataFrame:
     package, response, unused = IN_R[name]
-    raw = folder / f"{name}.raw"
-    subprocess.run(
-        [
-            "Rscript",
-            "-e",
-            f"data({name}, package='{package}'); "
-            f"write.csv({name}, commandArgs(TRUE), row.names=FALSE)",
-            raw,
-        ],
-        check=True,
-    )
-    table = pd.read_csv(raw).drop(columns=unused).dropna()
-    raw.unlink()
+    table = read_r_table(package, name).drop(columns=unused).dropna()
     y = table.pop(response)
     table["y"] = "c" + y.astype(str) if name == "musk" else y  # its classes are 0 and 1
     return table
@@ -149,7 +144,7 @@ def make(path: Path) -> None:
     elif name == "wine":
         table = as_table(*datasets.load_wine(return_X_y=True))
     elif name in IN_R:
-        table = from_r(name, path.parent)
+        table = from_r(name)
     else:
         table = SEEDED[kind](*size)
     table["fold"] = np.random.default_rng(1).permutation(len(table)) % 5
