@@ -115,11 +115,9 @@ static bool draw_samples(const gt_ladder *ladder, const gt_rung *rung, gt_row_li
     return true;
 }
 
-/* If time runs out, a regression's intervals need the residuals of a winner that only a sample has
- * scored. The rungs together get half of the search's own cap. */
+/* If time runs out, the reports and intervals need the predictions of a winner that only a sample
+ * has scored. The rungs together get half of the search's own cap. */
 static size_t cap_of(const gt_ladder *ladder, const gt_rung *rung) {
-    if (ladder->frame->design->n_classes > 0)
-        return 0;
     return gt_prediction_store_cap(ladder->rungs[0].store) >> (rung - ladder->rungs + 1);
 }
 

@@ -98,7 +98,8 @@ static bool replace_hopeless_loo(gt_session *session, double n_candidates, GErro
     return make_splits(session, error);
 }
 
-/* The stored predictions, and the leaders' where not all outputs are stored, count as memory. */
+/* The stored predictions, the leaders' where not all outputs are stored, and those of samples count
+ * as memory. */
 static void cap_predictions(gt_session *session, double n_candidates) {
     const gt_result *result = session->result;
     size_t cap = gt_prediction_cap(session->options, result->frame);
@@ -106,6 +107,8 @@ static void cap_predictions(gt_session *session, double n_candidates) {
     unsigned outputs = gt_result_outputs(result);
     size_t size = gt_out_of_fold_size(gt_prediction_store_rows(result->predictions), outputs);
     double n_numbers = fmin(n_candidates * (double)size, 2 * (double)cap);
+    if (session->options->halving || session->options->time_budget > 0)
+        n_numbers += fmin(n_candidates * (double)size, (double)cap / 2);
     session->memory -= MIN((size_t)n_numbers * sizeof(double), session->memory / 2);
 }
 

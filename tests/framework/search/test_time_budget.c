@@ -41,10 +41,16 @@ TEST_EACH(a_budget_too_short_for_one_fit_gives_a_model_of_a_sample, 2) {
     ck_assert_double_eq_tol(number_at(row, "upper"), 2.25, 0.03);
 }
 
-TEST(a_budget_that_is_spent_at_once_still_gives_a_model) {
-    json_t *result = cli_json("search rpart %s --time-budget 1e-6", large_data(3000, "class"));
+TEST(a_budget_that_is_spent_at_once_still_gives_a_model_and_its_predictions) {
+    json_t *result =
+        cli_json("search rpart %s --time-budget 1e-6 --out run", large_data(3000, "class"));
     ck_assert(json_is_object(at(result, "final")));
+    ck_assert_ptr_nonnull(note(result, "warnings", "sampled"));
     ck_assert_double_lt(number_at(result, "best.score"), 0.5);
+    const char *share_wrong =
+        "awk -F, 'NR > 1 { wrong += $3 != $4 } END { print wrong / (NR - 1) }'";
+    ck_assert_double_eq_tol(g_ascii_strtod(shell("%s run/predictions.csv", share_wrong).out, NULL),
+                            number_at(result, "best.score"), 1e-3);
 }
 
 TEST(candidates_that_are_tried_are_spread_over_the_space) {
