@@ -43,7 +43,12 @@ as_option_value <- function(value, name) {
   if (is.character(value) && name %in% c("out", "from", "save", "plugin.dir", "grid", "costs")) {
     value <- path.expand(value)
   }
-  paste(value, collapse = if (name == "plugin.dir") ":" else ",")
+  if (name == "plugin.dir") {
+    return(paste(value, collapse = ":"))
+  }
+  # A single string is read as on the command line, and so may be a list itself.
+  has_comma <- length(value) > 1 & grepl(",", value, fixed = TRUE)
+  paste(ifelse(has_comma, sprintf("`%s`", value), as.character(value)), collapse = ",")
 }
 
 # `settings` is a named list, in which NULL stands for an option that was not given.

@@ -166,3 +166,9 @@ test_that("factors that were made of IDs, dates and money are read as their text
   predicted <- suppressWarnings(predict(fit_once(y ~ ., coded), new))
   expect_equal(predicted[2], predicted[3])
 })
+
+test_that("a name in a vector of columns may hold a comma", {
+  cars <- stats::setNames(mtcars[c("mpg", "wt", "hp", "qsec")], c("mpg", "wt", "hp, gross", "qsec"))
+  model <- fit_once(mpg ~ ., cars, drop = c("hp, gross", "qsec"))
+  expect_equal(predict(model, cars), unname(fitted(lm(mpg ~ wt, cars))), tolerance = 1e-6)
+})
