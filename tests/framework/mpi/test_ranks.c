@@ -50,5 +50,8 @@ TEST(a_rank_with_another_version_of_the_plugin_is_refused) {
     const char *search = format("gridtune-mpi search faulty %s x=1:50 sleep=0.1", toy_data());
     outcome run = shell(MPIRUN "-n 1 %s : -n 1 env GRIDTUNE_PLUGIN_PATH=other %s", search, search);
     ck_assert_int_eq(run.status, 1);
-    assert_contains(run.err, "faulty version 2, but the search began with faulty version 1");
+    /* Either rank may be the first to load it. */
+    ck_assert_msg(strstr(run.err, "version 2, but the search began with faulty version 1") ||
+                      strstr(run.err, "version 1, but the search began with faulty version 2"),
+                  "%s", run.err);
 }
