@@ -1,6 +1,6 @@
 /* Builds the argument list of one candidate's run. */
-#ifndef COMMAND_ARGUMENTS_H
-#define COMMAND_ARGUMENTS_H
+#ifndef PLUGINS_COMMAND_ARGUMENTS_H
+#define PLUGINS_COMMAND_ARGUMENTS_H
 
 #include <glib.h>
 #include <gridtune/plugin.h>

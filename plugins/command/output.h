@@ -1,6 +1,6 @@
 /* Keeps the end of what a program prints, in a fixed amount of memory. */
-#ifndef COMMAND_OUTPUT_H
-#define COMMAND_OUTPUT_H
+#ifndef PLUGINS_COMMAND_OUTPUT_H
+#define PLUGINS_COMMAND_OUTPUT_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* Runs a program to its end, and collects the last of its output. */
-#ifndef COMMAND_PROCESS_H
-#define COMMAND_PROCESS_H
+#ifndef PLUGINS_COMMAND_PROCESS_H
+#define PLUGINS_COMMAND_PROCESS_H
 
 #include "output.h"
 

@@ -29,8 +29,6 @@ bool early_stopping_run(gridtune_call *call, const gridtune_rows *rows,
                         early_stopping_first_run *first_run, early_stopping *stopping) {
     if (stopping->patience == 0)
         return true;
-    if (call->size <= offsetof(gridtune_call, inner_folds))
-        return call->fail(call, "early stopping needs a later version of gridtune");
     stopping->best_after =
         call->allocate(call, GRIDTUNE_MODEL, stopping->max_updates, sizeof *stopping->best_after);
     if (!stopping->best_after)

@@ -1,6 +1,6 @@
 /* What "auto" should try of this plugin. */
-#ifndef GBM_SUGGEST_H
-#define GBM_SUGGEST_H
+#ifndef PLUGINS_GBM_SUGGEST_H
+#define PLUGINS_GBM_SUGGEST_H
 
 #include <gridtune/plugin.h>
 

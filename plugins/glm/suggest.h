@@ -1,6 +1,6 @@
 /* What "auto" should try of this plugin. */
-#ifndef GLM_SUGGEST_H
-#define GLM_SUGGEST_H
+#ifndef PLUGINS_GLM_SUGGEST_H
+#define PLUGINS_GLM_SUGGEST_H
 
 #include <gridtune/plugin.h>
 

@@ -1,6 +1,6 @@
 /* What "auto" should try of this plugin. */
-#ifndef KNN_SUGGEST_H
-#define KNN_SUGGEST_H
+#ifndef PLUGINS_KNN_SUGGEST_H
+#define PLUGINS_KNN_SUGGEST_H
 
 #include <gridtune/plugin.h>
 

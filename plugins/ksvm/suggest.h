@@ -1,6 +1,6 @@
 /* What "auto" should try of this plugin. */
-#ifndef KSVM_SUGGEST_H
-#define KSVM_SUGGEST_H
+#ifndef PLUGINS_KSVM_SUGGEST_H
+#define PLUGINS_KSVM_SUGGEST_H
 
 #include <gridtune/plugin.h>
 

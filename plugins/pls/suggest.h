@@ -1,6 +1,6 @@
 /* What "auto" should try of this plugin. */
-#ifndef PLS_SUGGEST_H
-#define PLS_SUGGEST_H
+#ifndef PLUGINS_PLS_SUGGEST_H
+#define PLUGINS_PLS_SUGGEST_H
 
 #include <gridtune/plugin.h>
 

@@ -1,6 +1,6 @@
 /* What "auto" should try of this plugin. */
-#ifndef RANGER_SUGGEST_H
-#define RANGER_SUGGEST_H
+#ifndef PLUGINS_RANGER_SUGGEST_H
+#define PLUGINS_RANGER_SUGGEST_H
 
 #include <gridtune/plugin.h>
 

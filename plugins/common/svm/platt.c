@@ -69,10 +69,7 @@ static bool newton_step(const calibration_data *data, platt_sigmoid *at, loss_de
 }
 
 const gridtune_folds *platt_folds(gridtune_call *call) {
-    if (call->size > offsetof(gridtune_call, inner_folds))
-        return call->inner_folds(call, GRIDTUNE_CALL, PLATT_FOLDS);
-    call->fail(call, "probabilities need a later version of gridtune");
-    return NULL;
+    return call->inner_folds(call, GRIDTUNE_CALL, PLATT_FOLDS);
 }
 
 platt_sigmoid platt_fit(const platt_point *points, size_t count) {

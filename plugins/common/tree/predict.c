@@ -112,7 +112,7 @@ static void walk_rows(const decision_tree *tree, const tree_row_block *block, si
         walk_groups(tree, block, first_row, leaves, false);
 }
 
-/* One row down up to ABREAST trees. */
+/* One row down up to WALKS_AT_ONCE trees. */
 static void walk_trees(const decision_tree *trees, size_t count, const tree_row_block *block,
                        size_t row, uint32_t *leaves) {
     const tree_node *nodes[WALKS_AT_ONCE];

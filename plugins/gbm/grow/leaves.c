@@ -2,8 +2,8 @@
 #include "base/random.h"
 #include "gbm/grow/grower.h"
 
-/* Under second-order gain a row counts toward a
- * child's size in proportion to its hessian, which saves a second histogram. */
+/* Under second-order gain a row counts toward a child's size in proportion to its hessian, which
+ * saves a second histogram. */
 void gbm_start_leaf(gbm_grower *grower, gbm_leaf *leaf, uint32_t node, bin_stats total) {
     const gbm_settings *settings = &grower->context->settings;
     size_t n_rows = gbm_partition_count(&grower->partition, gbm_leaf_number(grower, leaf));
