@@ -5,6 +5,7 @@
 #include "metric/tally.h"
 
 #include <math.h>
+#include <string.h>
 
 gt_predictions gt_blend_new(size_t n_rows, size_t n_classes, unsigned outputs, GError **error) {
     gt_predictions blend = {.n_rows = n_rows,
@@ -84,4 +85,22 @@ void gt_blend_finish(gt_predictions blend, double temperature) {
             temper(row, blend.n_classes, 1 / temperature);
         parts.values[i] = (double)gt_argmax(row, blend.n_classes);
     }
+}
+
+double gt_blend_offset(gt_predictions blend, size_t row) {
+    if (blend.n_classes == 0)
+        return blend.numbers[row];
+    const double *two = gt_predictions_parts(blend).probabilities + 2 * row;
+    return log(MAX(two[1], GT_MIN_PROBABILITY) / MAX(two[0], GT_MIN_PROBABILITY));
+}
+
+void gt_blend_correct(gt_predictions blend, gt_predictions corrected) {
+    gridtune_output to = gt_predictions_parts(blend);
+    gridtune_output from = gt_predictions_parts(corrected);
+    memcpy(to.values, from.values, blend.n_rows * sizeof *to.values);
+    if (blend.n_classes == 0)
+        return;
+    memcpy(to.probabilities, from.probabilities, 2 * blend.n_rows * sizeof *to.probabilities);
+    for (size_t i = 0; to.margins && i < blend.n_rows; i++)
+        to.margins[i] = to.probabilities[2 * i + 1];
 }

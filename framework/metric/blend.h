@@ -42,4 +42,11 @@ void gt_blend_add(double *sums, gt_predictions member, gt_subset rows, double we
  * to 1. */
 void gt_blend_finish(gt_predictions blend, double temperature);
 
+/* What a model of a finished blend's residuals gets as a row's offset: the value, or the log odds
+ * of the second of two classes. */
+double gt_blend_offset(gt_predictions blend, size_t row);
+
+/* Puts that model's predictions, with any probabilities, in place of the blend's. */
+void gt_blend_correct(gt_predictions blend, gt_predictions corrected);
+
 #endif

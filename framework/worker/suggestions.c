@@ -58,6 +58,7 @@ static void write_suggestion(gridtune_problem *problem, const gridtune_suggestio
     gt_write_text(reply, suggestion->rate);
     gt_write_number(reply, suggestion->max_rate);
     gt_write_text(reply, suggestion->copies);
+    gt_write_count(reply, suggestion->fits_residuals);
 }
 
 void gt_suggestions_answer(const gridtune_plugin *table, gt_reader *request, gt_writer *reply) {
@@ -77,5 +78,6 @@ bool gt_suggestion_read(gt_reader *reader, gridtune_suggestion *suggestion, cons
     suggestion->rate = gt_read_text(reader);
     suggestion->max_rate = gt_read_number(reader);
     suggestion->copies = gt_read_text(reader);
+    suggestion->fits_residuals = gt_read_count(reader);
     return !reader->failed;
 }

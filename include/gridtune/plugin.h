@@ -366,6 +366,11 @@ typedef struct gridtune_suggestion {
     /* An integer that the time is proportional to and of which more never hurts, such as the trees
      * of a forest. Its one value is the most that pays. The host lowers it where time is short. */
     const char *copies;
+    /* It is no candidate, but a correction to the ensemble. It is fitted once, with the ensemble's
+     * held-out predictions as `offsets`: those of a numeric response, to which it must add its own,
+     * or the log odds of two classes. The host takes the first that is quick enough. Its model
+     * needs GRIDTUNE_OFFSETS, and other suggestions too. */
+    bool fits_residuals;
 } gridtune_suggestion;
 
 /* The table that "auto" was given. */

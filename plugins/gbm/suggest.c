@@ -12,7 +12,8 @@ enum {
     FEW_LEVELS = 10,
     MANY_LEVELS = 30,
     MAX_PAIR_COLUMNS = 45,
-    MAX_FACTOR_COLUMNS = 200
+    MAX_FACTOR_COLUMNS = 200,
+    RESIDUAL_ROUNDS = 60
 };
 
 typedef struct starting_point {
@@ -182,6 +183,28 @@ static void suggest_encoded(gridtune_problem *problem) {
     suggest_space(problem, &chain, false);
 }
 
+/* Short steps of deep, random trees, which together average the residuals of a row's neighbours.
+ * The steps must be those of the loss that is scored. */
+static void suggest_for_residuals(gridtune_problem *problem, double splits) {
+    static const char *const squared_errors[] = {"rmse", "mse", "r2"};
+    bool suits = problem->n_classes == 2;
+    for (size_t i = 0; i < sizeof squared_errors / sizeof *squared_errors; i++)
+        suits |= strcmp(problem->metric, squared_errors[i]) == 0;
+    if (!suits || problem->n_rows < MIN_DRAWN_ROWS)
+        return;
+    starting_point point = {.bag_fraction = 1, .column_fraction = 0.6};
+    double n_grown = fmin(splits, (double)problem->n_rows / 4);
+    gridtune_suggestion suggestion = {.promise = 1,
+                                      .seconds = RESIDUAL_ROUNDS *
+                                                 seconds_a_round(problem, n_grown, point),
+                                      .fits_residuals = true};
+    problem->suggest(problem, &suggestion,
+                     "n.trees=%d shrinkage=0.01 interaction.depth=%.0f n.minobsinnode=3 "
+                     "bag.fraction=1 column.fraction=%.2g random.thresholds=true second.order=true "
+                     "l2.penalty=1 level.smoothing=20",
+                     RESIDUAL_ROUNDS, splits, column_share(problem, point.column_fraction));
+}
+
 void gbm_suggest(gridtune_problem *problem) {
     pipeline plain = {.promise = 1, .shape = *problem};
     for (size_t i = 0; i < sizeof points / sizeof *points; i++)
@@ -190,4 +213,7 @@ void gbm_suggest(gridtune_problem *problem) {
     if (strcmp(loss_for(problem, points[0]).text, loss_for(problem, points[1]).text) != 0)
         suggest_space(problem, &plain, true);
     suggest_encoded(problem);
+    suggest_for_residuals(problem, 1023);
+    suggest_for_residuals(problem, 255);
+    suggest_for_residuals(problem, 63);
 }

@@ -43,9 +43,10 @@ static double slowness_of(const gt_model *model, const gt_frame *frame) {
 }
 
 size_t gt_effects_work(const gt_model *model, const gt_frame *frame, size_t usual) {
-    double slowness = model->n_members ? 0 : slowness_of(model, frame);
-    for (size_t m = 0; m < model->n_members; m++)
-        slowness += slowness_of(model->members[m].model, frame);
+    double slowness = 0;
+    const gt_model *part = NULL;
+    for (size_t i = 0; (part = gt_model_part(model, i)); i++)
+        slowness += slowness_of(part, frame);
     return MAX((size_t)((double)usual / fmax(slowness, 1)), MIN_PREDICTIONS);
 }
 
@@ -274,8 +275,9 @@ static bool needs_one_thread(const gt_model *model) {
 
 static size_t count_threads(const gt_model *model, const gt_effects_settings *settings) {
     bool is_serial = needs_one_thread(model) || (settings->metric && !settings->metric->impl);
-    for (size_t m = 0; m < model->n_members; m++)
-        is_serial |= needs_one_thread(model->members[m].model);
+    const gt_model *part = NULL;
+    for (size_t i = 0; (part = gt_model_part(model, i)); i++)
+        is_serial |= needs_one_thread(part);
     return is_serial ? 1 : CLAMP(settings->n_threads, 1, gt_n_cores());
 }
 

@@ -44,7 +44,8 @@ typedef struct gt_ensemble {
     gt_blend blend;    /* if it is not used, the winner alone */
     gt_cross_fit blended;
     gt_cross_fit single;
-    gt_ensemble_cost cost; /* 0 until the members have been fitted */
+    gt_ensemble_cost cost;      /* 0 until the members have been fitted */
+    const char *residual_model; /* the name of one that was fitted to correct them; or NULL */
 
     /* The predictions of candidates that the search's own store had no room for; or NULL. */
     gt_score_table *extra_table;

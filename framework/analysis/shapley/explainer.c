@@ -32,7 +32,7 @@ struct gt_explainer {
     gt_predictors *predictors;
     uint32_t *predictor_of;
     gt_background *own_background; /* if the model kept none */
-    /* The members of an ensemble for a regression, which is their sum; otherwise the model. */
+    /* The parts of an ensemble for a regression, which is their sum; otherwise the model. */
     term *terms;
     size_t n_terms;
     gridtune_total found; /* what the terms' values add up to */
@@ -50,16 +50,9 @@ void gt_explainer_free(gt_explainer *explainer) {
     g_free(explainer);
 }
 
-/* The models that were fitted by plugins: an ensemble's members, or else the model itself. */
-static const gt_model *fitted_at(const gt_model *model, size_t index) {
-    if (model->n_members == 0)
-        return index == 0 ? model : NULL;
-    return index < model->n_members ? model->members[index].model : NULL;
-}
-
 static bool check_explainable(const gt_model *model, GError **error) {
     const gt_model *fitted = NULL;
-    for (size_t i = 0; (fitted = fitted_at(model, i)); i++)
+    for (size_t i = 0; (fitted = gt_model_part(model, i)); i++)
         if (fitted->recipe->flags & GRIDTUNE_ROW_NUMBERS)
             return GT_FAIL(error, GRIDTUNE_BAD_INPUT,
                            "%s reads the table itself, so gridtune cannot change its rows to "
@@ -101,7 +94,7 @@ static bool find_predictors(gt_explainer *self, const gt_design *design, GError 
 }
 
 static bool find_background(gt_explainer *self, gt_notes *notes, GError **error) {
-    const gt_model *first = fitted_at(self->source.model, 0);
+    const gt_model *first = gt_model_part(self->source.model, 0);
     self->source.background = first->background;
     if (first->background)
         return true;
@@ -140,7 +133,8 @@ static bool choose_methods(gt_explainer *self, GError **error) {
     for (size_t m = 0; m < model->n_members; m++)
         if (!add_term(self, model->members[m].model, model->members[m].weight, error))
             return false;
-    return true;
+    /* With no offsets, it gives what it adds to the sum. */
+    return model->residual_model ? add_term(self, model->residual_model, 1, error) : true;
 }
 
 static void settle_total(gt_explainer *self, bool link) {
@@ -186,7 +180,7 @@ const gt_explainer_facts *gt_explainer_about(const gt_explainer *explainer) {
 size_t gt_explainer_batch_rows(const gt_explainer *explainer) {
     size_t width = 0;
     const gt_model *fitted = NULL;
-    for (size_t i = 0; (fitted = fitted_at(explainer->source.model, i)); i++)
+    for (size_t i = 0; (fitted = gt_model_part(explainer->source.model, i)); i++)
         width = MAX(width, fitted->recipe->layout.n_columns + explainer->predictors->count);
     size_t n_rows = MAX(BATCH_NUMBERS / (width + 1), MIN_BATCH_ROWS);
     return explainer->facts.is_exact ? n_rows : MIN(n_rows, MAX_SAMPLED_ROWS);

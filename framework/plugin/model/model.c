@@ -40,15 +40,20 @@ gt_model *gt_model_ref(gt_model *model) {
     return model;
 }
 
-static bool has_payload(const gt_model *model) {
-    return !model->remote || model->payload_size > 0;
+const gt_model *gt_model_part(const gt_model *model, size_t index) {
+    if (model->n_members == 0)
+        return index == 0 ? model : NULL;
+    if (index < model->n_members)
+        return model->members[index].model;
+    return index == model->n_members ? model->residual_model : NULL;
 }
 
 bool gt_model_can_save(const gt_model *model) {
-    for (size_t m = 0; m < model->n_members; m++)
-        if (!has_payload(model->members[m].model))
+    const gt_model *part = NULL;
+    for (size_t i = 0; (part = gt_model_part(model, i)); i++)
+        if (part->remote && part->payload_size == 0)
             return false;
-    return has_payload(model);
+    return true;
 }
 
 gt_named_columns gt_model_columns(const gt_model *model) {
@@ -284,6 +289,7 @@ void gt_model_free(gt_model *model) {
     for (size_t m = 0; m < model->n_members; m++)
         gt_model_free(model->members[m].model);
     g_free(model->members);
+    gt_model_free(model->residual_model);
     g_free(model->variable_names);
     unload(model->loaded);
     g_mutex_clear(&model->loaded->lock);

@@ -54,6 +54,7 @@ struct gridtune_model {
     size_t n_members;
     gt_member *members;
     double temperature;
+    gt_model *residual_model; /* if set, it has the last word, given the sum as its offsets */
     const char **variable_names;
 
     uint64_t seed;
@@ -64,6 +65,10 @@ struct gridtune_model {
     gt_remote_model *remote; /* if set, it predicts, and the payload may be empty */
     gt_loaded_model *loaded;
 };
+
+/* The models that plugins fitted: an ensemble's members and then any residual model, or else the
+ * model itself. NULL past the last. */
+const gt_model *gt_model_part(const gt_model *model, size_t index);
 
 bool gt_model_can_save(const gt_model *model);
 

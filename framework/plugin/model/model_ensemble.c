@@ -67,6 +67,24 @@ bool gt_model_complete_ensemble(gt_model *ensemble, GError **error) {
     return sum_importance(ensemble, error);
 }
 
+static bool correct(const gt_model *residual_model, const gt_frame *frame, size_t n_threads,
+                    gt_canceller canceller, gt_predictions blend, GError **error) {
+    g_autofree double *offsets = GT_NEW(double, frame->n_rows, error);
+    if (!offsets)
+        return false;
+    for (size_t i = 0; i < frame->n_rows; i++)
+        offsets[i] = gt_blend_offset(blend, i);
+    gt_frame with_offsets = *frame;
+    with_offsets.offsets = offsets;
+    gt_predictions corrected = {0};
+    if (!gt_model_predict(residual_model, &with_offsets, blend.outputs & GT_OUTPUT_PROBABILITIES,
+                          NAN, n_threads, canceller, &corrected, error))
+        return false;
+    gt_blend_correct(blend, corrected);
+    g_free(corrected.numbers);
+    return true;
+}
+
 bool gt_model_predict_members(const gt_model *ensemble, const gt_frame *frame, unsigned outputs,
                               size_t n_threads, gt_canceller canceller, gt_predictions *predictions,
                               GError **error) {
@@ -85,6 +103,9 @@ bool gt_model_predict_members(const gt_model *ensemble, const gt_frame *frame, u
         g_free(part.numbers);
     }
     gt_blend_finish(blend, ensemble->temperature);
+    if (ensemble->residual_model &&
+        !correct(ensemble->residual_model, frame, n_threads, canceller, blend, error))
+        return false;
     *predictions = blend;
     predictions->numbers = g_steal_pointer(&numbers);
     return true;

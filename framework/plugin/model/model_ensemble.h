@@ -1,4 +1,5 @@
-/* A model that is a weighted sum of other models, its members. */
+/* A model that is a weighted sum of other models, its members. One more model may correct that sum
+ * by what it has learned of its residuals. */
 #ifndef GT_PLUGIN_MODEL_MODEL_ENSEMBLE_H
 #define GT_PLUGIN_MODEL_MODEL_ENSEMBLE_H
 

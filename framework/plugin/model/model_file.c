@@ -120,6 +120,8 @@ static void write_header(const gt_model *model, bool is_member, gt_writer *file)
         json_object_set_new(header, "untrained_classes", gt_untrained_to_json(&model->untrained));
     if (model->n_members)
         json_object_set_new(header, "members", json_integer((json_int_t)model->n_members));
+    if (model->residual_model)
+        json_object_set_new(header, "residual_model", json_true());
     g_autofree char *text = json_dumps(header, JSON_COMPACT);
     file->failed |= !text;
     gt_write_text(file, text);
@@ -136,27 +138,33 @@ static void write_fitted(const gt_model *model, gt_writer *file) {
         gt_background_write(model->background, model->recipe, file);
 }
 
-/* Each is its weight, its size in bytes, and what a file of its own would hold but the design. */
+/* Its size in bytes, and what a file of its own would hold but the design. */
+static void write_part(const gt_model *part, gt_writer *file) {
+    gt_write_count(file, 0);
+    size_t start = file->size;
+    write_header(part, true, file);
+    write_fitted(part, file);
+    uint64_t size = file->size - start;
+    if (!file->failed)
+        memcpy(file->bytes + start - sizeof size, &size, sizeof size);
+}
+
 static void write_members(const gt_model *ensemble, gt_writer *file) {
     gt_write_number(file, ensemble->temperature);
     for (size_t m = 0; m < ensemble->n_members; m++) {
         gt_write_number(file, ensemble->members[m].weight);
-        gt_write_count(file, 0);
-        size_t start = file->size;
-        write_header(ensemble->members[m].model, true, file);
-        write_fitted(ensemble->members[m].model, file);
-        uint64_t size = file->size - start;
-        if (!file->failed)
-            memcpy(file->bytes + start - sizeof size, &size, sizeof size);
+        write_part(ensemble->members[m].model, file);
     }
+    if (ensemble->residual_model)
+        write_part(ensemble->residual_model, file);
 }
 
 static bool refuse_unsavable(const gt_model *model, GError **error) {
-    size_t m = 0;
-    while (m < model->n_members && gt_model_can_save(model->members[m].model))
-        m++;
+    size_t index = 0;
+    while (gt_model_can_save(gt_model_part(model, index)))
+        index++;
     return GT_FAIL(error, GRIDTUNE_BAD_INPUT, "%s cannot save its models",
-                   (m < model->n_members ? model->members[m].model : model)->name);
+                   gt_model_part(model, index)->name);
 }
 
 bool gt_model_serialize(const gt_model *model, gt_writer *file, GError **error) {
@@ -279,36 +287,49 @@ static bool read_plugins_model(gt_model *model, const json_t *header, gt_reader 
     return false;
 }
 
-static bool read_member(gt_model *ensemble, gt_reader *reader, const gt_plugin_settings *plugins,
-                        GError **error) {
-    double weight = gt_read_number(reader);
+static gt_model *read_part(gt_design *design, gt_reader *reader, const gt_plugin_settings *plugins,
+                           GError **error) {
     gt_reader contents = {.left = gt_read_count(reader)};
     contents.next = gt_read_array(reader, contents.left, 1);
-    if (reader->failed || !(weight > 0 && weight <= 1))
-        return damaged(error);
-    gt_model *member = gt_model_new();
-    member->design = gt_design_ref(ensemble->design);
-    gt_model_add_member(ensemble, member, weight);
-    g_autoptr(json_t) header = read_header(member, &contents);
-    if (!header)
-        return damaged(error);
-    return read_plugins_model(member, header, &contents, plugins, error);
+    g_autoptr(gt_model) part = gt_model_new();
+    part->design = gt_design_ref(design);
+    g_autoptr(json_t) header = reader->failed ? NULL : read_header(part, &contents);
+    if (!header) {
+        damaged(error);
+        return NULL;
+    }
+    return read_plugins_model(part, header, &contents, plugins, error) ? g_steal_pointer(&part)
+                                                                       : NULL;
 }
 
-static bool read_members(gt_model *ensemble, json_int_t n_members, gt_reader *reader,
+static bool read_members(gt_model *ensemble, const json_t *header, gt_reader *reader,
                          const gt_plugin_settings *plugins, GError **error) {
+    json_int_t n_members = json_integer_value(json_object_get(header, "members"));
     double temperature = ensemble->temperature = gt_read_number(reader);
     if (n_members < 1 || n_members > GT_MAX_MEMBERS ||
         !(temperature >= 1 / GT_MAX_TEMPERATURE && temperature <= GT_MAX_TEMPERATURE))
         return damaged(error);
     double total = 0;
     for (json_int_t m = 0; m < n_members; m++) {
-        if (!read_member(ensemble, reader, plugins, error))
+        double weight = gt_read_number(reader);
+        if (!(weight > 0 && weight <= 1))
+            return damaged(error);
+        gt_model *member = read_part(ensemble->design, reader, plugins, error);
+        if (!member)
             return false;
-        total += ensemble->members[m].weight;
+        gt_model_add_member(ensemble, member, weight);
+        total += weight;
     }
     if (fabs(total - 1) > WEIGHT_SLACK)
         return damaged(error);
+    if (json_object_get(header, "residual_model")) {
+        size_t n_classes = ensemble->design->n_classes;
+        if (n_classes != 0 && n_classes != 2)
+            return damaged(error);
+        ensemble->residual_model = read_part(ensemble->design, reader, plugins, error);
+        if (!ensemble->residual_model)
+            return false;
+    }
     return gt_model_complete_ensemble(ensemble, error);
 }
 
@@ -326,9 +347,9 @@ gt_model *gt_model_parse(const void *bytes, size_t size, const gt_plugin_setting
     model->design = gt_design_from_json(json_object_get(header, "design"), error);
     if (!model->design)
         return NULL;
-    const json_t *members = json_object_get(header, "members");
-    bool done = members ? read_members(model, json_integer_value(members), &reader, plugins, error)
-                        : read_plugins_model(model, header, &reader, plugins, error);
+    bool is_ensemble = json_object_get(header, "members");
+    bool done =
+        (is_ensemble ? read_members : read_plugins_model)(model, header, &reader, plugins, error);
     return done ? g_steal_pointer(&model) : NULL;
 }
 

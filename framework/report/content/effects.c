@@ -133,9 +133,10 @@ gt_effects *gt_effects_of_result(const gt_result *result, const gt_options *opti
     time_limit limit = {.deadline =
                             fmin(gt_now() + planned + GRACE_SECONDS, budget_end(result, options)),
                         .cancel = options ? options->cancel : NULL};
-    size_t n_bytes = result->model->payload_size;
-    for (size_t m = 0; m < result->model->n_members; m++)
-        n_bytes += result->model->members[m].model->payload_size;
+    size_t n_bytes = 0;
+    const gt_model *part = NULL;
+    for (size_t i = 0; (part = gt_model_part(result->model, i)); i++)
+        n_bytes += part->payload_size;
     if (gt_now() + (double)n_bytes / SENDING_BYTES_A_SECOND >= limit.deadline) {
         gt_set_error(error, GRIDTUNE_CANCELLED, "there is no time");
         return NULL;

@@ -20,21 +20,23 @@ static json_t *importance_to_json(const gt_model *model) {
     return object;
 }
 
+static json_t *identity_to_json(const gt_model *model) {
+    return json_pack("{s:o, s:o, s:O?}", "model", gt_json_text(model->name), "version",
+                     gt_json_text(model->version), "params", model->params);
+}
+
 static json_t *members_to_json(const gt_model *ensemble) {
     json_t *list = json_array();
     for (size_t m = 0; m < ensemble->n_members; m++) {
-        const gt_model *model = ensemble->members[m].model;
-        json_array_append_new(list,
-                              json_pack("{s:o, s:o, s:O, s:f}", "model", gt_json_text(model->name),
-                                        "version", gt_json_text(model->version), "params",
-                                        model->params, "weight", ensemble->members[m].weight));
+        json_t *member = identity_to_json(ensemble->members[m].model);
+        json_object_set_new(member, "weight", json_real(ensemble->members[m].weight));
+        json_array_append_new(list, member);
     }
     return list;
 }
 
 json_t *gt_summary_to_json(const gt_model *model) {
-    json_t *json = json_pack("{s:o, s:o, s:O?}", "model", gt_json_text(model->name), "version",
-                             gt_json_text(model->version), "params", model->params);
+    json_t *json = identity_to_json(model);
     gt_json_set_design(json, model->design);
     json_object_update_new(
         json, json_pack("{s:o, s:o, s:b, s:b, s:o, s:O?, s:o, s:o*}", "rows",
@@ -47,6 +49,8 @@ json_t *gt_summary_to_json(const gt_model *model) {
     if (model->n_members > 0)
         json_object_update_new(json, json_pack("{s:o, s:f}", "members", members_to_json(model),
                                                "temperature", model->temperature));
+    if (model->residual_model)
+        json_object_set_new(json, "residual_model", identity_to_json(model->residual_model));
     gt_json_set_notes(json, &model->notes);
     return json;
 }

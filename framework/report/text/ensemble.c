@@ -40,5 +40,9 @@ void gt_report_ensemble(gt_document *document, const gt_result *result) {
     gt_document_table(document, &table);
     if (blend->temperature != 1)
         gt_document_fact(document, "Calibrated", "temperature %g", blend->temperature);
+    if (ensemble->residual_model)
+        gt_document_fact(document, "Residuals",
+                         "%s corrects the sum; the ensemble's score is from before that",
+                         ensemble->residual_model);
     report_cost(document, ensemble);
 }

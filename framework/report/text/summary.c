@@ -61,6 +61,10 @@ static void report_members(gt_document *document, const gt_model *ensemble) {
     }
     gt_document_heading(document, "Members");
     gt_document_table(document, &table);
+    if (!ensemble->residual_model)
+        return;
+    g_autofree char *params = format_parameters(ensemble->residual_model);
+    gt_document_fact(document, "Residuals", "%s %s", ensemble->residual_model->name, params);
 }
 
 static void report_description(gt_document *document, const char *description, size_t max_lines) {

@@ -263,6 +263,12 @@ static bool screen(run *self, size_t rung, double work, double deadline, GError 
     return run_rung(self, rung, 0, error);
 }
 
+/* One split leaves most rows without a held-out residual. */
+static double residual_seconds(const gt_auto_search *search, const gt_options *options) {
+    const gt_proposal *proposal = gt_auto_residual_proposal(search->portfolio, options);
+    return proposal && search->ladder->rungs[0].n_splits > 1 ? proposal->seconds : 0;
+}
+
 bool gt_auto_run(gt_auto_search *search, GError **error) {
     const gt_options *options = search->scheduler.progress->options;
     g_auto(run) self = {.search = search,
@@ -276,6 +282,7 @@ bool gt_auto_run(gt_auto_search *search, GError **error) {
     search->ladder->unknown_exponent = GROWTH_EXPONENT;
     double work = gt_auto_work(search->portfolio, options);
     double deadline = search->deadline - BLENDING_SHARE * options->time_budget;
+    deadline -= residual_seconds(search, options);
     if (self.is_timed)
         work = fmax(deadline - gt_now(), 0) * gt_auto_cores(options);
     gt_auto_rungs rungs = gt_auto_choose_rungs(search->portfolio, search->ladder, work);

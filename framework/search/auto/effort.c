@@ -10,6 +10,7 @@
 #define USUAL_ENTRIES 5000.0
 #define USUAL_CORES 2.0
 #define MIN_FITS 6.0
+#define RESIDUAL_SHARE 0.03 /* of the work */
 
 #define SECONDS_AROUND_A_FIT 0.002
 #define HELD_OUT_ROWS 8000.0 /* of a single split, within the next two shares */
@@ -48,6 +49,17 @@ double gt_auto_work(const gt_portfolio *portfolio, const gt_options *options) {
         return options->time_budget * gt_auto_cores(options) / (double)(options->outer + 1);
     return fmax(USUAL_WORK * sqrt((double)portfolio->n_entries / USUAL_ENTRIES),
                 MIN_FITS * typical_seconds(portfolio));
+}
+
+const gt_proposal *gt_auto_residual_proposal(const gt_portfolio *portfolio,
+                                             const gt_options *options) {
+    for (size_t i = 0; i < portfolio->residual_proposals->len; i++) {
+        const gt_proposal *proposal = portfolio->residual_proposals->pdata[i];
+        if (proposal->n_at_once > 0 &&
+            proposal->seconds <= RESIDUAL_SHARE * gt_auto_work(portfolio, options))
+            return proposal;
+    }
+    return NULL;
 }
 
 bool gt_auto_is_given_splits(const gt_split_settings *settings, const gt_frame *frame) {

@@ -13,6 +13,10 @@ double gt_auto_cores(const gt_options *options);
 /* The work of one search and its final fits. */
 double gt_auto_work(const gt_portfolio *portfolio, const gt_options *options);
 
+/* The first for the ensemble's residuals that the work and the memory allow; or NULL. */
+const gt_proposal *gt_auto_residual_proposal(const gt_portfolio *portfolio,
+                                             const gt_options *options);
+
 bool gt_auto_is_given_splits(const gt_split_settings *settings, const gt_frame *frame);
 /* Otherwise: as many splits as the work allows. */
 gt_split_settings gt_auto_splits(const gt_portfolio *portfolio, const gt_options *options,

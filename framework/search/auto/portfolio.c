@@ -168,7 +168,17 @@ static bool count_fits(const builder *self, gt_proposal *proposal, GError **erro
                                  &unreported, error);
 }
 
+/* The residuals of a row's neighbours say little of a new group or a later time. */
+static bool may_fit_residuals(const gt_frame *frame, const gt_learner *learner) {
+    size_t n_classes = frame->design->n_classes;
+    return learner->info->table.flags & GRIDTUNE_OFFSETS && (n_classes == 0 || n_classes == 2) &&
+           !frame->offsets && !frame->groups && !frame->times;
+}
+
 static bool add_proposal(builder *self, gt_learner *learner, const offer *item, GError **error) {
+    bool fits_residuals = item->suggestion.fits_residuals;
+    if (fits_residuals && !may_fit_residuals(self->input->frame, learner))
+        return true;
     const gt_axis_context *context = &learner->space->context;
     gt_space_settings settings = {
         .design = context->design, .p = context->p, .units = context->units, .as_given = true};
@@ -184,9 +194,14 @@ static bool add_proposal(builder *self, gt_learner *learner, const offer *item, 
     g_autofree char *lacking = NULL;
     if (needs_probabilities && !gt_space_has_probabilities(proposal->space, &lacking))
         return true;
+    double fit_bytes = learner->fit_bytes;
     if (!count_fits(self, proposal, error))
         return false;
-    g_ptr_array_add(self->portfolio->proposals, g_steal_pointer(&proposal));
+    if (fits_residuals) /* that fit runs alone, so it limits no others */
+        learner->fit_bytes = fit_bytes;
+    gt_portfolio *portfolio = self->portfolio;
+    g_ptr_array_add(fits_residuals ? portfolio->residual_proposals : portfolio->proposals,
+                    g_steal_pointer(&proposal));
     return true;
 }
 
@@ -221,6 +236,7 @@ static bool open_learners(builder *self, gt_learner *learners, size_t *n_learner
             continue;
         gt_learner *learner = &learners[*n_learners];
         guint n_before = proposals->len;
+        guint n_residual_before = self->portfolio->residual_proposals->len;
         g_autoptr(GError) failure = NULL;
         if (open_learner(self, g_array_index(self->offers, offer, i).model, learner, &failure) &&
             proposals->len > n_before) {
@@ -228,6 +244,7 @@ static bool open_learners(builder *self, gt_learner *learners, size_t *n_learner
             continue;
         }
         g_ptr_array_set_size(proposals, (int)n_before);
+        g_ptr_array_set_size(self->portfolio->residual_proposals, (int)n_residual_before);
         gt_worker_pool_stop_all(self->input->pool);
         gt_learner_clear(learner);
         if (failure && !pass_over(failure, error))
@@ -269,9 +286,11 @@ gt_portfolio *gt_portfolio_new(const gt_portfolio_input *input, gt_learner **lea
                             .portfolio = g_new0(gt_portfolio, 1)};
     if (!describe_problem(input, &self.problem, error))
         return NULL;
-    *self.portfolio = (gt_portfolio){.proposals = g_ptr_array_new_with_free_func(free_proposal),
-                                     .n_rows = self.problem.n_rows,
-                                     .n_entries = self.problem.n_entries};
+    *self.portfolio =
+        (gt_portfolio){.proposals = g_ptr_array_new_with_free_func(free_proposal),
+                       .residual_proposals = g_ptr_array_new_with_free_func(free_proposal),
+                       .n_rows = self.problem.n_rows,
+                       .n_entries = self.problem.n_entries};
     if (!ask_plugins(&self, error))
         return NULL;
     *learners = g_new0(gt_learner, self.offers->len + 1);
@@ -290,5 +309,6 @@ void gt_portfolio_free(gt_portfolio *portfolio) {
     if (!portfolio)
         return;
     g_clear_pointer(&portfolio->proposals, g_ptr_array_unref);
+    g_clear_pointer(&portfolio->residual_proposals, g_ptr_array_unref);
     g_free(portfolio);
 }

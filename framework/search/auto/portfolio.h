@@ -7,8 +7,9 @@
 #include "worker/pool.h"
 
 typedef struct gt_portfolio {
-    GPtrArray *proposals; /* of gt_proposal, each learner's in the order suggested */
-    size_t n_rows;        /* that their seconds are for */
+    GPtrArray *proposals;          /* of gt_proposal, each learner's in the order suggested */
+    GPtrArray *residual_proposals; /* likewise: those that fit residuals, and suit the frame */
+    size_t n_rows;                 /* that their seconds are for */
     size_t n_entries;
 } gt_portfolio;
 

@@ -1,14 +1,11 @@
 #include "search/final/member_fits.h"
 
 #include "plugin/model/model_ensemble.h"
+#include "search/final/residual_fit.h"
 #include "search/schedule/remote_model.h"
 #include "search/tuning/tuning.h"
 
 #include <math.h>
-
-enum {
-    TIMED_ROWS = 256 /* without rows to score, a member predicts this many, to be timed */
-};
 
 typedef struct member_fits {
     gt_session *session;
@@ -31,22 +28,15 @@ static gt_refit *fit_of(member_fits *self, const gt_trial *trial) {
 
 /* ---- Fitting ---- */
 
-static gt_refit plan_member(const gt_session *session, gt_refit fit, gt_blend_member member) {
-    fit.learner = gt_learner_of(session->result, member.trial);
-    fit.values = member.trial->values;
-    fit.outputs = gt_blended_output(member.predictions.outputs);
-    fit.calibrate = false;
-    if (fit.held_out.n_rows == 0)
-        fit.held_out = (gt_subset){MIN(fit.train.n_rows, TIMED_ROWS), fit.train.rows};
-    return fit;
+static gt_refit plan_member(const gt_session *session, const gt_refit *whole,
+                            gt_blend_member member) {
+    return gt_refit_of_part(whole, gt_learner_of(session->result, member.trial),
+                            member.trial->values, gt_blended_output(member.predictions.outputs));
 }
 
 /* A model that stays in its worker needs a pool for itself. */
 static void fit_in_own_worker(gt_session *session, gt_refit *fit) {
-    const gt_options *options = session->options;
-    g_autoptr(gt_worker_pool) pool = gt_worker_pool_new(&(gt_pool_settings){
-        .n_workers = MIN(options->workers, 1), .watcher = gt_progress_watcher(&session->progress)});
-    gt_worker_pool_set_frame(pool, session->result->frame);
+    g_autoptr(gt_worker_pool) pool = gt_session_own_pool(session, session->result->frame);
     gt_refit_all(pool, &session->progress, &fit, 1);
     if (fit->model)
         fit->model->remote = gt_remote_model_new(g_steal_pointer(&pool), fit->values,
@@ -120,8 +110,6 @@ static bool join_predictions(member_fits *self, const gt_blend *blend, gt_refit 
         gt_blend_add(gt_blend_sums(sum), fit_of(self, blend->members[m].trial)->predictions,
                      (gt_subset){.n_rows = sum.n_rows}, blend->members[m].weight);
     gt_blend_finish(sum, blend->temperature);
-    gt_choose_classes(sum, design, gt_blend_threshold(blend));
-    sum.outputs = whole->outputs;
     whole->predictions = sum;
     return true;
 }
@@ -164,7 +152,7 @@ bool gt_fit_members(gt_session *session, gt_ensemble *ensemble, gt_refit *fit, d
                     gt_notes *notes, GError **error) {
     g_auto(member_fits) self = {.session = session, .blend = ensemble->blend};
     for (size_t m = 0; m < self.blend.n_members; m++)
-        self.fits[m] = plan_member(session, *fit, self.blend.members[m]);
+        self.fits[m] = plan_member(session, fit, self.blend.members[m]);
     run_fits(&self, deadline);
     if (session->progress.cancelled)
         return GT_FAIL(error, GRIDTUNE_CANCELLED, "cancelled");
@@ -178,7 +166,12 @@ bool gt_fit_members(gt_session *session, gt_ensemble *ensemble, gt_refit *fit, d
     if (!join_predictions(&self, &ensemble->blend, fit, error))
         return false;
     fit->model = fit->keep ? join_models(&self, ensemble, fit->design, error) : NULL;
-    if (fit->keep && !fit->model)
+    if ((fit->keep && !fit->model) || !gt_fit_residuals(session, ensemble, fit, deadline, error)) {
         gt_refit_clear(fit);
-    return fit->predictions.numbers != NULL;
+        return false;
+    }
+    gt_choose_classes(fit->predictions, session->result->frame->design,
+                      gt_blend_threshold(&ensemble->blend));
+    fit->predictions.outputs = fit->outputs;
+    return true;
 }

@@ -5,6 +5,10 @@
 
 #include <math.h>
 
+enum {
+    TIMED_ROWS = 256
+};
+
 static double threshold_of(const gt_refit *fit) {
     return gt_candidate_host_values(fit->learner->space, fit->values).threshold;
 }
@@ -18,6 +22,21 @@ void gt_refit_clear(gt_refit *fit) {
     g_clear_pointer(&fit->model, gt_model_free);
     g_clear_pointer(&fit->predictions.numbers, g_free);
     g_clear_error(&fit->failure);
+}
+
+gt_refit gt_refit_of_part(const gt_refit *whole, gt_learner *learner, const gridtune_value *values,
+                          unsigned outputs) {
+    gt_subset timed = {MIN(whole->train.n_rows, TIMED_ROWS), whole->train.rows};
+    return (gt_refit){.learner = learner,
+                      .design = whole->design,
+                      .values = values,
+                      .train = whole->train,
+                      .held_out = whole->held_out.n_rows ? whole->held_out : timed,
+                      .outputs = outputs,
+                      .seed = whole->seed,
+                      .memory = whole->memory,
+                      .timeout = whole->timeout,
+                      .keep = whole->keep};
 }
 
 /* The fit's memory is for `n_at_once` fits together. */

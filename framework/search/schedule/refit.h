@@ -32,6 +32,11 @@ typedef struct gt_refit {
 void gt_refit_clear(gt_refit *fit);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(gt_refit, gt_refit_clear)
 
+/* A fit of one part of an ensemble, on the rows of `whole`. If that has none to score, it predicts
+ * some training rows, to be timed. */
+gt_refit gt_refit_of_part(const gt_refit *whole, gt_learner *learner, const gridtune_value *values,
+                          unsigned outputs);
+
 /* The caller may do other work between these two. */
 bool gt_refit_start(gt_worker_pool *pool, const gt_refit *fit, GError **error);
 bool gt_refit_finish(gt_worker_pool *pool, gt_refit *fit, GError **error);

@@ -162,6 +162,14 @@ gt_refit gt_session_final_fit(const gt_session *session, gt_learner *learner,
     return fit;
 }
 
+gt_worker_pool *gt_session_own_pool(gt_session *session, const gt_frame *frame) {
+    gt_worker_pool *pool =
+        gt_worker_pool_new(&(gt_pool_settings){.n_workers = MIN(session->options->workers, 1),
+                                               .watcher = gt_progress_watcher(&session->progress)});
+    gt_worker_pool_set_frame(pool, frame);
+    return pool;
+}
+
 gt_model *gt_session_take_model(gt_session *session, gt_refit *fit) {
     const gt_plugin_info *info = fit->learner->info;
     if (gt_model_stays_in_worker(fit->learner))

@@ -55,6 +55,9 @@ gt_refit gt_session_refit(const gt_session *session, gt_learner *learner,
 gt_refit gt_session_final_fit(const gt_session *session, gt_learner *learner,
                               const gridtune_value *values);
 
+/* A pool of one worker beside the session's, for fits on `frame`. */
+gt_worker_pool *gt_session_own_pool(gt_session *session, const gt_frame *frame);
+
 /* Takes the model of a finished fit. The session's pool may go with it. */
 gt_model *gt_session_take_model(gt_session *session, gt_refit *fit);
 

@@ -83,6 +83,50 @@ TEST_EACH(what_it_would_have_to_ignore_is_refused, G_N_ELEMENTS(refusals)) {
     assert_contains(run.err, refusals[_i][1]);
 }
 
+/* ---- The model of the residuals ---- */
+
+/* Each row comes three times, with a y of 1 or -1 that other rows say nothing of. So the ensemble
+ * is near 0, and each of 60 trees has a leaf for each three that takes 0.01 * 3 / (3 + 1) of what
+ * is left. That comes to 1 - 0.9925^60 = 0.36. */
+TEST(residuals_that_only_a_rows_copies_share_are_learned) {
+    g_autoptr(GString) text = g_string_new("a,b,c,y\n");
+    for (int i = 0; i < 40; i++)
+        for (int copy = 0; copy < 3; copy++)
+            g_string_append_printf(text, "%.4f,%.4f,%.4f,%d\n", sin(i * i), sin(2 * i * i),
+                                   sin(3 * i * i), gt_random_derive(3, i) % 2 ? 1 : -1);
+    json_t *result = cli_json("search auto %s --target y --metric rmse --save m.gtm",
+                              write_file("d.csv", text->str));
+    ck_assert_str_eq(text_at(result, "ensemble.residual_model"), "gbm");
+    outcome run = shell("gridtune predict m.gtm d.csv --keep y |"
+                        "awk -F, 'NR > 1 { sum += $1 * $2 } END { print sum / (NR - 1) }'");
+    ck_assert_double_gt(g_ascii_strtod(run.out, NULL), 0.3);
+}
+
+TEST_EACH(the_test_score_and_explanations_are_those_of_the_saved_model, 2) {
+    const char *data = large_data(90, _i ? "class" : "y");
+    shell("sed -n '1p;62,$p' large.csv > test.csv; sed -i '62,$d' large.csv");
+    json_t *result = cli_json("search auto %s --test test.csv --save m.gtm", data);
+    ck_assert_str_eq(text_at(cli_json("summary m.gtm"), "residual_model.model"), "gbm");
+    json_t *scores = cli_json("score m.gtm test.csv");
+    ck_assert_double_eq_tol(number_at(scores, _i ? "scores.cross_entropy" : "scores.rmse"),
+                            number_at(result, "test.score"), 1e-9);
+    json_t *row =
+        at(cli_json("explain m.gtm test.csv %s", _i ? "--class low" : ""), "explanations.0");
+    json_t *predicted = cli_json("predict m.gtm test.csv %s", _i ? "--probabilities" : "");
+    ck_assert_double_eq_tol(
+        number_at(row, "base") + number_at(row, "values.0") + number_at(row, "values.1"),
+        number_at(predicted, _i ? "predictions.0.probabilities.low" : "predictions.0.prediction"),
+        1e-9);
+}
+
+static const char *const without_residuals[] = {"--metric mae", "--holdout 0.3",
+                                                "--group-column class --cv 2"};
+
+TEST_EACH(residuals_are_not_fitted_where_they_would_mislead, G_N_ELEMENTS(without_residuals)) {
+    json_t *result = cli_json("search auto %s %s", large_data(40, "y"), without_residuals[_i]);
+    ck_assert(json_is_null(at(result, "ensemble.residual_model")));
+}
+
 /* ---- A third party's plugin, which knows that y is `height` times sin(200 x) ---- */
 
 static bool fit_wave(G_GNUC_UNUSED gridtune_call *call, G_GNUC_UNUSED const gridtune_rows *rows,
