@@ -70,7 +70,7 @@ def plot(results: pd.DataFrame, path: Path) -> None:
         panel.axhline(1, color="grey", linewidth=0.5)
         panel.set(title=f"{group} tables", xscale="log", xlabel="Median seconds")
     panels[0][0].set(ylabel="Test loss / AutoGluon's (geometric mean)")
-    panels[0][-1].legend()
+    panels[0][-1].legend(loc="upper left", bbox_to_anchor=(1, 1))
     figure.savefig(path, dpi=90, bbox_inches="tight")
 
 
