@@ -120,8 +120,7 @@ bool gt_load_notation(gt_loader *loader, gt_usage usage, gt_mark *mark) {
 }
 
 /* Decides whether words such as "NA" are missing, and warns where that may lose a real value. */
-static void resolve_missing(const gt_loader *loader, const gt_variable_spec *spec,
-                            gt_values *values) {
+static void resolve_missing(const gt_loader *loader, gt_variable_spec *spec, gt_values *values) {
     size_t column = values->column;
     const gt_design *design = loader->design;
     const gt_levels *known = gt_design_is_applied(design) ? &spec->levels : NULL;
@@ -129,14 +128,17 @@ static void resolve_missing(const gt_loader *loader, const gt_variable_spec *spe
         gt_missing_assume(gt_loader_fields(loader), known, values);
         return;
     }
+    bool loses_rows = spec == design->response_spec || design->missing == GT_MISSING_DROP;
     size_t row = 0;
     if (!values->as_written) {
         size_t count =
             gt_missing_among_numbers(gt_loader_fields(loader), known ? spec : NULL, values, &row);
         gt_warn_of_null_words(loader, column, count, row);
+        /* With those rows gone, nothing else would tell later files to read the words alike. */
+        if (count > 0 && loses_rows && !known)
+            spec->has_missing = true;
     }
     gt_doubt doubt = gt_missing_resolve(gt_loader_fields(loader), known, values);
-    bool loses_rows = spec == design->response_spec || design->missing == GT_MISSING_DROP;
     if (doubt.count == 0 || loader->table->stream || !(loses_rows || gt_doubt_is_like_code(doubt)))
         return;
     gt_warn(loader->notes, "missing_word",
@@ -158,7 +160,7 @@ static bool find_words(const gt_loader *loader, const gt_variable_spec *specs, s
                          loader->error);
 }
 
-static bool read_variables(const gt_loader *loader, const gt_variable_spec *specs, size_t count,
+static bool read_variables(const gt_loader *loader, gt_variable_spec *specs, size_t count,
                            gt_values_list *list) {
     gt_fields fields = gt_loader_fields(loader);
     gt_values_list_clear(list);

@@ -284,7 +284,9 @@ bool gt_build_predictors(gt_builder *builder) {
     if (!remark_left_out(builder, types))
         return false;
     for (size_t v = 0; v < builder->design->n_dense; v++) {
-        builder->design->dense[v].has_missing = loader->missing_counts[v].n_missing > 0;
+        gt_variable_spec *spec = &builder->design->dense[v];
+        spec->has_missing =
+            loader->missing_counts[v].n_missing > 0 || (spec->has_missing && types[v] == NUMERIC);
         if (types[v] != NUMERIC && !is_left_out(types[v]) && !make_factor(loader, v, types[v]))
             return false;
     }

@@ -201,6 +201,14 @@ TEST(words_for_null_among_numbers_are_missing) {
     ck_assert_str_eq(prepared_as(text, "x\nnull\n", (setup){0}), "x | 2");
 }
 
+TEST(a_dash_that_cost_training_its_row_is_missing_in_later_files_too) {
+    write_file("d.csv", "x,y\n1.5,3.5\n2.5,-\n-,4.5\n2,4\n3,5\n");
+    cli_json("fit lm d.csv --target y --missing drop --save m.gtm");
+    json_t *scored = cli_json("score m.gtm d.csv");
+    ck_assert_double_eq(number_at(scored, "rows"), 3); /* they lie on y = x + 2 */
+    ck_assert_double_eq_tol(number_at(scored, "scores.mae"), 0, 1e-9);
+}
+
 #define TRAIN "x,y\n1,No\n2,No\n3,No\n4,No\n11,Yes\n12,Yes\n13,Yes\n14,Yes\n"
 
 TEST(a_full_stop_is_matched_and_a_new_class_is_an_error_of_the_model) {
