@@ -88,9 +88,10 @@ void gt_blend_finish(gt_predictions blend, double temperature) {
 }
 
 double gt_blend_offset(gt_predictions blend, size_t row) {
-    if (blend.n_classes == 0)
+    const double *probabilities = gt_predictions_parts(blend).probabilities;
+    if (!probabilities)
         return blend.numbers[row];
-    const double *two = gt_predictions_parts(blend).probabilities + 2 * row;
+    const double *two = probabilities + 2 * row;
     return log(MAX(two[1], GT_MIN_PROBABILITY) / MAX(two[0], GT_MIN_PROBABILITY));
 }
 
@@ -98,7 +99,7 @@ void gt_blend_correct(gt_predictions blend, gt_predictions corrected) {
     gridtune_output to = gt_predictions_parts(blend);
     gridtune_output from = gt_predictions_parts(corrected);
     memcpy(to.values, from.values, blend.n_rows * sizeof *to.values);
-    if (blend.n_classes == 0)
+    if (!to.probabilities || !from.probabilities)
         return;
     memcpy(to.probabilities, from.probabilities, 2 * blend.n_rows * sizeof *to.probabilities);
     for (size_t i = 0; to.margins && i < blend.n_rows; i++)
