@@ -32,6 +32,12 @@ as_costs <- function(costs) {
   as_json_object(actual, apply(texts, 1, as_json_object, keys = colnames(costs) %||% actual))
 }
 
+# A single string is read as on the command line, and so may be a list itself.
+as_comma_list <- function(items) {
+  has_comma <- length(items) > 1 & grepl(",", items, fixed = TRUE)
+  paste(ifelse(has_comma, sprintf("`%s`", items), as.character(items)), collapse = ",")
+}
+
 as_option_value <- function(value, name) {
   if (!is.atomic(value) || length(value) == 0 || anyNA(value)) {
     fail("the option `%s` takes numbers, text, TRUE or FALSE", name)
@@ -43,12 +49,7 @@ as_option_value <- function(value, name) {
   if (is.character(value) && name %in% c("out", "from", "save", "plugin.dir", "grid", "costs")) {
     value <- path.expand(value)
   }
-  if (name == "plugin.dir") {
-    return(paste(value, collapse = ":"))
-  }
-  # A single string is read as on the command line, and so may be a list itself.
-  has_comma <- length(value) > 1 & grepl(",", value, fixed = TRUE)
-  paste(ifelse(has_comma, sprintf("`%s`", value), as.character(value)), collapse = ",")
+  if (name == "plugin.dir") paste(value, collapse = ":") else as_comma_list(value)
 }
 
 # `settings` is a named list, in which NULL stands for an option that was not given.
