@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/system/simd.h"
+#include "data/table/text.h"
 
 enum {
     MIN_ROWS = 10,        /* fewer show nothing */
@@ -96,6 +97,8 @@ bool gt_are_padded_codes(const gt_values *values, gt_fields fields) {
         if (isnan(values->numbers[i]))
             continue;
         const char *text = gt_table_text(fields.table, fields.rows.rows[i], values->column);
+        g_autofree char *clean = g_str_is_ascii(text) ? NULL : gt_text_clean(text);
+        text = clean ? clean : text;
         size_t width = strspn(text, "0123456789");
         if (text[width])
             return false;

@@ -50,13 +50,13 @@ static bool spells_whole_number(const char *text, double number) {
 }
 
 char *gt_level_name(const char *text, double number) {
-    if (spells_whole_number(text, number))
+    g_autofree char *name = gt_text_clean(text);
+    if (spells_whole_number(name, number))
         return g_strdup(gt_number_format(number + 0.0).text);
-    char *name = gt_text_clean(text);
     /* A level has the same name under either decimal mark. */
     if (isfinite(number) && !strchr(name, '.'))
         g_strdelimit(name, ",", '.');
-    return name;
+    return g_steal_pointer(&name);
 }
 
 static gt_match find_number(const gt_levels *levels, double number, size_t *code) {

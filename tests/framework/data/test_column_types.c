@@ -201,6 +201,14 @@ TEST(words_for_null_among_numbers_are_missing) {
     ck_assert_str_eq(prepared_as(text, "x\nnull\n", (setup){0}), "x | 2");
 }
 
+TEST(an_invisible_character_does_not_change_a_padded_code) {
+    const char *clean = prepared("g,y\n05,1.5\n05,2\n05,1\n07,3\n07,4\n12,5\n", (setup){0});
+    ck_assert_str_eq(
+        prepared("g,y\n05,1.5\n\uFEFF05,2\n05\u00A0,1\n07,3\n\u200B07,4\n12,5\n", (setup){0}),
+        clean);
+    assert_contains(notes_text(), "padded with zeros");
+}
+
 TEST(a_dash_that_cost_training_its_row_is_missing_in_later_files_too) {
     write_file("d.csv", "x,y\n1.5,3.5\n2.5,-\n-,4.5\n2,4\n3,5\n");
     cli_json("fit lm d.csv --target y --missing drop --save m.gtm");
