@@ -88,10 +88,10 @@ void gt_blend_finish(gt_predictions blend, double temperature) {
 }
 
 double gt_blend_offset(gt_predictions blend, size_t row) {
-    const double *probabilities = gt_predictions_parts(blend).probabilities;
-    if (!probabilities)
+    if (blend.n_classes == 0)
         return blend.numbers[row];
-    const double *two = probabilities + 2 * row;
+    /* The probabilities come last. */
+    const double *two = blend.numbers + gt_predictions_count(blend) - 2 * (blend.n_rows - row);
     return log(MAX(two[1], GT_MIN_PROBABILITY) / MAX(two[0], GT_MIN_PROBABILITY));
 }
 
