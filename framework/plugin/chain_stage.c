@@ -138,50 +138,57 @@ bool gt_stage_set_input(gridtune_call *call, gt_stage *stage, const gt_step_rows
                           &stage->input.rows);
 }
 
-/* Columns that are new, or whose sources have no names, are numbered after the step's name, or
- * after the word "column". */
-static bool name_columns(gt_rows_arena *arena, const gt_stage *stage, gridtune_layout *output) {
+/* Sets the input column that a step's output column stands for, or GT_NONE if it is a new one. */
+static bool find_source(const gt_stage *stage, size_t column, size_t *source, GError **error) {
     const gridtune_plugin *table = &stage->host.plugin->table;
-    const char *stem = table->source_column ? "column " : table->name;
-    size_t size = strlen(stem) + NUMBER_SIZE;
-    const char **names = gt_rows_allocate(arena, output->n_columns, sizeof *names);
-    char *texts = gt_rows_allocate(arena, output->n_columns, size);
-    if (arena->failed)
-        return false;
-    for (size_t j = 0; j < output->n_columns; j++) {
-        size_t number = table->source_column ? table->source_column(stage->host.model, j) : j;
-        snprintf(texts + j * size, size, "%s%zu", stem, number + 1);
-        names[j] = texts + j * size;
+    size_t n_inputs = stage->input.layout.n_columns;
+    if (!table->source_column) {
+        *source = table->flags & GRIDTUNE_ADDS_COLUMNS && column < n_inputs ? column : GT_NONE;
+        return true;
     }
-    output->names = names;
+    *source = table->source_column(stage->host.model, column);
+    if (*source >= n_inputs)
+        return GT_FAIL(error, GRIDTUNE_FIT_FAILED,
+                       "source_column gave %zu, but there are %zu columns", *source, n_inputs);
     return true;
 }
 
-static bool pick_columns(gt_rows_arena *arena, const gt_stage *stage, gridtune_layout *output) {
+static const char *numbered_name(gt_rows_arena *arena, const char *stem, size_t number) {
+    size_t size = strlen(stem) + NUMBER_SIZE;
+    char *name = gt_rows_allocate(arena, size, 1);
+    if (name)
+        snprintf(name, size, "%s%zu", stem, number);
+    return name;
+}
+
+/* New columns are numeric, and are numbered after the step's name. The others are as their sources
+ * are, or numbered after the word "column" if those have no names. */
+static bool describe_columns(gt_rows_arena *arena, const gt_stage *stage, gridtune_layout *output) {
     const gridtune_layout *input = &stage->input.layout;
     size_t width = output->n_columns;
     const char **names = gt_rows_allocate(arena, width, sizeof *names);
     bool *is_categorical = gt_rows_allocate(arena, width, sizeof *is_categorical);
     uint32_t *n_levels = gt_rows_allocate(arena, width, sizeof *n_levels);
     const char *const **levels = gt_rows_allocate(arena, width, sizeof *levels);
-    if (arena->failed)
-        return false;
-    for (size_t j = 0; j < width; j++) {
-        size_t source = stage->host.plugin->table.source_column(stage->host.model, j);
-        if (source >= input->n_columns)
-            return GT_FAIL(arena->error, GRIDTUNE_FIT_FAILED,
-                           "source_column gave %zu, but there are %zu columns", source,
-                           input->n_columns);
-        names[j] = input->names ? input->names[source] : NULL;
+    size_t n_new = 0;
+    for (size_t j = 0, source = 0; !arena->failed && j < width; j++) {
+        if (!find_source(stage, j, &source, arena->error))
+            return false;
+        if (source == GT_NONE) {
+            names[j] = numbered_name(arena, stage->host.plugin->table.name, ++n_new);
+            continue;
+        }
+        names[j] = input->names ? input->names[source] : numbered_name(arena, "column ", source + 1);
         is_categorical[j] = input->is_categorical && input->is_categorical[source];
         n_levels[j] = output->n_levels ? output->n_levels[source] : 0;
         levels[j] = n_levels[j] ? output->levels[source] : NULL;
     }
+    bool has_levels = output->n_levels && n_new < width;
     output->names = names;
-    output->is_categorical = is_categorical;
-    output->levels = output->n_levels ? levels : NULL;
-    output->n_levels = output->n_levels ? n_levels : NULL;
-    return input->names ? true : name_columns(arena, stage, output);
+    output->is_categorical = n_new < width ? is_categorical : NULL;
+    output->levels = has_levels ? levels : NULL;
+    output->n_levels = has_levels ? n_levels : NULL;
+    return !arena->failed;
 }
 
 static const gridtune_value *copy_values(gt_rows_arena *arena, const gridtune_parameter *parameters,
@@ -212,14 +219,9 @@ bool gt_stage_set_output(gridtune_call *call, gt_stage *stage, const gt_step_row
     stage->output_serial = next_serial();
     gridtune_layout *layout = &stage->output.layout;
     layout->n_columns = width;
-    if (table->transform && table->source_column)
-        return pick_columns(&arena, stage, layout);
-    if (!table->transform || !table->width)
+    if (!table->transform || !(table->width || table->source_column))
         return true;
-    layout->is_categorical = NULL;
-    layout->n_levels = NULL;
-    layout->levels = NULL;
-    return name_columns(&arena, stage, layout);
+    return describe_columns(&arena, stage, layout);
 }
 
 /* ---- Transforming ---- */

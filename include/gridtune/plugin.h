@@ -467,6 +467,8 @@ enum {
     GRIDTUNE_STEP = 1 << 24,
     /* A step that never reads `y`, and so need not be learned again for a model's inner splits. */
     GRIDTUNE_UNSUPERVISED = 1 << 25,
+    /* A step whose output starts with its input's columns, which keep their names and levels. */
+    GRIDTUNE_ADDS_COLUMNS = 1 << 26,
     /* It takes any parameter names. Those that it does not declare are open: they follow its own in
      * the call's `parameters` and `values`. An open value with a `word` is text. Otherwise it is of
      * the parameter's type, which is GRIDTUNE_INTEGER if all its numbers were written as whole

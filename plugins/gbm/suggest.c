@@ -1,5 +1,7 @@
 #include "gbm/suggest.h"
 
+#include "common/interacted.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -41,6 +43,11 @@ static const starting_point encoded_points[] = {
     {1.0, 2, 0.5, 0.7, 8, 0.8, 0.4, true, false},
     {1.0, 1, 1.0, 0.7, 4, 0.8, 0.25, true, true},
     {0.8, 1, 0.25, 0.7, 10, 0.7, 0.25, false, false},
+};
+
+static const starting_point interacted_points[] = {
+    {1.0, 2, 0.6, 1.0, 4, 0.8, 0.5, true, true},
+    {0.8, 2, 0.4, 1.0, 4, 0.8, 0.4, false, false},
 };
 
 static double usual_splits(const gridtune_problem *problem) {
@@ -183,6 +190,17 @@ static void suggest_encoded(gridtune_problem *problem) {
     suggest_space(problem, &chain, false);
 }
 
+static void suggest_interacted(gridtune_problem *problem) {
+    pipeline chain = {.model = "interact+gbm", .promise = 0.55, .shape = *problem};
+    chain.step_seconds = add_interactions(&chain.shape);
+    if (chain.step_seconds == 0)
+        return;
+    snprintf(chain.step_values, sizeof chain.step_values, "columns=%zu", chain.shape.n_predictors);
+    for (size_t i = 0; i < sizeof interacted_points / sizeof *interacted_points; i++)
+        suggest_point(problem, &chain, interacted_points[i]);
+    suggest_space(problem, &chain, false);
+}
+
 /* Short steps of deep, random trees, which together average the residuals of a row's neighbours.
  * The steps must be those of the loss that is scored. */
 static void suggest_for_residuals(gridtune_problem *problem, double splits) {
@@ -213,6 +231,7 @@ void gbm_suggest(gridtune_problem *problem) {
     if (strcmp(loss_for(problem, points[0]).text, loss_for(problem, points[1]).text) != 0)
         suggest_space(problem, &plain, true);
     suggest_encoded(problem);
+    suggest_interacted(problem);
     suggest_for_residuals(problem, 1023);
     suggest_for_residuals(problem, 255);
     suggest_for_residuals(problem, 63);
