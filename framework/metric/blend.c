@@ -72,7 +72,7 @@ static void temper(double *row, size_t n_classes, double power) {
     normalise(row, n_classes);
 }
 
-void gt_blend_finish(gt_predictions blend, double temperature) {
+void gt_blend_finish(gt_predictions blend, gt_calibration calibration) {
     if (blend.n_classes == 0 || !(blend.outputs & GT_OUTPUT_PROBABILITIES))
         return;
     gridtune_output parts = gt_predictions_parts(blend);
@@ -81,17 +81,28 @@ void gt_blend_finish(gt_predictions blend, double temperature) {
         square(row, blend.n_classes);
         if (blend.outputs & GT_OUTPUT_MARGINS)
             parts.margins[i] = row[1];
-        if (temperature != 1)
-            temper(row, blend.n_classes, 1 / temperature);
+        if (calibration.temperature != 1)
+            temper(row, blend.n_classes, 1 / calibration.temperature);
+        for (size_t k = 0; calibration.smoothing > 0 && k < blend.n_classes; k++)
+            row[k] += calibration.smoothing * (1 / (double)blend.n_classes - row[k]);
         parts.values[i] = (double)gt_argmax(row, blend.n_classes);
     }
+}
+
+void gt_blend_choose_class(gt_predictions blend, size_t row) {
+    if (blend.n_classes == 0)
+        return;
+    gridtune_output parts = gt_predictions_parts(blend);
+    const double *probabilities = gt_blend_row(blend, row);
+    parts.values[row] = (double)gt_argmax(probabilities, blend.n_classes);
+    if (parts.margins)
+        parts.margins[row] = probabilities[1];
 }
 
 double gt_blend_offset(gt_predictions blend, size_t row) {
     if (blend.n_classes == 0)
         return blend.numbers[row];
-    /* The probabilities come last. */
-    const double *two = blend.numbers + gt_predictions_count(blend) - 2 * (blend.n_rows - row);
+    const double *two = gt_blend_row(blend, row);
     return log(MAX(two[1], GT_MIN_PROBABILITY) / MAX(two[0], GT_MIN_PROBABILITY));
 }
 

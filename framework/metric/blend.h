@@ -11,6 +11,19 @@
 /* A temperature lies between this and its inverse. */
 #define GT_MAX_TEMPERATURE 8.0
 
+/* Probabilities are raised to the power 1 / `temperature`, and scaled to sum to 1. Then the share
+ * `smoothing` of that sum is spread evenly over the classes, as if so many labels were random. */
+typedef struct gt_calibration {
+    double temperature;
+    double smoothing;
+} gt_calibration;
+
+#define GT_NO_CALIBRATION ((gt_calibration){.temperature = 1})
+
+static inline bool gt_is_calibrated(gt_calibration calibration) {
+    return calibration.temperature != 1 || calibration.smoothing != 0;
+}
+
 /* How many numbers are summed for each row. */
 static inline size_t gt_blend_width(size_t n_classes) {
     return MAX(n_classes, 1);
@@ -37,10 +50,19 @@ static inline double *gt_blend_sums(gt_predictions blend) {
 /* Adds some of a member's rows to as many rows of `sums`. */
 void gt_blend_add(double *sums, gt_predictions member, gt_subset rows, double weight);
 
-/* Turns a classifier's sums into probabilities: raises them to the power 2 / `temperature`, and
- * makes them sum to 1. It fills in the classes and the margins too. The weights must have summed
- * to 1. */
-void gt_blend_finish(gt_predictions blend, double temperature);
+/* Turns a classifier's sums into probabilities: squares them, makes them sum to 1 and calibrates
+ * them. It fills in the classes and the margins too. The weights must have summed to 1. */
+void gt_blend_finish(gt_predictions blend, gt_calibration calibration);
+
+/* A row's value, or its probabilities, in a finished blend. */
+static inline double *gt_blend_row(gt_predictions blend, size_t row) {
+    /* The probabilities come last. */
+    size_t n_after = gt_blend_width(blend.n_classes) * (blend.n_rows - row);
+    return blend.numbers + gt_predictions_count(blend) - n_after;
+}
+
+/* Makes a row's class and margin follow its probabilities, if it has any. */
+void gt_blend_choose_class(gt_predictions blend, size_t row);
 
 /* What a model of a finished blend's residuals gets as a row's offset: the value, or the log odds
  * of the second of two classes. */

@@ -178,7 +178,8 @@ static bool describe_columns(gt_rows_arena *arena, const gt_stage *stage, gridtu
             names[j] = numbered_name(arena, stage->host.plugin->table.name, ++n_new);
             continue;
         }
-        names[j] = input->names ? input->names[source] : numbered_name(arena, "column ", source + 1);
+        names[j] =
+            input->names ? input->names[source] : numbered_name(arena, "column ", source + 1);
         is_categorical[j] = input->is_categorical && input->is_categorical[source];
         n_levels[j] = output->n_levels ? output->n_levels[source] : 0;
         levels[j] = n_levels[j] ? output->levels[source] : NULL;

@@ -203,7 +203,8 @@ typedef struct scored_term {
 static void try_term(const screen *self, const numeric_column *a, const numeric_column *b,
                      interact_operation operation, double factor, scored_term *best) {
     interact_term term = {a->column, b->column, operation, factor};
-    ISA_SELECT(interact_routines)->combine(term, a->values, b->values, self->n_padded, self->values);
+    ISA_SELECT(interact_routines)
+        ->combine(term, a->values, b->values, self->n_padded, self->values);
     tally means[MAX_BINS];
     double score = find_means(self, self->bins, cut_numbers(self, self->values, self->bins), means);
     if (score > best->score)

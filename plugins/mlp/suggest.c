@@ -12,8 +12,8 @@ typedef struct starting_point {
     double promise;
     double width, layers, bins;
     double dropout;
-    double decay;        /* as a multiple of the usual one for the rows */
-    double length;       /* the epochs, likewise */
+    double decay;  /* as a multiple of the usual one for the rows */
+    double length; /* the epochs, likewise */
 } starting_point;
 
 /* The model, and the table as it gets it. */
@@ -93,7 +93,8 @@ static void suggest_space(gridtune_problem *problem, const pipeline *chain, doub
                      "epochs=%.0f learning.rate=0.004 early.stopping=0 networks=%.0f width=%.0f "
                      "layers=2,3 bins=0,4,12,48 dropout=0..0.35 weight.decay=%.2g..%.2g:log "
                      "activation=silu,relu %s",
-                     n_epochs, n_networks_for(problem), width, decay / 10, decay * 10, chain->step_values);
+                     n_epochs, n_networks_for(problem), width, decay / 10, decay * 10,
+                     chain->step_values);
 }
 
 /* Such columns often move together, as in spectra, and then a few components are all they hold. */
@@ -102,7 +103,8 @@ static bool has_many_numbers(const gridtune_problem *problem) {
            problem->n_rows <= 30 * problem->n_columns;
 }
 
-static void suggest_after_pca(gridtune_problem *problem, size_t n_components, starting_point point) {
+static void suggest_after_pca(gridtune_problem *problem, size_t n_components,
+                              starting_point point) {
     pipeline chain = {.model = "pca+mlp", .shape = *problem};
     chain.shape.n_predictors = n_components;
     snprintf(chain.step_values, sizeof chain.step_values, "components=%zu", n_components);

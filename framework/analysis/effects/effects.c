@@ -290,7 +290,8 @@ gt_effects *gt_effects_new(const gt_model *model, const gt_frame *frame, gt_subs
     g_autofree uint32_t *donors = gt_draw_rows(rows, n_donors, settings->seed + 1, error);
     if (!donors)
         return NULL;
-    gt_effects_source source = {.model = model,
+    gt_model view = model->lookup ? gt_model_without_lookup(model) : (gt_model){0};
+    gt_effects_source source = {.model = model->lookup ? &view : model,
                                 .frame = frame,
                                 .rows = rows,
                                 .donors = {n_donors, donors},

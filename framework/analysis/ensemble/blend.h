@@ -17,7 +17,7 @@ typedef struct gt_blend_member {
 typedef struct gt_blend {
     size_t n_members;
     gt_blend_member members[GT_MAX_MEMBERS]; /* the heaviest first; the weights sum to 1 */
-    double temperature;
+    gt_calibration calibration;
 } gt_blend;
 
 /* The time that there is for the members' final fits. */

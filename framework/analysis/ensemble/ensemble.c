@@ -1,8 +1,8 @@
 #include "analysis/ensemble/ensemble.h"
 
+#include "analysis/ensemble/calibration.h"
 #include "analysis/ensemble/greedy.h"
 #include "analysis/ensemble/shortlist.h"
-#include "analysis/ensemble/temperature.h"
 #include "base/memory.h"
 
 #include <math.h>
@@ -65,7 +65,7 @@ static bool find_losses(chooser *self, GError **error) {
 
 static gt_blend alone(gt_blend_member member) {
     member.weight = 1;
-    return (gt_blend){.n_members = 1, .members = {member}, .temperature = 1};
+    return (gt_blend){.n_members = 1, .members = {member}, .calibration = GT_NO_CALIBRATION};
 }
 
 static bool choose(const chooser *self, size_t choice, gt_blend *blend, gt_blend *single,
@@ -82,7 +82,7 @@ static bool choose(const chooser *self, size_t choice, gt_blend *blend, gt_blend
                               .spreads = self->input->prefers_blend};
     if (!gt_select_greedily(&greedy, blend, error))
         return false;
-    return gt_fit_temperature(&self->folded, greedy.folds, blend, error);
+    return gt_calibrate(&self->folded, greedy.folds, blend, error);
 }
 
 /* ---- Scoring on the rest ---- */
@@ -208,7 +208,8 @@ static void compare_with_single(gt_ensemble *ensemble) {
         gt_running_mean_add(&gap, ensemble->blended.blocks[block] - ensemble->single.blocks[block]);
     bool is_worse = differ && blended - single > CLEARLY * fmax(gt_running_mean_se(gap), 0);
     ensemble->is_ruled_out = isinf(blended) || (is_worse && !input->prefers_blend);
-    bool is_plain = ensemble->blend.n_members == 1 && ensemble->blend.temperature == 1;
+    bool is_plain =
+        ensemble->blend.n_members == 1 && !gt_is_calibrated(ensemble->blend.calibration);
     ensemble->is_used = !is_plain && !ensemble->is_ruled_out &&
                         (input->prefers_blend || (differ && blended < single));
 }

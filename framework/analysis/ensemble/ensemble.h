@@ -46,6 +46,7 @@ typedef struct gt_ensemble {
     gt_cross_fit single;
     gt_ensemble_cost cost;      /* 0 until the members have been fitted */
     const char *residual_model; /* the name of one that was fitted to correct them; or NULL */
+    bool has_lookup;            /* its model has a lookup table of the training rows */
 
     /* The predictions of candidates that the search's own store had no room for; or NULL. */
     gt_score_table *extra_table;

@@ -2,7 +2,7 @@
  * where a smooth loss has the same best predictions, the steps follow that. */
 #include "analysis/ensemble/greedy.h"
 
-#include "analysis/ensemble/temperature.h"
+#include "analysis/ensemble/calibration.h"
 #include "base/memory.h"
 #include "base/system/simd.h"
 #include "plugin/host.h"
@@ -171,7 +171,7 @@ static double update_log_loss(selection *self, double n_steps) {
     double *logs = gt_blend_sums(self->scratch);
     for (size_t i = 0; i < self->length; i++)
         logs[i] = 2 * log(MAX(sum[i], least_sum) / n_steps);
-    gt_power_loss loss = gt_power_loss_at(self->rows, logs, self->power, self->gradients);
+    gt_power_loss loss = gt_power_loss_at(self->rows, logs, self->power, 0, self->gradients);
     for (size_t i = 0; i < self->length; i++)
         self->gradients[i] *= 2 * n_steps / MAX(sum[i], least_sum);
     if (self->takes_temperature) {
@@ -203,7 +203,7 @@ static bool score_by_metric(const selection *self, size_t candidate, double n_st
     double share = 1 / n_steps;
     for (size_t i = 0; i < self->length; i++)
         mean[i] = (sum[i] + column[i]) * share;
-    gt_blend_finish(self->scratch, 1);
+    gt_blend_finish(self->scratch, GT_NO_CALIBRATION);
     gt_choose_classes(self->scratch, self->design, threshold_with(self, candidate, n_steps));
     gridtune_outcome outcome =
         gt_outcome_of(self->design, self->rows->truth, self->rows->weights, self->scratch);
@@ -287,7 +287,7 @@ static bool take_step(selection *self, double n_steps, double *least, GError **e
 }
 
 static void keep_members(gt_blend *blend, const gt_blend *counted, double n_steps) {
-    *blend = (gt_blend){.temperature = 1};
+    *blend = (gt_blend){.calibration = GT_NO_CALIBRATION};
     for (size_t j = 0; j < counted->n_members; j++) {
         gt_blend_member member = counted->members[j];
         if (member.weight == 0)
@@ -311,7 +311,7 @@ bool gt_select_greedily(const gt_greedy_input *input, gt_blend *blend, GError **
                               .blend = &counted,
                               .kind = choose_loss(input->metric, &counted),
                               .penalty = input->spreads ? SPREADING_PENALTY : 0,
-                              .takes_temperature = gt_takes_temperature(&counted),
+                              .takes_temperature = gt_takes_calibration(&counted),
                               .power = 1};
     if (!gather_columns(&self, error))
         return false;

@@ -14,7 +14,7 @@ typedef struct gt_greedy_input {
     bool spreads;  /* even weights are preferred, unless the rows speak clearly against them */
 } gt_greedy_input;
 
-/* Turns a shortlist, whose earlier candidates win ties, into a blend with no temperature. */
+/* Turns a shortlist, whose earlier candidates win ties, into a blend with no calibration. */
 bool gt_select_greedily(const gt_greedy_input *input, gt_blend *blend, GError **error);
 
 #endif

@@ -172,7 +172,7 @@ gt_predictions gt_blend_rows_predict(const gt_blend_rows *rows, const gt_blend *
     for (size_t m = 0; m < blend->n_members; m++)
         gt_blend_rows_add(rows, gt_blend_sums(sum), blend->members[m].predictions,
                           blend->members[m].weight);
-    gt_blend_finish(sum, blend->temperature);
+    gt_blend_finish(sum, blend->calibration);
     gt_choose_classes(sum, design, gt_blend_threshold(blend));
     return sum;
 }

@@ -32,7 +32,7 @@ bool gt_shortlist(const gt_blend_member *candidates, const double *losses, size_
     for (size_t i = 0; i < n_candidates; i++)
         ranked[i] = gt_sort_item_of(losses[i], i);
     gt_radix_sort(ranked, n_candidates);
-    *shortlist = (gt_blend){.temperature = 1};
+    *shortlist = (gt_blend){.calibration = GT_NO_CALIBRATION};
     for (size_t pass = 0; pass < G_N_ELEMENTS(passes); pass++)
         for (size_t i = 0; i < n_candidates && shortlist->n_members < max_count; i++)
             if (has_place(shortlist, candidates[ranked[i].row].trial, pass))

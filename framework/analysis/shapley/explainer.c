@@ -35,7 +35,8 @@ struct gt_explainer {
     /* The parts of an ensemble for a regression, which is their sum; otherwise the model. */
     term *terms;
     size_t n_terms;
-    gridtune_total found; /* what the terms' values add up to */
+    gt_model without_lookup; /* what the terms explain, if the model has a lookup table */
+    gridtune_total found;    /* what the terms' values add up to */
 };
 
 void gt_explainer_free(gt_explainer *explainer) {
@@ -128,6 +129,10 @@ static bool choose_methods(gt_explainer *self, GError **error) {
     const gt_model *model = self->source.model;
     self->terms = g_new(term, model->n_members + 1);
     self->facts.is_exact = true;
+    if (model->lookup) {
+        self->without_lookup = gt_model_without_lookup(model);
+        model = &self->without_lookup;
+    }
     if (model->n_members == 0 || model->design->n_classes > 0)
         return add_term(self, model, 1, error);
     for (size_t m = 0; m < model->n_members; m++)
@@ -295,7 +300,7 @@ static void move_total(double *total, double target, double *values, size_t coun
     *total = target;
 }
 
-/* Gives a total that is a prediction the very digits of `predict`. */
+/* Gives a total that is a prediction the very digits of `predict`, and what a lookup table adds. */
 static bool round_to_predictions(const gt_explainer *self, const gt_shapley_batch *batch,
                                  GError **error) {
     if (self->found != gt_sampled_total(self->source.model) || self->facts.is_choice)
@@ -308,8 +313,9 @@ static bool round_to_predictions(const gt_explainer *self, const gt_shapley_batc
         return false;
     size_t count = self->predictors->count;
     for (size_t i = 0; i < rows->n_rows; i++)
-        if (fabs(batch->totals[i] - predicted[i]) <=
-            ROUNDING * (fabs(batch->bases[i]) + fabs(predicted[i])))
+        if (self->source.model->lookup ||
+            fabs(batch->totals[i] - predicted[i]) <=
+                ROUNDING * (fabs(batch->bases[i]) + fabs(predicted[i])))
             move_total(&batch->totals[i], predicted[i], batch->values + i * count, count);
     return true;
 }

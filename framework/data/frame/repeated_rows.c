@@ -131,17 +131,28 @@ static bool list_firsts(const candidates *left, size_t n_rows, gt_repeats *repea
     return true;
 }
 
+static bool list_candidates(gt_subset rows, candidates *left, GError **error) {
+    left->count = rows.n_rows;
+    left->rows = GT_NEW(uint32_t, left->count, error);
+    left->hashes = left->rows ? GT_NEW(uint64_t, left->count, error) : NULL;
+    for (size_t i = 0; left->hashes && i < left->count; i++)
+        left->rows[i] = (uint32_t)gt_subset_row(rows, i);
+    return left->hashes != NULL;
+}
+
+uint64_t *gt_hash_predictors(const gt_frame *frame, gt_subset rows, GError **error) {
+    g_auto(candidates) all = {0};
+    if (!list_candidates(rows, &all, error))
+        return NULL;
+    hash_predictors(&all, frame, 0, SIZE_MAX);
+    return g_steal_pointer(&all.hashes);
+}
+
 bool gt_find_repeats(const gt_frame *frame, gt_repeats *repeats, GError **error) {
     *repeats = (gt_repeats){.n_distinct = frame->n_rows};
-    g_auto(candidates) left = {.count = frame->n_rows};
-    left.rows = GT_NEW(uint32_t, left.count, error);
-    if (!left.rows)
+    g_auto(candidates) left = {0};
+    if (!list_candidates((gt_subset){.n_rows = frame->n_rows}, &left, error))
         return false;
-    left.hashes = GT_NEW(uint64_t, left.count, error);
-    if (!left.hashes)
-        return false;
-    for (size_t row = 0; row < left.count; row++)
-        left.rows[row] = (uint32_t)row;
     bool more = true;
     for (size_t first = 0, end = FIRST_COLUMNS; more && left.count > 0; first = end, end *= 3) {
         more = hash_predictors(&left, frame, first, end);

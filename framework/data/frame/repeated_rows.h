@@ -14,4 +14,7 @@ typedef struct gt_repeats {
 /* Free `firsts` with g_free. */
 bool gt_find_repeats(const gt_frame *frame, gt_repeats *repeats, GError **error);
 
+/* A hash of each row's predictors, which the caller frees. Model files store these. */
+uint64_t *gt_hash_predictors(const gt_frame *frame, gt_subset rows, GError **error);
+
 #endif

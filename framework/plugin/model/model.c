@@ -28,7 +28,7 @@ struct gt_loaded_model {
 gt_model *gt_model_new(void) {
     gt_model *model = g_new0(gt_model, 1);
     model->threshold = NAN;
-    model->temperature = 1;
+    model->calibration = GT_NO_CALIBRATION;
     model->loaded = g_new0(gt_loaded_model, 1);
     g_mutex_init(&model->loaded->lock);
     g_atomic_ref_count_init(&model->references);
@@ -290,6 +290,7 @@ void gt_model_free(gt_model *model) {
         gt_model_free(model->members[m].model);
     g_free(model->members);
     gt_model_free(model->residual_model);
+    g_free(model->lookup);
     g_free(model->variable_names);
     unload(model->loaded);
     g_mutex_clear(&model->loaded->lock);

@@ -6,8 +6,10 @@
 #define GT_PLUGIN_MODEL_MODEL_H
 
 #include "data/prepare/background.h"
+#include "metric/blend.h"
 #include "metric/residuals.h"
 #include "plugin/host.h"
+#include "plugin/model/lookup.h"
 #include "plugin/untrained_classes.h"
 #include "space/schema/schema.h"
 
@@ -53,8 +55,9 @@ struct gridtune_model {
     /* Of an ensemble; see metric/blend.h. The members share its design. */
     size_t n_members;
     gt_member *members;
-    double temperature;
-    gt_model *residual_model; /* if set, it has the last word, given the sum as its offsets */
+    gt_calibration calibration;
+    gt_model *residual_model; /* if set, it corrects the sum, which it gets as its offsets */
+    gt_lookup *lookup;        /* if set, it has the last word */
     const char **variable_names;
 
     uint64_t seed;
@@ -69,6 +72,14 @@ struct gridtune_model {
 /* The models that plugins fitted: an ensemble's members and then any residual model, or else the
  * model itself. NULL past the last. */
 const gt_model *gt_model_part(const gt_model *model, size_t index);
+
+/* A view of the model, for finding what each predictor does. A change to any one of them would take
+ * a training row out of a lookup table, and so make it seem to matter. */
+static inline gt_model gt_model_without_lookup(const gt_model *model) {
+    gt_model view = *model;
+    view.lookup = NULL;
+    return view;
+}
 
 bool gt_model_can_save(const gt_model *model);
 

@@ -102,9 +102,12 @@ bool gt_model_predict_members(const gt_model *ensemble, const gt_frame *frame, u
         gt_blend_add(gt_blend_sums(blend), part, (gt_subset){.n_rows = part.n_rows}, member.weight);
         g_free(part.numbers);
     }
-    gt_blend_finish(blend, ensemble->temperature);
+    gt_blend_finish(blend, ensemble->calibration);
     if (ensemble->residual_model &&
         !correct(ensemble->residual_model, frame, n_threads, canceller, blend, error))
+        return false;
+    gt_subset all = {.n_rows = frame->n_rows};
+    if (ensemble->lookup && !gt_lookup_apply(ensemble->lookup, frame, all, blend, error))
         return false;
     *predictions = blend;
     predictions->numbers = g_steal_pointer(&numbers);

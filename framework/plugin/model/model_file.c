@@ -16,8 +16,9 @@
 
 enum {
     MAGIC_SIZE = sizeof MAGIC - 1,
-    FORMAT_VERSION = 2, /* which added chains, target encoding, residuals and ensembles */
-    PLAIN_FORMAT_VERSION = 1
+    PLAIN_FORMAT_VERSION = 1,
+    COMPOUND_FORMAT_VERSION = 2, /* which added chains, target encoding, residuals and ensembles */
+    FORMAT_VERSION = 3           /* which added an ensemble's smoothing and lookup table */
 };
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
@@ -122,6 +123,10 @@ static void write_header(const gt_model *model, bool is_member, gt_writer *file)
         json_object_set_new(header, "members", json_integer((json_int_t)model->n_members));
     if (model->residual_model)
         json_object_set_new(header, "residual_model", json_true());
+    if (model->calibration.smoothing > 0)
+        json_object_set_new(header, "smoothing", json_real(model->calibration.smoothing));
+    if (model->lookup)
+        json_object_set_new(header, "lookup", json_true());
     g_autofree char *text = json_dumps(header, JSON_COMPACT);
     file->failed |= !text;
     gt_write_text(file, text);
@@ -150,13 +155,15 @@ static void write_part(const gt_model *part, gt_writer *file) {
 }
 
 static void write_members(const gt_model *ensemble, gt_writer *file) {
-    gt_write_number(file, ensemble->temperature);
+    gt_write_number(file, ensemble->calibration.temperature);
     for (size_t m = 0; m < ensemble->n_members; m++) {
         gt_write_number(file, ensemble->members[m].weight);
         write_part(ensemble->members[m].model, file);
     }
     if (ensemble->residual_model)
         write_part(ensemble->residual_model, file);
+    if (ensemble->lookup)
+        gt_lookup_write(ensemble->lookup, file);
 }
 
 static bool refuse_unsavable(const gt_model *model, GError **error) {
@@ -167,14 +174,21 @@ static bool refuse_unsavable(const gt_model *model, GError **error) {
                    gt_model_part(model, index)->name);
 }
 
-bool gt_model_serialize(const gt_model *model, gt_writer *file, GError **error) {
-    if (!gt_model_can_save(model))
-        return refuse_unsavable(model, error);
+/* The oldest that can hold the model. */
+static uint64_t version_for(const gt_model *model) {
     bool is_plain = model->source.n_steps == 0 && gt_count_encoded(model->design) == 0 &&
                     !model->residuals && !model->design->costs && model->n_members == 0 &&
                     model->untrained.count == 0;
+    if (model->lookup || model->calibration.smoothing > 0)
+        return FORMAT_VERSION;
+    return is_plain ? PLAIN_FORMAT_VERSION : COMPOUND_FORMAT_VERSION;
+}
+
+bool gt_model_serialize(const gt_model *model, gt_writer *file, GError **error) {
+    if (!gt_model_can_save(model))
+        return refuse_unsavable(model, error);
     gt_write_array(file, MAGIC, MAGIC_SIZE, 1);
-    gt_write_count(file, is_plain ? PLAIN_FORMAT_VERSION : FORMAT_VERSION);
+    gt_write_count(file, version_for(model));
     write_header(model, false, file);
     (model->n_members ? write_members : write_fitted)(model, file);
     gt_write_count(file, crc32_z(0, file->bytes, file->size));
@@ -305,8 +319,10 @@ static gt_model *read_part(gt_design *design, gt_reader *reader, const gt_plugin
 static bool read_members(gt_model *ensemble, const json_t *header, gt_reader *reader,
                          const gt_plugin_settings *plugins, GError **error) {
     json_int_t n_members = json_integer_value(json_object_get(header, "members"));
-    double temperature = ensemble->temperature = gt_read_number(reader);
-    if (n_members < 1 || n_members > GT_MAX_MEMBERS ||
+    double temperature = gt_read_number(reader);
+    double smoothing = json_number_value(json_object_get(header, "smoothing"));
+    ensemble->calibration = (gt_calibration){temperature, smoothing};
+    if (n_members < 1 || n_members > GT_MAX_MEMBERS || smoothing < 0 || smoothing >= 1 ||
         !(temperature >= 1 / GT_MAX_TEMPERATURE && temperature <= GT_MAX_TEMPERATURE))
         return damaged(error);
     double total = 0;
@@ -329,6 +345,11 @@ static bool read_members(gt_model *ensemble, const json_t *header, gt_reader *re
         ensemble->residual_model = read_part(ensemble->design, reader, plugins, error);
         if (!ensemble->residual_model)
             return false;
+    }
+    if (json_object_get(header, "lookup")) {
+        ensemble->lookup = gt_lookup_read(reader, ensemble->design->n_classes);
+        if (!ensemble->lookup)
+            return damaged(error);
     }
     return gt_model_complete_ensemble(ensemble, error);
 }

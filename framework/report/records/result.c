@@ -125,11 +125,12 @@ static json_t *ensemble_to_json(const gt_result *result) {
         json_array_append_new(members, candidate);
     }
     json_object_update_new(
-        json, json_pack("{s:b, s:o, s:o, s:o, s:f, s:s?, s:o}", "used", ensemble->is_used,
+        json, json_pack("{s:b, s:o, s:o, s:o, s:f, s:f, s:s?, s:b, s:o}", "used", ensemble->is_used,
                         "blended", gt_json_number(gt_cross_fit_score(&ensemble->blended)), "single",
                         gt_json_number(gt_cross_fit_score(&ensemble->single)), "members", members,
-                        "temperature", ensemble->blend.temperature, "residual_model",
-                        ensemble->residual_model, "bytes",
+                        "temperature", ensemble->blend.calibration.temperature, "smoothing",
+                        ensemble->blend.calibration.smoothing, "residual_model",
+                        ensemble->residual_model, "lookup", ensemble->has_lookup, "bytes",
                         ensemble->cost.bytes ? gt_json_count(ensemble->cost.bytes) : json_null()));
     return json;
 }

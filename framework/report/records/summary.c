@@ -47,10 +47,13 @@ json_t *gt_summary_to_json(const gt_model *model) {
                         "summary", gt_json_text(model->description), "importance",
                         importance_to_json(model)));
     if (model->n_members > 0)
-        json_object_update_new(json, json_pack("{s:o, s:f}", "members", members_to_json(model),
-                                               "temperature", model->temperature));
+        json_object_update_new(json, json_pack("{s:o, s:f, s:f}", "members", members_to_json(model),
+                                               "temperature", model->calibration.temperature,
+                                               "smoothing", model->calibration.smoothing));
     if (model->residual_model)
         json_object_set_new(json, "residual_model", identity_to_json(model->residual_model));
+    if (model->lookup)
+        json_object_set_new(json, "lookup_rows", gt_json_count(model->lookup->count));
     gt_json_set_notes(json, &model->notes);
     return json;
 }

@@ -17,6 +17,14 @@ static void report_cost(gt_document *document, const gt_ensemble *ensemble) {
                      fmax(microseconds, 0.1));
 }
 
+void gt_report_calibration(gt_document *document, gt_calibration calibration) {
+    if (calibration.smoothing > 0)
+        gt_document_fact(document, "Calibrated", "temperature %g, smoothing %g",
+                         calibration.temperature, calibration.smoothing);
+    else if (calibration.temperature != 1)
+        gt_document_fact(document, "Calibrated", "temperature %g", calibration.temperature);
+}
+
 void gt_report_ensemble(gt_document *document, const gt_result *result) {
     const gt_ensemble *ensemble = result->ensemble;
     if (!ensemble || !ensemble->is_used)
@@ -38,11 +46,14 @@ void gt_report_ensemble(gt_document *document, const gt_result *result) {
     }
     gt_document_heading(document, "The ensemble's members");
     gt_document_table(document, &table);
-    if (blend->temperature != 1)
-        gt_document_fact(document, "Calibrated", "temperature %g", blend->temperature);
+    gt_report_calibration(document, blend->calibration);
     if (ensemble->residual_model)
         gt_document_fact(document, "Residuals",
                          "%s corrects the sum; the ensemble's score is from before that",
                          ensemble->residual_model);
+    if (ensemble->has_lookup)
+        gt_document_fact(document, "Copies",
+                         "a repeat of a training row gets nearly its response; the score is for "
+                         "new rows");
     report_cost(document, ensemble);
 }

@@ -4,6 +4,7 @@
 #include "report/content/labels.h"
 #include "report/document/text_table.h"
 #include "report/text/chart.h"
+#include "report/text/ensemble.h"
 #include "report/text/facts.h"
 
 #include <math.h>
@@ -47,8 +48,7 @@ static char *format_parameters(const gt_model *model) {
 }
 
 static void report_members(gt_document *document, const gt_model *ensemble) {
-    if (ensemble->temperature != 1)
-        gt_document_fact(document, "Calibrated", "temperature %g", ensemble->temperature);
+    gt_report_calibration(document, ensemble->calibration);
     g_auto(gt_text_table) table = {0};
     gt_text_table_column(&table, GT_RIGHT, "weight");
     gt_text_table_column(&table, GT_LEFT, "model");
@@ -61,10 +61,13 @@ static void report_members(gt_document *document, const gt_model *ensemble) {
     }
     gt_document_heading(document, "Members");
     gt_document_table(document, &table);
-    if (!ensemble->residual_model)
-        return;
-    g_autofree char *params = format_parameters(ensemble->residual_model);
-    gt_document_fact(document, "Residuals", "%s %s", ensemble->residual_model->name, params);
+    if (ensemble->residual_model) {
+        g_autofree char *params = format_parameters(ensemble->residual_model);
+        gt_document_fact(document, "Residuals", "%s %s", ensemble->residual_model->name, params);
+    }
+    if (ensemble->lookup)
+        gt_document_fact(document, "Copies", "a lookup table has %zu distinct training rows",
+                         ensemble->lookup->count);
 }
 
 static void report_description(gt_document *document, const char *description, size_t max_lines) {

@@ -1,6 +1,7 @@
 #include "search/final/member_fits.h"
 
 #include "plugin/model/model_ensemble.h"
+#include "search/final/lookup_fit.h"
 #include "search/final/residual_fit.h"
 #include "search/schedule/remote_model.h"
 #include "search/tuning/tuning.h"
@@ -109,7 +110,7 @@ static bool join_predictions(member_fits *self, const gt_blend *blend, gt_refit 
     for (size_t m = 0; m < blend->n_members; m++)
         gt_blend_add(gt_blend_sums(sum), fit_of(self, blend->members[m].trial)->predictions,
                      (gt_subset){.n_rows = sum.n_rows}, blend->members[m].weight);
-    gt_blend_finish(sum, blend->temperature);
+    gt_blend_finish(sum, blend->calibration);
     whole->predictions = sum;
     return true;
 }
@@ -122,7 +123,7 @@ static gt_model *join_models(member_fits *self, gt_ensemble *ensemble, gt_design
     model->version = g_strdup(GT_VERSION);
     model->params = json_object();
     model->design = gt_design_ref(design);
-    model->temperature = blend->temperature;
+    model->calibration = blend->calibration;
     model->threshold = gt_blend_threshold(blend);
     for (size_t m = 0; m < blend->n_members; m++) {
         gt_refit *fit = fit_of(self, blend->members[m].trial);
@@ -166,7 +167,8 @@ bool gt_fit_members(gt_session *session, gt_ensemble *ensemble, gt_refit *fit, d
     if (!join_predictions(&self, &ensemble->blend, fit, error))
         return false;
     fit->model = fit->keep ? join_models(&self, ensemble, fit->design, error) : NULL;
-    if ((fit->keep && !fit->model) || !gt_fit_residuals(session, ensemble, fit, deadline, error)) {
+    if ((fit->keep && !fit->model) || !gt_fit_residuals(session, ensemble, fit, deadline, error) ||
+        !gt_fit_lookup(session, ensemble, fit, error)) {
         gt_refit_clear(fit);
         return false;
     }

@@ -97,9 +97,11 @@ TEST(residuals_that_only_a_rows_copies_share_are_learned) {
     json_t *result = cli_json("search auto %s --target y --metric rmse --save m.gtm",
                               write_file("d.csv", text->str));
     ck_assert_str_eq(text_at(result, "ensemble.residual_model"), "gbm");
-    outcome run = shell("gridtune predict m.gtm d.csv --keep y |"
+    /* Two more digits take each row out of the lookup table. */
+    outcome run = shell("sed '2,$s/,/01,/' d.csv > near.csv;"
+                        "gridtune predict m.gtm near.csv --keep y |"
                         "awk -F, 'NR > 1 { sum += $1 * $2 } END { print sum / (NR - 1) }'");
-    ck_assert_double_gt(g_ascii_strtod(run.out, NULL), 0.3);
+    ck_assert_double_eq_tol(g_ascii_strtod(run.out, NULL), 0.5, 0.2);
 }
 
 TEST_EACH(the_test_score_and_explanations_are_those_of_the_saved_model, 2) {

@@ -111,6 +111,24 @@ TEST(a_temperature_sharpens_probabilities_that_are_too_mild) {
     ck_assert(!is_used(result));
 }
 
+/* The class follows the sign of `a`, but one label in 20 is wrong. No logistic curve levels off at
+ * 0.95, and spreading a tenth over both classes does. */
+TEST(smoothing_allows_for_wrong_labels) {
+    g_autoptr(GString) text = g_string_new("a,y\n");
+    for (int row = 0; row < 2000; row++)
+        g_string_append_printf(text, "%d.5,%s\n", row - 1000,
+                               (row >= 1000) != (row % 20 == 10) ? "yes" : "no");
+    json_t *result = cli_json("search glm %s 'y ~ a' lambda=0.0001 --ensemble "
+                              "--metric cross_entropy --save m.gtm",
+                              write_file("rows.csv", text->str));
+    ck_assert_double_eq(number_at(result, "ensemble.smoothing"), 0.1);
+    ck_assert_double_eq_tol(number_at(result, "ensemble.score"),
+                            -0.95 * log(0.95) - 0.05 * log(0.05), 0.03);
+    ck_assert_double_eq_tol(
+        last_number(shell("gridtune predict m.gtm rows.csv --probabilities").out), 0.95, 1e-6);
+    assert_contains(shell("gridtune summary m.gtm").out, "smoothing 0.1");
+}
+
 static const char *four_in_five(size_t row) {
     return row % 5 ? "yes" : "no";
 }

@@ -1,4 +1,4 @@
-#include "analysis/ensemble/temperature.h"
+#include "analysis/ensemble/calibration.h"
 
 #include <math.h>
 
@@ -21,7 +21,7 @@ static double weight_unit(const gt_blend_rows *rows) {
 }
 
 gt_power_loss gt_power_loss_at(const gt_blend_rows *rows, const double *logs, double power,
-                               double *gradients) {
+                               double smoothing, double *gradients) {
     size_t n_classes = rows->oof->frame->design->n_classes;
     double unit = weight_unit(rows);
     gt_power_loss sum = {.value = PRIOR_PRECISION * (power - 1) * (power - 1) / 2,
@@ -42,7 +42,11 @@ gt_power_loss gt_power_loss_at(const gt_blend_rows *rows, const double *logs, do
         mean /= total;
         double weight = unit * (rows->weights ? rows->weights[i] : 1);
         size_t truth = (size_t)rows->truth[i];
-        sum.value += weight * (log(total) - power * logs[truth]);
+        double loss = log(total) - power * logs[truth];
+        double from_model = smoothing > 0 ? (1 - smoothing) * exp(-loss) : 1;
+        double smoothed = from_model + smoothing / (double)n_classes;
+        sum.value += weight * (smoothing > 0 ? -log(smoothed) : loss);
+        weight *= from_model / smoothed; /* the chance that the row's label is not a random one */
         sum.gradient += weight * (mean - logs[truth]);
         sum.hessian += weight * (square / total - mean * mean);
         for (size_t k = 0; gradients && k < n_classes; k++)
@@ -52,12 +56,19 @@ gt_power_loss gt_power_loss_at(const gt_blend_rows *rows, const double *logs, do
     return sum;
 }
 
-/* Newton's method, kept between the powers that are known to lie on either side of the best. */
-static double find_power(const gt_blend_rows *rows, const double *logs) {
+typedef struct scored_power {
+    double power;
+    double loss;
+} scored_power;
+
+/* Newton's method, kept between the powers that are known to lie on either side of the best. It
+ * stays at `first` unless that gains enough. */
+static scored_power find_power(const gt_blend_rows *rows, const double *logs, double first,
+                               double smoothing) {
     double low = 1 / GT_MAX_TEMPERATURE;
     double high = GT_MAX_TEMPERATURE;
-    double power = 1;
-    gt_power_loss start = gt_power_loss_at(rows, logs, power, NULL);
+    double power = first;
+    gt_power_loss start = gt_power_loss_at(rows, logs, power, smoothing, NULL);
     gt_power_loss at = start;
     for (size_t i = 0; i < MAX_ITERATIONS; i++) {
         *(at.gradient < 0 ? &low : &high) = power;
@@ -65,21 +76,39 @@ static double find_power(const gt_blend_rows *rows, const double *logs) {
         if (fabs(next - power) < TOLERANCE)
             break;
         power = next > low && next < high ? next : sqrt(low * high);
-        at = gt_power_loss_at(rows, logs, power, NULL);
+        at = gt_power_loss_at(rows, logs, power, smoothing, NULL);
     }
-    return start.value - at.value > MIN_GAIN ? power : 1;
+    return start.value - at.value > MIN_GAIN ? (scored_power){power, at.value}
+                                             : (scored_power){first, start.value};
 }
 
-bool gt_takes_temperature(const gt_blend *blend) {
+/* Smoothing rises for as long as the loss falls. It bounds what a wrong label can cost, so that the
+ * other rows' probabilities can be sharper. */
+static gt_calibration find_calibration(const gt_blend_rows *rows, const double *logs) {
+    static const double shares[] = {0.001, 0.003, 0.01, 0.03, 0.1};
+    scored_power best = find_power(rows, logs, 1, 0);
+    double smoothing = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(shares); i++) {
+        scored_power tried = find_power(rows, logs, best.power, shares[i]);
+        if (tried.loss > best.loss)
+            break;
+        if (tried.loss < best.loss - MIN_GAIN) {
+            best = tried;
+            smoothing = shares[i];
+        }
+    }
+    return (gt_calibration){round(1000 / best.power) / 1000, smoothing};
+}
+
+bool gt_takes_calibration(const gt_blend *blend) {
     return gt_blend_supported_outputs(blend, 0) & GT_OUTPUT_PROBABILITIES &&
            isnan(gt_blend_threshold(blend));
 }
 
-bool gt_fit_temperature(const gt_out_of_fold *oof, gt_fold_set folds, gt_blend *blend,
-                        GError **error) {
+bool gt_calibrate(const gt_out_of_fold *oof, gt_fold_set folds, gt_blend *blend, GError **error) {
     size_t n_classes = oof->frame->design->n_classes;
-    blend->temperature = 1;
-    if (n_classes == 0 || !gt_takes_temperature(blend))
+    blend->calibration = GT_NO_CALIBRATION;
+    if (n_classes == 0 || !gt_takes_calibration(blend))
         return true;
     size_t max_rows = MAX(MAX_NUMBERS / n_classes, MIN_ROWS);
     g_autoptr(gt_blend_rows) rows = gt_blend_rows_new(oof, folds, max_rows, error);
@@ -92,6 +121,6 @@ bool gt_fit_temperature(const gt_out_of_fold *oof, gt_fold_set folds, gt_blend *
     double *logs = gt_blend_sums(predictions);
     for (size_t i = 0; i < rows->count * n_classes; i++)
         logs[i] = log(MAX(logs[i], GT_MIN_PROBABILITY));
-    blend->temperature = round(1000 / find_power(rows, logs)) / 1000;
+    blend->calibration = find_calibration(rows, logs);
     return true;
 }
