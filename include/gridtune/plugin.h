@@ -369,7 +369,8 @@ typedef struct gridtune_suggestion {
     /* It is no candidate, but a correction to the ensemble. It is fitted once, with the ensemble's
      * held-out predictions as `offsets`: those of a numeric response, to which it must add its own,
      * or the log odds of two classes. The host takes the first that is quick enough. Its model
-     * needs GRIDTUNE_OFFSETS, and other suggestions too. */
+     * needs GRIDTUNE_OFFSETS, and other suggestions too. Any `rate` is multiplied by the share of
+     * the response's variance that the ensemble explains. */
     bool fits_residuals;
 } gridtune_suggestion;
 

@@ -215,9 +215,10 @@ static void suggest_for_residuals(gridtune_problem *problem, double splits) {
     gridtune_suggestion suggestion = {.promise = 1,
                                       .seconds = RESIDUAL_ROUNDS *
                                                  seconds_a_round(problem, n_grown, point),
+                                      .rate = "shrinkage",
                                       .fits_residuals = true};
     problem->suggest(problem, &suggestion,
-                     "n.trees=%d shrinkage=0.01 interaction.depth=%.0f n.minobsinnode=3 "
+                     "n.trees=%d shrinkage=0.014 interaction.depth=%.0f n.minobsinnode=3 "
                      "bag.fraction=1 column.fraction=%.2g random.thresholds=true second.order=true "
                      "l2.penalty=1 level.smoothing=20",
                      RESIDUAL_ROUNDS, splits, column_share(problem, point.column_fraction));

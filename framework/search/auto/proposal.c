@@ -76,7 +76,7 @@ gt_proposal *gt_proposal_new(gt_learner *learner, const gridtune_suggestion *sug
         return NULL;
     if (!find_parameter(proposal, suggestion->rounds, &proposal->rounds, error))
         return NULL;
-    const char *rate = suggestion->rounds ? suggestion->rate : NULL;
+    const char *rate = suggestion->rounds || suggestion->fits_residuals ? suggestion->rate : NULL;
     if (!find_parameter(proposal, rate, &proposal->rate, error))
         return NULL;
     if (!find_parameter(proposal, suggestion->copies, &proposal->copies, error))

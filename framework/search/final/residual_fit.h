@@ -9,7 +9,8 @@
 
 /* Follows the fits of the members, which have given `whole` the sum of their predictions and, if it
  * is kept, a model. It corrects both. It does nothing if no plugin has suggested a model for it, if
- * a training row was never held out, or if the fit fails or has not ended by `deadline`. */
+ * the ensemble explains little, if a training row was never held out, or if the fit fails or has
+ * not ended by `deadline`. */
 bool gt_fit_residuals(gt_session *session, gt_ensemble *ensemble, gt_refit *whole, double deadline,
                       GError **error);
 

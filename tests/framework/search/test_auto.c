@@ -85,23 +85,50 @@ TEST_EACH(what_it_would_have_to_ignore_is_refused, G_N_ELEMENTS(refusals)) {
 
 /* ---- The model of the residuals ---- */
 
-/* Each row comes three times, with a y of 1 or -1 that other rows say nothing of. So the ensemble
- * is near 0, and each of 60 trees has a leaf for each three that takes 0.01 * 3 / (3 + 1) of what
- * is left. That comes to 1 - 0.9925^60 = 0.36. */
-TEST(residuals_that_only_a_rows_copies_share_are_learned) {
+/* y is `slope` times a, plus 1 or -1 that other rows say nothing of. */
+static json_t *search_line(int slope, double *variance) {
+    g_autoptr(GString) text = g_string_new("a,b,c,y\n");
+    double sum = 0, squares = 0;
+    for (int i = 0; i < 80; i++) {
+        double a = round(100 * sin(i * i)) / 100;
+        double y = slope * a + (gt_random_derive(3, i) % 2 ? 1 : -1);
+        g_string_append_printf(text, "%.2f,%.4f,%.4f,%.2f\n", a, sin(2 * i * i), sin(3 * i * i), y);
+        sum += y / 80;
+        squares += y * y / 80;
+    }
+    *variance = squares - sum * sum;
+    return cli_json("search auto %s --target y --metric mse --cv 4 --save m.gtm",
+                    write_file("d.csv", text->str));
+}
+
+TEST(the_steps_of_the_residual_model_follow_what_the_ensemble_explains) {
+    double variance = 0;
+    json_t *result = search_line(2, &variance);
+    double r_squared = 1 - number_at(result, "ensemble.score") / variance;
+    ck_assert_double_eq_tol(r_squared, 2.0 / 3, 0.12);
+    ck_assert_double_eq_tol(number_at(cli_json("summary m.gtm"), "residual_model.params.shrinkage"),
+                            0.014 * r_squared, 1e-4);
+    ck_assert(json_is_null(at(search_line(0, &variance), "ensemble.residual_model")));
+}
+
+/* Each row comes three times, with 1 or -1 added to a steep line. Each of 60 trees has a leaf for
+ * each three that takes 0.014 * 3 / (3 + 1) of what is left. That comes to 1 - 0.9895^60 = 0.47,
+ * on top of anything that the members have learned. */
+TEST(residuals_that_only_a_rows_neighbours_share_are_learned) {
     g_autoptr(GString) text = g_string_new("a,b,c,y\n");
     for (int i = 0; i < 40; i++)
         for (int copy = 0; copy < 3; copy++)
-            g_string_append_printf(text, "%.4f,%.4f,%.4f,%d\n", sin(i * i), sin(2 * i * i),
-                                   sin(3 * i * i), gt_random_derive(3, i) % 2 ? 1 : -1);
+            g_string_append_printf(text, "%.4f,%.4f,%.4f,%.4f\n", sin(i * i), sin(2 * i * i),
+                                   sin(3 * i * i),
+                                   10 * sin(i * i) + (gt_random_derive(3, i) % 2 ? 1 : -1));
     json_t *result = cli_json("search auto %s --target y --metric rmse --save m.gtm",
                               write_file("d.csv", text->str));
     ck_assert_str_eq(text_at(result, "ensemble.residual_model"), "gbm");
     /* Two more digits take each row out of the lookup table. */
     outcome run = shell("sed '2,$s/,/01,/' d.csv > near.csv;"
-                        "gridtune predict m.gtm near.csv --keep y |"
-                        "awk -F, 'NR > 1 { sum += $1 * $2 } END { print sum / (NR - 1) }'");
-    ck_assert_double_eq_tol(g_ascii_strtod(run.out, NULL), 0.5, 0.2);
+                        "gridtune predict m.gtm near.csv --keep a,y | awk -F, 'NR > 1 {"
+                        "sum += ($2 - 10 * $1) * ($3 - 10 * $1) } END { print sum / (NR - 1) }'");
+    ck_assert_double_gt(g_ascii_strtod(run.out, NULL), 0.4);
 }
 
 TEST_EACH(the_test_score_and_explanations_are_those_of_the_saved_model, 2) {
