@@ -1,6 +1,7 @@
 #include "run/request_file.h"
 
 #include "base/number.h"
+#include "data/frame/variable_spec.h"
 #include "data/table/table_internal.h"
 #include "report/document/json_csv.h"
 #include "run/run.h"
@@ -151,6 +152,13 @@ static void write_out_costs(json_t *options, const gt_design *design) {
     json_object_set_new(options, "costs", gt_json_text(text));
 }
 
+/* Where "auto" kept a factor that is otherwise encoded, a fit of one of its candidates must too. */
+static void write_out_max_levels(json_t *options, const gt_design *design) {
+    for (size_t v = 0; v < design->n_dense; v++)
+        if (design->dense[v].levels.count > GT_DEFAULT_MAX_LEVELS && !gt_has_many_levels(design, v))
+            json_object_set_new(options, "max-levels", json_sprintf("%zu", design->max_levels));
+}
+
 json_t *gt_job_to_json(const gt_job *job, const gt_result *result) {
     const gt_options *options = job->options;
     json_t *json = json_pack("{s:i, s:o, s:o, s:o}", "format", GT_REQUEST_FORMAT, "models",
@@ -158,6 +166,8 @@ json_t *gt_job_to_json(const gt_job *job, const gt_result *result) {
                              "options", options_to_json(options));
     if (options->costs)
         write_out_costs(json_object_get(json, "options"), result->frame->design);
+    if (result->is_auto)
+        write_out_max_levels(json_object_get(json, "options"), result->frame->design);
     g_autoptr(gt_grid) none = gt_grid_new();
     gt_json_set_grid(json, result->is_auto ? none : gt_request_grid(result->request));
     set_input(json, "data", job->data, NULL, options->out);

@@ -24,6 +24,8 @@ enum {
     N_UNTOLD = 4,
     MAX_UNTIMED_ATTEMPTS = 100,
     MAX_TRIALS_AN_ATTEMPT = 3,
+    ROWS_A_LEVEL = 5,
+    MAX_KEPT_LEVELS = 255,     /* that a tree can tell apart */
     NUMBERS_AN_ATTEMPT = 30000 /* of predictions; an attempt's best is kept whatever its size */
 };
 
@@ -312,6 +314,10 @@ bool gt_auto_is_named(const char *models, bool *is_auto, GError **error) {
                        "auto chooses the models and steps itself, so it stands alone; write auto, "
                        "or name the models and add --ensemble");
     return true;
+}
+
+size_t gt_auto_max_levels(size_t n_rows) {
+    return CLAMP(n_rows / ROWS_A_LEVEL, GT_DEFAULT_MAX_LEVELS, MAX_KEPT_LEVELS);
 }
 
 bool gt_auto_check_options(const gt_options *options, const char *values, GError **error) {

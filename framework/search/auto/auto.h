@@ -26,6 +26,10 @@ bool gt_auto_run(gt_auto_search *search, GError **error);
 /* Whether the model string is "auto". Refuses one that has it among other models. */
 bool gt_auto_is_named(const char *models, bool *is_auto, GError **error);
 
+/* Its default for --max-levels. Boosting and networks learn more from the levels themselves than
+ * from their mean responses, if each has a few rows, and a step can still give them the means. */
+size_t gt_auto_max_levels(size_t n_rows);
+
 /* Refuses the values and options that "auto" would have to ignore. */
 bool gt_auto_check_options(const gt_options *options, const char *values, GError **error);
 

@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "data/load/load.h"
 #include "data/resample/gap.h"
+#include "search/auto/auto.h"
 #include "search/job/returned_scores.h"
 
 #include <sys/stat.h>
@@ -48,6 +49,8 @@ bool gt_session_build_frame(gt_session *session, const gt_job *job, GError **err
         !result->is_auto &&
         (gt_returns_scores(result) || count_taking_row_numbers(result) == result->n_learners);
     session->n_table_rows = gt_table_n_rows(job->data);
+    if (result->is_auto && !gt_options_has(options, "max-levels"))
+        settings.max_levels = gt_auto_max_levels(session->n_table_rows);
     const char *typed = NULL;
     gt_task of_values =
         result->request ? gt_request_task(result->request, &typed) : GT_TASK_UNKNOWN;

@@ -70,6 +70,21 @@ TEST(a_quantile_is_fitted_by_its_own_loss) {
     ck_assert_double_eq(number_at(result, "best.params.quantile"), 0.9);
 }
 
+/* 101 levels are one too many for other models, and 505 rows are just enough for them. */
+TEST(a_factor_with_rows_enough_keeps_its_levels_and_so_does_a_refit) {
+    g_autoptr(GString) text = g_string_new("f,y\n");
+    for (size_t row = 0; row < 505; row++)
+        g_string_append_printf(text, "f%zu,%zu.%zu\n", row % 101, row % 101 % 7, row);
+    const char *search = "search auto d.csv --target y --time-budget 0.1 --holdout 0.2";
+    write_file("d.csv", text->str);
+    ck_assert_ptr_null(note(cli_json("%s --out run", search), "remarks", "target_encoded"));
+    ck_assert_ptr_null(note(cli_json("fit --from run --rank 1"), "remarks", "target_encoded"));
+    ck_assert_ptr_nonnull(
+        note(cli_json("%s --max-levels 100", search), "remarks", "target_encoded"));
+    shell("sed -i '$d' d.csv");
+    ck_assert_ptr_nonnull(note(cli_json("%s", search), "remarks", "target_encoded"));
+}
+
 static const char *const refusals[][2] = {
     {"search auto,gbm", "stands alone"},
     {"search pca+auto", "stands alone"},
