@@ -39,6 +39,7 @@ store lm-numbers lm 'age ~ .'
 store_tasks pca+ksvm components=3
 store_tasks normalize+select+pls+glm top=3 components=2
 store normalize+knn-two normalize+knn 'class ~ .' method=quantile
+store interact+rpart-two interact+rpart 'class ~ .' minsplit=4 columns=20
 store balance+rpart-three balance+rpart 'thal ~ .' minsplit=4
 store glm-encoded-three glm 'thal ~ .' lambda=0.01 --max-levels 1
 store rpart-encoded-numbers rpart 'oldpeak ~ .' minsplit=4 --max-levels 2

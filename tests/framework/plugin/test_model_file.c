@@ -113,12 +113,13 @@ TEST(every_stored_model_opens_and_predicts_as_it_did) {
 
 /* Cells of an earlier version of rpart are fitted again. search/test_journal.c migrates them. */
 TEST(every_stored_journal_resumes) {
-    glob_t *folders = find_files(STORED "/*/");
-    for (char **folder = folders->gl_pathv; *folder; folder++) {
-        shell("rm -rf run; mkdir run; cp %sjournal.sqlite run", *folder);
+    glob_t *journals = find_files(STORED "/*/journal.sqlite");
+    for (char **path = journals->gl_pathv; *path; path++) {
+        shell("rm -rf run; mkdir run; cp %s run", *path);
         json_t *result =
             cli_json("search rpart " STORED "/rows.csv 'class ~ .' cp=0.01,0.3 --cv 3 --out run");
-        g_autoptr(json_t) stored = json_load_file(format("%srun.json", *folder), 0, NULL);
+        g_autofree char *folder = g_path_get_dirname(*path);
+        g_autoptr(json_t) stored = json_load_file(format("%s/run.json", folder), 0, NULL);
         bool same = json_equal(at(result, "models.0.version"), at(stored, "models.0.version"));
         ck_assert_double_eq(number_at(result, same ? "fits.resumed" : "fits.run"), 6);
         ck_assert(json_equal(at(result, "candidates.0.folds"), at(stored, "candidates.0.folds")));
