@@ -197,7 +197,7 @@ def sparse_rows() -> Iterator[Case]:
     yield Case("explain sparse-auto sparse-new.txt --top 2", writes_rows(N_NEW))
     yield Case("explain sparse-auto sparse.txt --effects", succeeds)
     yield budgeted("select+glm sparse.txt top=10,1000 --ensemble", 3)
-    for model in "mlp", "pca+glm", "normalize+glm", "encode+glm", "nystroem+glm":
+    for model in "mlp", "pca+glm", "normalize+glm", "encode+glm", "interact+glm", "nystroem+glm":
         command = f"search {model} sparse.txt --time-budget 3 --memory {MEGABYTES}M"
         yield Case(command, answers_or_refuses, 10)
 
