@@ -2,7 +2,7 @@
  * starts at a row of the background, takes the explained row's predictors one by one in a random
  * order, and then gives them back in the same order. Each change in the prediction is credited to
  * the predictor that made it. So the values always add up, and one walk is exact for a model in
- * which no three predictors interact.
+ * which no three predictors act together.
  *
  * A walk's order follows from the seed and its number, so a row's values do not depend on the rows
  * beside it. */
