@@ -47,6 +47,14 @@ TEST_EACH(a_repeat_gets_the_mean_of_its_copies_and_the_model, 2) {
     ck_assert_double_eq_tol(total, repeated, 1e-9);
 }
 
+/* With the table, the rmse on the training rows is 0.3 / 2.3 of what the rest of the model has. */
+TEST(importance_is_measured_without_the_table) {
+    cli_json("search auto %s --cv 3 --save m.gtm", write_twice(false));
+    double with_table = number_at(cli_json("score m.gtm d.csv"), "scores.rmse");
+    json_t *effects = cli_json("explain m.gtm d.csv --effects --metric rmse");
+    ck_assert_double_eq_tol(number_at(effects, "score") * 0.3 / 2.3, with_table, 1e-6);
+}
+
 static const char *const without_lookup[] = {"--split-copies", "--test-fraction 0.3"};
 
 TEST_EACH(there_is_none_unless_copies_are_kept_together_and_may_recur, 2) {
